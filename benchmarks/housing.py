@@ -10,6 +10,7 @@ import numpy as np
 from measure import baseline, measure, voxelife
 
 import voxelife as vl
+from voxelife.engines.housing.terracing import live_cells
 from voxelife.growth import Growth, growth_of
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
@@ -54,7 +55,7 @@ def automaton(kind: str, passed: list[Growth]) -> str:
     in_flats, on_site = [], []
     for recipe, _, _, scheme in passed:
         seed = recipe.seed.load(recipe.random_seed)
-        live = recipe.engine.live_cells(seed, scheme.plot, scheme.grid)[: len(scheme.uses)]
+        live = live_cells(recipe.engine, seed, scheme.plot, scheme.grid)[: len(scheme.uses)]
         in_flats.append(live[scheme.flats > 0].mean())
         on_site.append(live[:, scheme.grid.buildable].mean())
     return f"alive: {median(in_flats):.0%} of the flats' cells, {median(on_site):.0%} of the site's"

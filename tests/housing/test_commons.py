@@ -9,7 +9,9 @@ from PIL import Image
 
 import voxelife as vl
 from housing_limits import Exported
-from voxelife.engines.housing.changes import USUAL_CHANGES, next_floor
+from voxelife.engines.housing.changes import USUAL_CHANGES
+from voxelife.engines.housing.framing import next_floor
+from voxelife.engines.housing.rehousing import audited_commons
 from voxelife.site.gangways import gangways_on
 from voxelife.site.scheme import Use, touching
 from voxelife_exporters.picture.render import render
@@ -137,7 +139,9 @@ def test_every_flat_has_a_window_by_the_open_sky(commons):
 def test_a_flat_deep_in_the_frame_fails_daylight(commons, tmp_path):
     scheme = commons.scheme
     wider = replace(scheme, uses=np.where(scheme.uses, scheme.uses, np.uint8(Use.OPEN)))
-    assert "daylight" in {c.key for c in commons.recipe.engine.audited(wider).checks if c.miss}
+    assert "daylight" in {
+        c.key for c in audited_commons(wider, commons.recipe.engine).checks if c.miss
+    }
     commons.save(tmp_path / "a.npz")
     cells = Exported(tmp_path / "a.npz")
     cells.uses = dict.fromkeys(np.ndindex(cells.state.shape), "open") | cells.uses
@@ -154,3 +158,7 @@ def test_the_moving_flat_shows_in_every_picture_of_its_move(commons):
     for moment in moments:
         red, green, blue = np.asarray(render(moment).convert("RGB"), float).T
         assert ((green > 0.7 * red) & (red > green) & (blue < 0.35 * red)).sum() > 20
+
+
+def test_the_usual_rules_are_valid():
+    assert tuple(change.replace() for change in USUAL_CHANGES) == USUAL_CHANGES

@@ -14,6 +14,7 @@ import voxelife as vl
 from housing_limits import round_about
 from voxelife.engines.housing.audit import audited
 from voxelife.engines.housing.automaton import live_floors
+from voxelife.engines.housing.terracing import live_cells
 from voxelife.growth import growth_of
 from voxelife.rules.rule import parse_rule
 from voxelife.site.scheme import Use
@@ -87,7 +88,7 @@ def test_given_cores_are_the_only_cores(recipe, exported):
 
 def test_flats_follow_the_automaton(housing):
     recipe, scheme = housing.recipe, housing.scheme
-    live = recipe.engine.live_cells(recipe.seed.load(recipe.random_seed), scheme.plot, scheme.grid)
+    live = live_cells(recipe.engine, recipe.seed.load(recipe.random_seed), scheme.plot, scheme.grid)
     assert live[scheme.flats > 0].mean() > 1.4 * live[:, scheme.grid.buildable].mean()
 
 

@@ -6,8 +6,6 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from voxelife.drawings.cuts import centre_lines, plans, sections
-from voxelife.drawings.laser import Stock, laser_sheets
 from voxelife.options import Options
 from voxelife.placement.scale import Length
 from voxelife_exporters.curves import Curves
@@ -65,17 +63,32 @@ class Drawings(Options):
         """The drawings that `model` can give, after any of its own. None is made until asked."""
         made = dict(model.drawings)
         if model.triangles:
-            made.setdefault("plans", partial(plans, model, self.heights, layer_height))
-            made.setdefault("sections", partial(sections, model, self.section_x, self.section_y))
-            made.setdefault(
-                "sheets", partial(laser_sheets, model, self._stock(model, layer_height))
-            )
+            made.setdefault("plans", partial(self._plans, model, layer_height))
+            made.setdefault("sections", partial(self._sections, model))
+            made.setdefault("sheets", partial(self._sheets, model, layer_height))
         if any(isinstance(layer.content, Curves) for layer in model.layers):
-            made.setdefault("lines", partial(centre_lines, model))
+            made.setdefault("lines", partial(self._lines, model))
         return made
 
-    def _stock(self, model: Model, layer_height: float) -> Stock:
+    def _plans(self, model: Model, layer_height: float) -> Drawing:
+        from voxelife.drawings.cuts import plans
+
+        return plans(model, self.heights, layer_height)
+
+    def _sections(self, model: Model) -> Drawing:
+        from voxelife.drawings.cuts import sections
+
+        return sections(model, self.section_x, self.section_y)
+
+    def _lines(self, model: Model) -> Drawing:
+        from voxelife.drawings.cuts import centre_lines
+
+        return centre_lines(model)
+
+    def _sheets(self, model: Model, layer_height: float) -> Drawing:
+        from voxelife.drawings.laser import Stock, laser_sheets
+
         unit, scale = MILLIMETRES[model.units], self.scale or 1
         width, height = self.sheet or (USUAL_SHEET[0] / unit, USUAL_SHEET[1] / unit)
-        thickness = self.thickness or layer_height / scale
-        return Stock(width, height, thickness, self.gap or USUAL_GAP / unit, self.kerf or 0, scale)
+        thickness, gap = self.thickness or layer_height / scale, self.gap or USUAL_GAP / unit
+        return laser_sheets(model, Stock(width, height, thickness, gap, self.kerf or 0, scale))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import ndimage
 
 from voxelife.engines.housing.brief import Brief
 from voxelife.site.grid import Mask
@@ -61,8 +62,6 @@ def _open_air(scheme: Scheme) -> Mask:
 
 
 def _outside(enclosed: Mask) -> Mask:
-    from scipy import ndimage
-
     return np.asarray(~ndimage.binary_fill_holes(enclosed))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from voxelife.errors import InputError
 from voxelife.pattern import Pattern
@@ -34,8 +35,6 @@ def sown(pattern: Pattern, buildable: Mask) -> NDArray[np.uint8]:
 
 def live_floors(seed: NDArray[np.uint8], rule: Transition, buildable: Mask, floors: int) -> Mask:
     """The cells in any state but 0, a generation to a floor."""
-    from scipy import ndimage
-
     history = [np.minimum(seed.astype(int), rule.states - 1)]
     while len(history) < floors:
         states = history[-1]
@@ -50,7 +49,6 @@ def live_floors(seed: NDArray[np.uint8], rule: Transition, buildable: Mask, floo
 
 def warmth(cells: NDArray[Any], buildable: Mask, spread: float) -> NDArray[np.float64]:
     """A plan, blurred and then ranked: 0 at the site's coldest cell and 1 at its warmest."""
-    from scipy import ndimage
 
     def blurred(plan: NDArray[Any]) -> NDArray[np.float64]:
         return ndimage.gaussian_filter(plan.astype(float), spread, mode="constant", truncate=8)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from voxelife.site.grid import Mask
 
@@ -60,8 +61,6 @@ class Board:
 
     def outside(self, enclosed: Mask) -> Mask:
         """The cells from which one could walk off the board."""
-        from scipy import ndimage
-
         regions = ndimage.label(~enclosed.reshape(self.shape))[0].ravel()
         outside: Mask = regions == regions[NOWHERE]
         outside[NOWHERE] = False

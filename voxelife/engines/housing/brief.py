@@ -1,6 +1,6 @@
 """The targets and limits that both engines work to."""
 
-from typing import Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -8,10 +8,12 @@ from voxelife.errors import InputError
 from voxelife.options import Options
 from voxelife.placement.scale import triple
 from voxelife.placement.site import Triple
-from voxelife.site.grid import Grid
 from voxelife.site.plot import Plot, Point, metres
 from voxelife.wording import figure
 from voxelife_exporters.model import Units
+
+if TYPE_CHECKING:
+    from voxelife.site.grid import Grid
 
 CELL, STOREY = 3.6, 3.0  # m
 MAX_FLOORS = 40
@@ -118,7 +120,7 @@ class Brief(Options):
         usual = self.usual_metres.items()
         return self.replace(**{key: getattr(self, key) or metres(m, units) for key, m in usual})
 
-    def floors(self, plot: Plot, grid: Grid) -> int:
+    def floors(self, plot: Plot, grid: "Grid") -> int:
         """As many as the brief and the height limit allow."""
         if plot.height_limit is None:
             return self.layers
@@ -140,6 +142,6 @@ def cell_sizes(given: float | Triple | None, units: Units) -> tuple[float, float
     return width, height
 
 
-def cells_in(distance: float | None, grid: Grid) -> int:
+def cells_in(distance: float | None, grid: "Grid") -> int:
     """How many whole cells a walk of `distance` passes."""
     return int((distance or 0) / grid.cell + 1e-9)

@@ -1,17 +1,13 @@
-"""The commons' automaton: garden, open and social cells, and the rules that change them."""
+"""The rules that change a commons' garden, open and social cells from floor to floor."""
 
-from collections.abc import Sequence
 from typing import Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from voxelife.errors import InputError
 from voxelife.options import Options
-from voxelife.site.scheme import Use, Uses
 
 Kind = Literal["garden", "open", "social"]
-RING = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
 
 
 class Change(Options):
@@ -30,28 +26,15 @@ class Change(Options):
         return self
 
 
+_usual = Change.model_construct  # validating would build a schema at every start
+
 # A nook turns social, then to garden, and a crowded garden opens again, so no type dies out.
 # Wide open stretches stay open, which leaves room for dwellings.
 USUAL_CHANGES = (
-    Change(cell="garden", counting="social", least=3, becomes="open"),
-    Change(cell="garden", counting="open", most=3, becomes="open"),
-    Change(cell="social", counting="open", least=7, becomes="open"),
-    Change(cell="social", counting="social", most=4, becomes="garden"),
-    Change(cell="open", counting="garden", least=5, becomes="garden"),
-    Change(cell="open", counting="open", most=3, becomes="social"),
+    _usual(cell="garden", counting="social", least=3, becomes="open"),
+    _usual(cell="garden", counting="open", most=3, becomes="open"),
+    _usual(cell="social", counting="open", least=7, becomes="open"),
+    _usual(cell="social", counting="social", most=4, becomes="garden"),
+    _usual(cell="open", counting="garden", least=5, becomes="garden"),
+    _usual(cell="open", counting="open", most=3, becomes="social"),
 )
-
-
-def next_floor(types: Uses, changes: Sequence[Change]) -> Uses:
-    """Each cell follows the first rule that fits it, or else stays. Empty cells count as none."""
-    from scipy import ndimage
-
-    after = types.copy()
-    for change in reversed(changes):
-        counted = (types == Use[change.counting.upper()]).astype(int)
-        count = ndimage.correlate(counted, RING, mode="constant")
-        fits = (
-            (types == Use[change.cell.upper()]) & (change.least <= count) & (count <= change.most)
-        )
-        after[fits] = Use[change.becomes.upper()]
-    return after

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from voxelife.engines.housing.board import NOWHERE, Board, Cells
 from voxelife.engines.housing.spine import Spine
@@ -77,8 +78,6 @@ def _longest(size: int) -> int:
 
 
 def _near(board: Board, cells: Mask, reach: int) -> Mask:
-    from scipy import ndimage
-
     return np.asarray(ndimage.maximum_filter(cells.reshape(board.shape), 2 * reach + 1)).ravel()
 
 

@@ -68,7 +68,21 @@ class Spine:
         return int(self.served(spur[-1:]).sum()) + 6 * is_opposite
 
 
-def grown_spine(
+def spine_for(
+    board: Board,
+    brief: Brief,
+    grid: Grid,
+    heat: NDArray[np.float64],
+    land: float,
+    random: np.random.Generator,
+) -> Spine:
+    """Through the designer's cores, or else grown."""
+    if brief.cores:
+        return _given_spine(board, brief, grid, random)
+    return _grown_spine(board, brief, grid, heat, land, random)
+
+
+def _grown_spine(
     board: Board,
     brief: Brief,
     grid: Grid,
@@ -104,7 +118,7 @@ def grown_spine(
     return spine
 
 
-def given_spine(board: Board, brief: Brief, grid: Grid, random: np.random.Generator) -> Spine:
+def _given_spine(board: Board, brief: Brief, grid: Grid, random: np.random.Generator) -> Spine:
     """The designer's cores, with the nearest linked wherever a corridor is short enough."""
     spine = Spine(board, _stub(brief, grid))
     places = {}
