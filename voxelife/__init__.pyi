@@ -44,11 +44,11 @@ from .forms.smooth import Smooth as Smooth
 from .forms.truss import Trussed as Trussed
 from .growth import grow as grow
 from .identifying import identify as identify
-from .patterns.image import Bitmap as Bitmap
+from .patterns.options import Bitmap as Bitmap
+from .patterns.options import Csv as Csv
 from .patterns.seed import Part as Part
 from .patterns.seed import Seed as Seed
 from .patterns.soup import Soup as Soup
-from .patterns.spreadsheet import Csv as Csv
 from .picture import Picture as Picture
 from .placement.column import Column as Column
 from .placement.curve import Curve as Curve

@@ -15,8 +15,7 @@ from voxelife.site.plot import Plot
 from voxelife.site.scheme import Scheme
 from voxelife.sowing import sown
 from voxelife.stack import Stack
-from voxelife.tracing.fitting import traced
-from voxelife.tracing.geometry import geometry_of
+from voxelife.tracing.files import with_files_traced
 
 
 class Growth(NamedTuple):
@@ -32,7 +31,7 @@ def grow(recipe: Recipe) -> Stack:
 
 
 def growth_of(recipe: Recipe) -> Growth:
-    recipe = traced(recipe, geometry_of(recipe))
+    recipe = with_files_traced(recipe)
     engine = recipe.engine
     if isinstance(engine, Housing | Commons):
         return _housed(engine, recipe)

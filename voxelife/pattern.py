@@ -25,12 +25,15 @@ class Pattern:
     states: NDArray[np.uint8] | None = None  # one for each cell; None: all are 1
     planes: NDArray[np.int64] | None = None  # in 3D, each cell's z; the order is then z, y, x
     generation: int = 0  # that it was saved at; under a B0 rule, odd and even ones differ
+    is_soup: bool = False  # however its cells fall, its frame is its board
 
     @classmethod
-    def from_array(cls, alive: ArrayLike) -> Self:
+    def from_array(cls, alive: ArrayLike, *, is_soup: bool = False) -> Self:
         """The pattern whose `[y, x]` cells are given; 0 is dead."""
         height, width = np.shape(alive)
-        return cls(np.argwhere(alive).astype(np.int64, copy=False), (width, height))
+        return cls(
+            np.argwhere(alive).astype(np.int64, copy=False), (width, height), is_soup=is_soup
+        )
 
     @classmethod
     def from_sites(cls, sites: NDArray[np.int64], states: NDArray[np.uint8] | None = None) -> Self:

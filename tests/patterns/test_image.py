@@ -9,7 +9,8 @@ from scipy import ndimage
 
 from voxelife.errors import InputError
 from voxelife.patterns.formats import decode_pattern
-from voxelife.patterns.image import FORMATS, Bitmap
+from voxelife.patterns.image import FORMATS
+from voxelife.patterns.options import Bitmap
 
 SHAPE = np.array([[0, 1, 0, 0], [0, 0, 1, 0], [1, 1, 1, 0]], bool)
 ORIENTATION = 274  # the EXIF tag

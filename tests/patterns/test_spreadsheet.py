@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from voxelife.errors import InputError
 from voxelife.pattern import Pattern
 from voxelife.patterns.formats import parse_pattern
-from voxelife.patterns.spreadsheet import Csv
+from voxelife.patterns.options import Csv
 
 GLIDER = [[0, 1], [1, 2], [2, 0], [2, 1], [2, 2]]
 POINTS = [(1, 2), (2, 1), (0, 0), (1, 0), (2, 0)]  # the same, with y up

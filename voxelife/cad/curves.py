@@ -6,21 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from voxelife.cad.drawn import MAX_OBJECTS, Drawn, Mark, Points
+from voxelife.cad.drawn import MAX_OBJECTS, SUFFIXES, Drawn, Mark, Points
 from voxelife.cad.joining import joined
 from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife_exporters.model import MILLIMETRES, Units
 
-SUFFIXES = (".3dm", ".dxf", ".svg")
 MAX_BYTES = 200_000_000
 MAX_POINTS = 5_000_000
 MAX_COORDINATE = 1e12
 ADVICE = "export only what is needed"
-
-
-def is_drawing(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
 
 
 def read_curves(path: Path, units: Units, layer: str | None = None) -> list[Points]:

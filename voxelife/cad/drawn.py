@@ -1,6 +1,7 @@
 """What a CAD file holds, whatever its format."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 Points = NDArray[np.float64]
 
+SUFFIXES = (".3dm", ".dxf", ".svg")
 SAG = 1e-4  # how far a chord may stray from its curve, as a share of the curve's size
 MAX_OBJECTS = 500_000
 MAX_NESTING = 16  # blocks within blocks
@@ -32,3 +34,7 @@ NOTHING = Mark(np.empty((0, 3)))
 def size_of(points: Points) -> float:
     """The longest side of the box round the points."""
     return float(np.ptp(points, axis=0).max())
+
+
+def is_drawing(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES

@@ -8,7 +8,6 @@ from voxelife.errors import InputError
 from voxelife.pattern import Pattern
 from voxelife.rules.board import Board
 from voxelife.rules.rule import marks_cells
-from voxelife.rules.soups import Stirred
 
 FIELD_SIDE, FIELD_DENSITY = 16, 0.3  # from here up, cells are a field rather than one object
 
@@ -20,7 +19,7 @@ def margin_for(pattern: Pattern, room: int) -> int:
     has_border = (box.width, box.height) != (width, height)
     is_full = len(pattern) >= FIELD_DENSITY * width * height * planes
     is_field = is_full and min(width, height) >= FIELD_SIDE and not pattern.name
-    return 0 if isinstance(pattern, Stirred) or has_border or is_field else room
+    return 0 if pattern.is_soup or has_border or is_field else room
 
 
 def in_states(pattern: Pattern, states: int, *, own_rule: bool) -> Pattern:

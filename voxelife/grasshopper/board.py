@@ -18,7 +18,7 @@ from voxelife.grasshopper.results import REPORT, require_few_enough
 from voxelife.grasshopper.space import Space
 from voxelife.pattern import Pattern
 from voxelife.patterns.drawing import Grid
-from voxelife.patterns.soup import USUAL_DENSITY, USUAL_SIZE, Patch, Soup
+from voxelife.patterns.soup import USUAL_DENSITY, USUAL_SIZE, Soup
 from voxelife.placement.scale import triple
 from voxelife.placement.site import ROW_PITCH, ROW_SHIFT
 from voxelife.recipe import Recipe
@@ -77,7 +77,7 @@ def _sown(recipe: Recipe) -> tuple[Life, Pattern]:
         raise InputError(f"this rule is for the {flat.kind} engine; use /grow")
     if is_soup and seed.soup:
         chances = np.random.default_rng(recipe.random_seed).random(engine.size[::-1])
-        pattern = Patch.from_array(chances < (seed.soup.density or USUAL_DENSITY))
+        pattern = Pattern.from_array(chances < (seed.soup.density or USUAL_DENSITY), is_soup=True)
     return flat, pattern
 
 

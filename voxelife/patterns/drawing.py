@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.cad.curves import read_drawing
 from voxelife.cad.drawn import Points, size_of
 from voxelife.cad.joining import is_closed
 from voxelife.cad.regions import enclosed
@@ -121,8 +123,9 @@ def pattern_at(sites: Sites) -> Pattern:
     return Pattern.from_sites(sites if len(sites) and np.ptp(sites[:, 0]) else sites[:, 1:])
 
 
-def drawn_pattern(seed: Sketch) -> Pattern:
+def drawn_pattern(path: Path, layer: str | None) -> Pattern:
     """A drawing as a flat pattern, where there is no world to place it in."""
+    seed = Sketch(*read_drawing(path, "mm", layer))
     return pattern_at(Grid.under(seed, np.empty((0, 3)), None, "square").sites_of(seed, flat=True))
 
 

@@ -10,10 +10,11 @@ from voxelife.pattern import Pattern
 from voxelife.patterns.apgcode import APGCODE, read_apgcode
 from voxelife.patterns.comments import comment, stated_rule, without_comments
 from voxelife.patterns.files import file_bytes, reading
-from voxelife.patterns.image import SIGNATURE, Bitmap
+from voxelife.patterns.image import SIGNATURE, read_image
 from voxelife.patterns.lif import read_life_105, read_life_106
 from voxelife.patterns.macrocell import read_macrocell
 from voxelife.patterns.mcell import read_mcell
+from voxelife.patterns.options import Bitmap, Csv
 from voxelife.patterns.plaintext import (
     hashes_as_cells,
     is_plaintext,
@@ -21,7 +22,7 @@ from voxelife.patterns.plaintext import (
     read_plaintext,
 )
 from voxelife.patterns.rle import HEADER, read_rle, rle_text
-from voxelife.patterns.spreadsheet import Csv, NoTableError
+from voxelife.patterns.spreadsheet import NoTableError, read_sheet
 
 WRITERS: dict[str, Callable[[Pattern], str]] = {
     ".rle": rle_text,
@@ -51,7 +52,7 @@ def read_pattern(path: Path, image: Bitmap | None = None, csv: Csv | None = None
 def decode_pattern(data: bytes, image: Bitmap | None = None, csv: Csv | None = None) -> Pattern:
     """The pattern in the bytes of an image or a text."""
     if SIGNATURE.match(data):
-        return (image or Bitmap()).read(data)
+        return read_image(data, image or Bitmap())
     for start, advice in OTHER_FILES.items():
         if re.match(start, data, re.DOTALL) and not re.search(rb"(?m)^x ?= ?[0-9]", data):
             raise InputError(f"it is not a pattern; {advice}")
@@ -71,7 +72,7 @@ def parse_pattern(text: str, csv: Csv | None = None) -> Pattern:
         )
     text = text if comment(r"(?i:MCell\b)", text) else hashes_as_cells(text)
     try:
-        found = (_reader(text) or (csv or Csv()).read)(text)
+        found = read(text) if (read := _reader(text)) else read_sheet(text, csv or Csv())
     except NoTableError:
         raise InputError(f"it is not a pattern, which is {FORMATS}") from None
     return replace(found, rule=found.rule or stated_rule(text))

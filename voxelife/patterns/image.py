@@ -3,93 +3,65 @@
 import io
 import re
 import warnings
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from voxelife.errors import InputError
 from voxelife.limits import require_within
-from voxelife.options import Options
 from voxelife.pattern import Pattern
 from voxelife.patterns.graphics import Levels, Mask, graphic_ink
+from voxelife.patterns.options import Bitmap
 
 if TYPE_CHECKING:
     from PIL import Image
 
 Tones = NDArray[np.float32]  # [y, x], from 0 for black to 1 for white
 Colours = tuple[list[Levels], Mask | None]  # red, green and blue, and which pixels are opaque
-Side = Annotated[int, Field(ge=1, le=4096)]
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP")
 SIGNATURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|BM....\0\0|II\*\0|MM\0\*|RIFF....WEBP", re.S
 )
 MAX_PIXELS = 120_000_000
-USUAL_SIZE = 256  # cells
 WORKING_SIZE = 1500  # pixels; an image twice as large is shrunk before it is studied
 FAINTEST = 0.08  # a smaller share of the paper's brightness is grain, not ink
 
 
-class Bitmap(Options):
-    """How an image becomes cells. Dark is alive, and transparent counts as white."""
+def read_image(data: bytes, options: Bitmap) -> Pattern:
+    tones, (colours, opaque), size = _opened(data, options)
+    channels = [(tones * 255).round().astype(np.uint8), *colours]
+    if options.threshold is not None:
+        ink = (tones < options.threshold) != options.invert
+    elif (shapes := graphic_ink(channels, opaque, options.invert)) is not None:
+        ink = shapes
+    else:
+        tones = _evenly_lit(1 - tones / (tones.max() or 1) if options.invert else tones)
+        ink = tones < _parting_tone(tones)
+    return Pattern.from_array(_resized(ink, size))
 
-    threshold: float | None = Field(
-        default=None,
-        ge=0,
-        le=1,
-        description="Pixels darker than this are alive; 0 is black and 1 white. Unset, all "
-        "that differs from a flat background is alive, and in a photograph ink is parted from "
-        "paper, however uneven the light.",
-    )
-    invert: bool = Field(default=False, description="Light is alive, as for chalk on a blackboard.")
-    size: Side | tuple[Side, Side] | None = Field(
-        default=None,
-        description="Cells along the longer side, or [width, height]. Unset, a pixel is a cell, "
-        f"up to {USUAL_SIZE} a side. Thin lines survive shrinking. Twice the size is four times "
-        "the work.",
-    )
 
-    def read(self, data: bytes) -> Pattern:
-        tones, (colours, opaque), size = self._opened(data)
-        channels = [(tones * 255).round().astype(np.uint8), *colours]
-        if self.threshold is not None:
-            ink = (tones < self.threshold) != self.invert
-        elif (shapes := graphic_ink(channels, opaque, self.invert)) is not None:
-            ink = shapes
-        else:
-            tones = _evenly_lit(1 - tones / (tones.max() or 1) if self.invert else tones)
-            ink = tones < _parting_tone(tones)
-        return Pattern.from_array(_resized(ink, size))
+def _opened(data: bytes, options: Bitmap) -> tuple[Tones, Colours, tuple[int, int]]:
+    """The image, upright and no larger than is useful, and its width and height in cells."""
+    from PIL import Image, ImageOps
 
-    def _opened(self, data: bytes) -> tuple[Tones, Colours, tuple[int, int]]:
-        """The image, upright and no larger than is useful, and its width and height in cells."""
-        from PIL import Image, ImageOps
-
-        try:
-            with warnings.catch_warnings(action="ignore"):  # of odd metadata and of size
-                image = Image.open(io.BytesIO(data), formats=FORMATS)
-                pixels = image.width * image.height
-                require_within(pixels, MAX_PIXELS, "pixels", "save a smaller image")
-                ImageOps.exif_transpose(image, in_place=True)
-                size = self._cells(*image.size)
-                most = max(image.size) // WORKING_SIZE
-                across, down = (np.array(image.size) // size // 4).clip(1, max(most, 1)).tolist()
-                return _tones(image, (across, down)), _colours(image, (across, down)), size
-        except InputError:
-            raise
-        except Image.DecompressionBombError:
-            raise InputError(f"it is past the limit of {MAX_PIXELS:,} pixels") from None
-        except Exception as error:  # Pillow's decoders raise errors of every kind
-            raise InputError("the image is damaged, or of a kind that is not supported") from error
-
-    def _cells(self, width: int, height: int) -> tuple[int, int]:
-        if isinstance(self.size, tuple):
-            return self.size
-        longer = max(width, height)
-        scale = (self.size or min(longer, USUAL_SIZE)) / longer
-        return max(round(width * scale), 1), max(round(height * scale), 1)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of odd metadata and of size
+            image = Image.open(io.BytesIO(data), formats=FORMATS)
+            pixels = image.width * image.height
+            require_within(pixels, MAX_PIXELS, "pixels", "save a smaller image")
+            ImageOps.exif_transpose(image, in_place=True)
+            size = options.cells_for(*image.size)
+            most = max(image.size) // WORKING_SIZE
+            across, down = (np.array(image.size) // size // 4).clip(1, max(most, 1)).tolist()
+            return _tones(image, (across, down)), _colours(image, (across, down)), size
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(f"it is past the limit of {MAX_PIXELS:,} pixels") from None
+    except Exception as error:  # Pillow's decoders raise errors of every kind
+        raise InputError("the image is damaged, or of a kind that is not supported") from error
 
 
 def _tones(image: "Image.Image", shrink: tuple[int, int]) -> Tones:

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from voxelife.cad.curves import is_drawing, read_drawing
+from voxelife.cad.drawn import is_drawing
 from voxelife.confinement import readable
 from voxelife.errors import InputError, suggestion
 from voxelife.limits import MAX_SPAN
@@ -15,12 +15,9 @@ from voxelife.pattern import Pattern, require_room
 from voxelife.patterns.apgcode import APGCODE
 from voxelife.patterns.arranging import together, turned
 from voxelife.patterns.catalogue import bare, catalogue_name, named_pattern, spellings
-from voxelife.patterns.drawing import Sketch, drawn_pattern
-from voxelife.patterns.formats import parse_pattern, read_pattern
-from voxelife.patterns.image import Bitmap
+from voxelife.patterns.options import Bitmap, Csv
 from voxelife.patterns.rle import rle_text
 from voxelife.patterns.soup import Soup
-from voxelife.patterns.spreadsheet import Csv
 
 DEFAULT = "r-pentomino"
 SOUP = "soup"
@@ -104,15 +101,21 @@ class Source(Options):
         return self.soup or (Soup() if bare(self.pattern or "") == SOUP else None)
 
     def _from_text(self, text: str) -> Pattern:
+        from voxelife.patterns.formats import parse_pattern
+
         try:
             return parse_pattern(text, self.csv)
         except InputError as error:
             raise InputError(f"cannot read the pattern {text[:30]!r}: {error}") from None
 
     def _from_file(self, path: Path) -> Pattern:
+        from voxelife.patterns.formats import read_pattern
+
         try:
             if is_drawing(path):
-                return drawn_pattern(Sketch(*read_drawing(path, "mm", self.cad_layer)))
+                from voxelife.patterns.drawing import drawn_pattern
+
+                return drawn_pattern(path, self.cad_layer)
             return read_pattern(path, self.image, self.csv)
         except InputError as error:
             if not isinstance(error.__cause__, FileNotFoundError):
@@ -163,14 +166,15 @@ class Seed(Source):
     def resolved(self, pattern: Pattern) -> Self:
         """A seed that needs no file to give `pattern`, which is what this one loaded."""
         sources: list[Source] = [self, *(self.parts or ())]
-        if any(_is_path(source.pattern or DEFAULT) for source in sources):
+        if any(source.pattern and _is_path(source.pattern) for source in sources):
             return type(self)(pattern=rle_text(pattern))
         if soup := self.own_soup:
             return self.replace(pattern=None, soup=soup)
         if self.parts:
             return self
         text = self.pattern or DEFAULT
-        return self.replace(pattern=catalogue_name(text) or text)
+        text = catalogue_name(text) or text
+        return self if text == self.pattern else self.replace(pattern=text)
 
 
 def _is_path(text: str) -> bool:

@@ -11,7 +11,6 @@ from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife.options import Options
 from voxelife.pattern import Pattern
-from voxelife.rules.soups import Stirred
 from voxelife.rules.transition import Space
 
 USUAL_SIZE = 32
@@ -106,10 +105,6 @@ SHAPES: dict[Space, Shape] = {
 }
 
 
-class Patch(Pattern, Stirred):
-    """The cells of a soup."""
-
-
 class Soup(Options):
     """A patch of random cells."""
 
@@ -165,14 +160,15 @@ class Soup(Options):
         side -= shape == "hexagon" and side % 2 == 0  # a hexagon has a middle cell
         sides = {"cube": (side, side, side), "row": (1, side)}.get(shape, (side, side))
         alive = np.random.default_rng(random_seed).random(sides) < (self.density or USUAL_DENSITY)
-        # Cells that the symmetry maps onto each other all copy the first, so density is kept.
-        source = np.arange(alive.size, dtype=np.int32).reshape(sides)
-        for move in MOVES[shape][self.symmetry]:
-            source = np.minimum(source, move(source))
-        alive = alive.ravel()[source]
+        if moves := MOVES[shape][self.symmetry]:
+            # Cells that the symmetry maps onto each other all copy the first, so density is kept.
+            source = np.arange(alive.size, dtype=np.int32).reshape(sides)
+            for move in moves:
+                source = np.minimum(source, move(source))
+            alive = alive.ravel()[source]
         if shape == "hexagon":
             alive = np.tril(np.triu(alive, -(side // 2)), side // 2)
         if shape != "cube":
-            return Patch.from_array(alive)
+            return Pattern.from_array(alive, is_soup=True)
         points = np.argwhere(alive).astype(np.int64, copy=False)
-        return Patch(points[:, 1:], (side, side), planes=points[:, 0])
+        return Pattern(points[:, 1:], (side, side), planes=points[:, 0], is_soup=True)

@@ -2,21 +2,18 @@
 
 import re
 from dataclasses import replace
-from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from voxelife.errors import InputError
-from voxelife.options import Options
 from voxelife.pattern import Pattern, require_room
+from voxelife.patterns.options import Csv
 from voxelife.patterns.points import snapped
 from voxelife.patterns.table import TEXT, Table, read_table
 
 Indices = NDArray[np.intp]
 Values = NDArray[np.float64]
-Column = Annotated[int, Field(ge=1)]
 
 HEADINGS = {
     "x": r"(.*[ _.:])?x([ _.:(\[].*)?|x-?coord.*|(pos|point|pt)x|easting",
@@ -35,63 +32,42 @@ class NoTableError(InputError):
     """The text has no rows of numbers."""
 
 
-class Csv(Options):
-    """How a CSV file or a Grasshopper panel becomes cells. Most files need none of these keys."""
+def read_sheet(text: str, options: Csv) -> Pattern:
+    table = read_table(text, {"point": ".", "comma": ",", None: None}[options.decimal_mark])
+    below, named = (0, {}) if options.layout == "grid" else _headings(table)
+    if options.columns:
+        named = dict(zip("xyz", (column - 1 for column in options.columns), strict=False))
+        if max(options.columns) > table.values.shape[1]:
+            raise InputError(f"it has no column {max(options.columns)}")
+    if named:
+        rows, _ = _body(table, below, np.array(list(named.values())))
+        return _points(table, rows, named, options.spacing)
 
-    layout: Literal["grid", "points"] | None = Field(
-        default=None,
-        description="A grid has a field for each cell, 0 or blank if dead. A list of points has "
-        "a row for each live cell, with y up. Unset, the content decides.",
-    )
-    columns: tuple[Column, Column] | tuple[Column, Column, Column] | None = Field(
-        default=None,
-        description="Which columns, counted from 1, hold the points' [x, y] or [x, y, z]. "
-        "Unset, those that are headed so, or else the only ones with numbers.",
-    )
-    spacing: float | None = Field(
-        default=None,
-        gt=0,
-        description="The distance between neighbouring cells, in the points' unit. "
-        "Unset, it is that of the grid that the points lie on.",
-    )
-    decimal_mark: Literal["point", "comma"] | None = Field(
-        default=None, description="Settles whether 1,500 is one and a half or fifteen hundred."
-    )
+    rows, columns = _body(table, 0, _unlabelled(table.values))
+    on_grid = _without_numbering(table.values, rows, columns)
+    layout = options.layout or ("points" if table.of_points or options.spacing else None)
+    if (layout or _layout(table, *on_grid)) == "grid":
+        return _grid(table, *on_grid)
+    named = _axes(table.values[rows], columns, table.of_points)
+    return _points(table, rows, named, options.spacing)
 
-    def read(self, text: str) -> Pattern:
-        table = read_table(text, {"point": ".", "comma": ",", None: None}[self.decimal_mark])
-        below, named = (0, {}) if self.layout == "grid" else _headings(table)
-        if self.columns:
-            named = dict(zip("xyz", (column - 1 for column in self.columns), strict=False))
-            if max(self.columns) > table.values.shape[1]:
-                raise InputError(f"it has no column {max(self.columns)}")
-        if named:
-            rows, _ = _body(table, below, np.array(list(named.values())))
-            return self._points(table, rows, named)
 
-        rows, columns = _body(table, 0, _unlabelled(table.values))
-        on_grid = _without_numbering(table.values, rows, columns)
-        layout = self.layout or ("points" if table.of_points or self.spacing else None)
-        if (layout or _layout(table, *on_grid)) == "grid":
-            return _grid(table, *on_grid)
-        return self._points(table, rows, _axes(table.values[rows], columns, table.of_points))
-
-    def _points(self, table: Table, rows: Indices, named: dict[str, int]) -> Pattern:
-        columns = np.array(list(named.values()))
-        rows = rows[np.isfinite(table.values[np.ix_(rows, columns)]).any(axis=1)]
-        value = dict(zip(named, table.values[np.ix_(rows, columns)].T, strict=True))
-        for axis in value.keys() - {"state"}:
-            if np.isnan(value[axis]).all() and axis == "z":
-                del value[axis]
-            elif np.isnan(value[axis]).any():
-                raise InputError(table.quoted(rows[np.isnan(value[axis])][0], named[axis]))
-        axes = [-value["y"], value["x"]] if "y" in value else [value["row"], value["column"]]
-        spacing = self.spacing or (None if "y" in value else 1)
-        sites = snapped(np.column_stack([value["z"], *axes] if "z" in value else axes), spacing)
-        if "state" not in named:
-            return Pattern.from_sites(sites)
-        states = _states(table, rows, np.array([named["state"]]))[:, 0]
-        return Pattern.from_sites(sites[states > 0], states[states > 0])
+def _points(table: Table, rows: Indices, named: dict[str, int], spacing: float | None) -> Pattern:
+    columns = np.array(list(named.values()))
+    rows = rows[np.isfinite(table.values[np.ix_(rows, columns)]).any(axis=1)]
+    value = dict(zip(named, table.values[np.ix_(rows, columns)].T, strict=True))
+    for axis in value.keys() - {"state"}:
+        if np.isnan(value[axis]).all() and axis == "z":
+            del value[axis]
+        elif np.isnan(value[axis]).any():
+            raise InputError(table.quoted(rows[np.isnan(value[axis])][0], named[axis]))
+    axes = [-value["y"], value["x"]] if "y" in value else [value["row"], value["column"]]
+    spacing = spacing or (None if "y" in value else 1)
+    sites = snapped(np.column_stack([value["z"], *axes] if "z" in value else axes), spacing)
+    if "state" not in named:
+        return Pattern.from_sites(sites)
+    states = _states(table, rows, np.array([named["state"]]))[:, 0]
+    return Pattern.from_sites(sites[states > 0], states[states > 0])
 
 
 def _headings(table: Table) -> tuple[int, dict[str, int]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from voxelife.cad.curves import is_drawing, read_curves
+from voxelife.cad.drawn import is_drawing
 from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife.placement.site import Points
@@ -17,6 +17,8 @@ NURBS_POINTS = 200
 def read_guide(path: Path, units: Units = "mm", layer: str | None = None) -> Points:
     """The points of the one curve in the file. A closed curve ends where it starts."""
     if is_drawing(path):
+        from voxelife.cad.curves import read_curves
+
         if len(curves := read_curves(path, units, layer)) != 1:
             raise InputError(
                 f"{path} shows {len(curves):,} curves; keep one, or name its layer with "

@@ -1,13 +1,9 @@
 """The soups in which the named rules thrive."""
 
-from functools import cache
 from typing import NamedTuple
 
+from voxelife.rules.names import NAMES
 from voxelife.rules.rule import parse_rule
-
-
-class Stirred:
-    """Marks a pattern as a soup. However its cells fall, its frame is its board."""
 
 
 class Mix(NamedTuple):
@@ -29,16 +25,9 @@ MIXES = {
     Mix(20, 0.2): "445",
     Mix(48, 0.55): "Clouds",
 }
+_BY_RULE = {NAMES[name]: mix for mix, names in MIXES.items() for name in names.split(", ")}
 
 
 def mix_for(rule: str | None) -> Mix | None:
     """The soup that `rule` needs, however it is spelt, if it needs one."""
-    if rule is None:
-        return None
-    text = parse_rule(rule).transition.text
-    return next((mix for mix, names in MIXES.items() if text in _spellings(names)), None)
-
-
-@cache
-def _spellings(names: str) -> set[str]:
-    return {parse_rule(name).transition.text for name in names.split(", ")}
+    return None if rule is None else _BY_RULE.get(parse_rule(rule).transition.text)

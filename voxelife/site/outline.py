@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from voxelife.cad.curves import SUFFIXES, is_drawing, read_curves, reading
+from voxelife.cad.curves import read_curves, reading
+from voxelife.cad.drawn import SUFFIXES, is_drawing
 from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife.site.geojson import is_in_degrees, read_geojson

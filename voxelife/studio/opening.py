@@ -15,8 +15,8 @@ from voxelife.errors import InputError
 from voxelife.mistakes import groups_in
 from voxelife.overrides import parse_keys, read_keys
 from voxelife.pattern import Pattern
+from voxelife.patterns.options import Csv
 from voxelife.patterns.seed import Seed
-from voxelife.patterns.spreadsheet import Csv
 from voxelife.recipe import Recipe
 from voxelife.studio.colonies import stocked
 from voxelife.studio.editing import with_pattern

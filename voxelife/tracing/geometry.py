@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxelife.cad.curves import is_drawing, is_on, read_curves, read_drawing, reading
-from voxelife.cad.drawn import MAX_OBJECTS, Points
+from voxelife.cad.curves import is_on, read_curves, read_drawing, reading
+from voxelife.cad.drawn import MAX_OBJECTS, Points, is_drawing
 from voxelife.engines.envelope import Envelope
 from voxelife.engines.mask import PolygonMask
 from voxelife.errors import InputError
