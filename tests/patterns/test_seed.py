@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -130,3 +132,16 @@ def test_a_soup_has_just_its_symmetry_and_keeps_its_density(symmetry, size):
 def test_a_pattern_and_a_soup_exclude_each_other():
     with pytest.raises(InputError, match="not both"):
         Seed(pattern="glider", soup={"size": 8})
+
+
+def test_a_name_or_a_soup_is_grown_without_importing_any_file_reader():
+    script = """
+import sys, voxelife as vl
+for pattern in "r-pentomino", "soup":
+    vl.grow(vl.Recipe(seed=vl.Seed(pattern=pattern), engine=vl.Life(layers=2)))
+print(*sys.modules)
+"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "voxelife.patterns.seed" in loaded
+    readers = {"patterns.formats", "patterns.drawing", "cad.curves", "tracing.fitting"}
+    assert not loaded & {f"voxelife.{name}" for name in readers}

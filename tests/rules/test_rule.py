@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voxelife.errors import InputError
-from voxelife.rules.names import NAMES
+from voxelife.rules.names import NAMES, RULES
 from voxelife.rules.rule import parse_rule
 
 SPELLINGS = {
@@ -108,3 +108,7 @@ def test_any_text_is_a_rule_or_refused_in_one_line(texts):
             again = parse_rule(str(rule))
             assert again == rule
             assert (again.transition.fates == rule.transition.fates).all()
+
+
+def test_the_names_stand_for_canonical_spellings():
+    assert [parse_rule(rule).transition.text for rule in RULES] == list(RULES)
