@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 import voxelife as vl
-from voxelife.mistakes import Group, groups_in, kind_of
+from voxelife.groups import Group, groups_in, kind_of
 from voxelife_exporters.picture.render import render
 
 DOCS = Path(__file__).parent

@@ -9,8 +9,8 @@ import pytest
 
 import voxelife as vl
 from voxelife.confinement import confined_to, readable
+from voxelife.groups import groups_in, kind_of
 from voxelife.guards import Guard
-from voxelife.mistakes import groups_in, kind_of
 from voxelife.options import Options
 
 OPENED = []

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import voxelife as vl
-from voxelife.overrides import parse_keys, parse_overrides
+from voxelife.overrides import parse_overrides
+from voxelife.recipe_file import parse_keys
 
 BANDS = "engine.bands = [{ layers = 5 }, { layers = 7 }]"
 SPROUT = 'engine.kind = "sproutlife"\n'

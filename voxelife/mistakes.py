@@ -1,15 +1,14 @@
 """Pydantic's list of errors as one line, in terms of the keys that a user typed."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from collections.abc import Iterator
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from voxelife.errors import InputError, suggestion
-
-Group = type[BaseModel]
+from voxelife.groups import Group, dotted_path, groups_in, kind_of
 
 
 def explain(error: ValidationError, root: Group) -> InputError:
@@ -46,21 +45,6 @@ def explain(error: ValidationError, root: Group) -> InputError:
     message = detail["msg"].removeprefix("Input ").replace("tuple", "list").replace("Tuple", "list")
     wanted = message.partition(", unable to")[0].partition(" after validation")[0]
     return InputError(f"{path} {wanted}, not {_shown(detail['input'])}")
-
-
-def dotted_path(keys: Iterable[str | int]) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
-
-
-def groups_in(annotation: object) -> list[Group]:
-    """The groups of options that a field of this type can hold."""
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return [annotation]
-    return [group for part in get_args(annotation) for group in groups_in(part)]
-
-
-def kind_of(group: Group) -> str | None:
-    return group.model_fields["kind"].default if "kind" in group.model_fields else None
 
 
 def _list_meant(detail: ErrorDetails, details: list[ErrorDetails]) -> str | None:
@@ -109,7 +93,8 @@ def _unknown_key(path: str, key: str, group: Group, root: Group) -> str:
         or suggestion(path, [known for known, _ in everywhere if not section])
         or f"; the keys there are {', '.join(group.model_fields)}"
     )
-    return f"there is no key {path}{hint}"
+    is_plain = path.isprintable() and len(path) < 100
+    return f"there is no key {path if is_plain else _shown(path)}{hint}"
 
 
 def _all_keys(group: Group, section: str = "") -> Iterator[tuple[str, str | None]]:

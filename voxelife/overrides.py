@@ -1,4 +1,4 @@
-"""Recipe keys as plain nested tables: read from a file, and overridden by dotted keys."""
+"""Recipe keys as plain nested tables, and the dotted keys that override them."""
 
 import json
 import re
@@ -11,52 +11,27 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 
 from voxelife.errors import InputError
-from voxelife.limits import MAX_RECIPE_BYTES, require_within
-from voxelife.mistakes import Group, dotted_path, groups_in, kind_of
+from voxelife.groups import Group, dotted_path, groups_in, kind_of
+from voxelife.limits import require_within
 from voxelife.options import RecipeText
 
 Keys = dict[str, Any]
 Steps = Sequence[str | int]  # of a dotted key: names, and places in lists
 
+MAX_KEY_LENGTH = 200
 MAIN_KEYS = {"engine": "kind", "form": "kind", "placement": "kind", "seed": "pattern"}
 ALIKE_ON_EACH_AXIS = ("cell", "scale")  # for these, one number is short for [x, y, z]
 WINDOWS_PATH = r"put a Windows path in single quotes, as in 'C:\Users\me\glider.rle'"
 
-_GENOME_TITLE = re.compile(r"^[ \t]*sproutlife[ \t]+genome[ \t]*$", re.IGNORECASE | re.MULTILINE)
-_INDEXED = re.compile(r"(.+?)((?:\[\s*-?[0-9]{1,9}\s*\])*)\s*", re.DOTALL)
+_INDEXED = re.compile(r"([^\[]+)((?:\[\s*-?[0-9]{1,9}\s*\])+)\s*")
 _WORD = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|[^\s\[\]{},="'][^\[\]{},="']*=?""")
 # In double quotes, "C:\temp" and "in\new.rle" are valid TOML for a tab and a line break.
 _ESCAPED_PATH = re.compile(
-    r"[a-z]:[\b\t\n\f\r].*|(?=.*[\b\t\n\f\r])[^#!=]*"
-    r"\.(rle|cells|lif|mc|txt|csv|png|jpe?g|obj|stl|ply|npz|3dm|dxf|svg)",
+    r"[a-z]:[\b\t\n\f\r].*|[^#!=\n]*[\b\f].*|(?=.*[\t\n\r])[^#!=]*"
+    r"\.(rle3?|cells|life?|mcl?|apg|txt|[ct]sv|gz|zip|png|jpe?g|gif|bmp|tiff?|webp|npz"
+    r"|obj|stl|ply|glb|off|3dm|dxf|svg|(geo)?json)",
     re.IGNORECASE | re.DOTALL,
 )
-
-
-def read_keys(path: Path) -> Keys:
-    """The keys in a TOML file, or in a .3dm export. Its strings remember the file's folder.
-
-    A SproutLife genome file stands for the recipe that starts from it.
-    """
-    text = ""
-    try:
-        text = _recipe_text(path)
-        return _recipe_keys(tomllib.loads(text), path.parent)
-    except OSError as error:
-        raise InputError(f"cannot read the recipe {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-        if _GENOME_TITLE.search(text):
-            engine = {"kind": "sproutlife", "genomes": [path.name]}
-            return _recipe_keys({"engine": engine}, path.parent)
-        raise InputError(_not_toml(path, text, error)) from None
-
-
-def parse_keys(text: str) -> Keys:
-    """The keys in the text of a recipe."""
-    try:
-        return _recipe_keys(tomllib.loads(text.removeprefix("\ufeff")), None)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"the recipe is not valid TOML: {_toml_fault(text, error)}") from None
 
 
 def parse_overrides(settings: Iterable[str] | None) -> Keys:
@@ -76,10 +51,31 @@ def parse_overrides(settings: Iterable[str] | None) -> Keys:
 def spelt_out(keys: Mapping[str, Any]) -> Keys:
     """`form = "blocks"` as `form.kind`, and likewise for each section that has a main key."""
     return dict(keys) | {
-        section: _tidied({main: word}, None)
+        section: tidied({main: word}, None)
         for section, main in MAIN_KEYS.items()
         if isinstance(word := keys.get(section), str | Path)
     }
+
+
+def tidied(value: object, folder: Path | None) -> Any:
+    """Keys and kinds in lower case, with underscores; other strings marked with `folder`."""
+    if isinstance(value, dict):
+        keys = {}
+        for typed, inner in value.items():
+            key = _key(typed)
+            if key in keys:
+                raise InputError(f"the key {key} is given twice, in different spellings")
+            is_kind = key == "kind" and isinstance(inner, str)
+            keys[key] = inner.strip().lower() if is_kind else tidied(inner, folder)
+        return keys
+    if isinstance(value, list):
+        return [tidied(item, folder) for item in value]
+    if isinstance(value, str) and len(value) < 1000 and _ESCAPED_PATH.fullmatch(value):
+        raise InputError(f"a backslash has turned this path into {value!r}; {WINDOWS_PATH}")
+    if isinstance(value, str) and folder is not None:
+        value = RecipeText(value)
+        value.folder = folder
+    return value
 
 
 def nested(
@@ -94,7 +90,7 @@ def nested(
     keys: Keys = {}
     # Whole lists go first, and then their items in order, however they were typed.
     for steps, given in sorted(changes, key=lambda c: [s for s in c[0] if isinstance(s, int)]):
-        value = _tidied(given, None)
+        value = tidied(given, None)
         if len(steps) == 1:
             value = spelt_out({str(steps[0]): value})[str(steps[0])]
         keys = _changed(keys, under, [], steps, value, root)
@@ -111,10 +107,11 @@ def merged(under: Keys, over: Keys) -> Keys:
 
 
 def _steps(path: str) -> Steps:
+    require_within(len(path), MAX_KEY_LENGTH, "characters in a key", "is it a key?")
     steps: list[str | int] = []
     for part in path.split("."):
         match = _INDEXED.fullmatch(part)
-        name, places = match.groups() if match else ("", "")
+        name, places = match.groups() if match else (part, "")
         steps += [_key(name), *map(int, re.findall(r"-?[0-9]+", places))]
     return steps
 
@@ -196,55 +193,5 @@ def _quoted_if_bare(match: re.Match[str]) -> str:
     return json.dumps(word, ensure_ascii=False) if is_bare else word
 
 
-def _recipe_keys(tables: Keys, folder: Path | None) -> Keys:
-    return spelt_out(_tidied(tables, folder))
-
-
 def _key(typed: str) -> str:
     return typed.strip().lower().replace("-", "_")
-
-
-def _recipe_text(path: Path) -> str:
-    if path.suffix.lower() == ".3dm":
-        from voxelife.cad.rhino import stored_recipe
-
-        return stored_recipe(path)
-    require_within(path.stat().st_size, MAX_RECIPE_BYTES, f"bytes in {path}", "is it a recipe?")
-    return path.read_text("utf-8-sig")
-
-
-def _tidied(value: object, folder: Path | None) -> Any:
-    """Keys and kinds in lower case, with underscores; other strings marked with `folder`."""
-    if isinstance(value, dict):
-        keys = {}
-        for typed, inner in value.items():
-            key = _key(typed)
-            if key in keys:
-                raise InputError(f"the key {key} is given twice, in different spellings")
-            is_kind = key == "kind" and isinstance(inner, str)
-            keys[key] = inner.strip().lower() if is_kind else _tidied(inner, folder)
-        return keys
-    if isinstance(value, list):
-        return [_tidied(item, folder) for item in value]
-    if isinstance(value, str) and len(value) < 1000 and _ESCAPED_PATH.fullmatch(value):
-        raise InputError(f"a backslash has turned this path into {value!r}; {WINDOWS_PATH}")
-    if isinstance(value, str) and folder is not None:
-        value = RecipeText(value)
-        value.folder = folder
-    return value
-
-
-def _not_toml(path: Path, text: str, error: Exception) -> str:
-    if path.suffix.lower() == ".npz":
-        return f"{path} is a stack; use --set engine.kind=stack --set engine.file={path}"
-    if path.suffix.lower() not in (".toml", ".3dm"):
-        return f"{path} is not a recipe; if it is a pattern, use --pattern {path}"
-    if isinstance(error, UnicodeDecodeError):
-        return f"{path} is not UTF-8 text; save it again with that encoding"
-    return f"{path} is not valid TOML: {_toml_fault(text, error)}"
-
-
-def _toml_fault(text: str, error: Exception) -> str:
-    place = re.search(r"\(at line ([0-9]+)", str(error))
-    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
-    return f"{error}; {WINDOWS_PATH}" if "\\" in line.partition('"')[2] else str(error)

@@ -27,9 +27,9 @@ from voxelife.forms.octahedra import Octahedra
 from voxelife.forms.path.form import PathForm
 from voxelife.forms.smooth import Smooth
 from voxelife.forms.truss import Trussed
-from voxelife.mistakes import groups_in, kind_of
+from voxelife.groups import groups_in, kind_of
 from voxelife.options import Options
-from voxelife.overrides import Keys, merged, nested, read_keys, spelt_out
+from voxelife.overrides import Keys, merged, nested, spelt_out
 from voxelife.patterns.seed import Seed
 from voxelife.picture import Picture
 from voxelife.placement.column import Column
@@ -37,6 +37,7 @@ from voxelife.placement.curve import Curve
 from voxelife.placement.cylinder import Cylinder
 from voxelife.placement.ring import Ring
 from voxelife.printer import Printer
+from voxelife.recipe_file import read_keys
 from voxelife.repair.repair import Floating, Repair
 from voxelife.search_table import Search
 from voxelife.site.plot import Plot

@@ -9,7 +9,7 @@ import voxelife as vl
 from voxelife.engines.edits import Edit
 from voxelife.errors import InputError
 from voxelife.growth import grow, growth_of
-from voxelife.overrides import parse_keys
+from voxelife.recipe_file import parse_keys
 from voxelife.studio.automata import Automaton
 from voxelife.studio.colonies import Colonies, evolving, grown_alone
 from voxelife.studio.editing import EMPTY, with_seed

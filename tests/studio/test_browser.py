@@ -11,10 +11,10 @@ import voxelife as vl
 from studio import driving
 from voxelife.engines.housing.moves import Move
 from voxelife.errors import InputError
+from voxelife.groups import groups_in, kind_of
 from voxelife.guards import MAX_REQUEST_BYTES
 from voxelife.meshes.files import read_mesh
 from voxelife.meshes.solid import inspect_solid
-from voxelife.mistakes import groups_in, kind_of
 from voxelife.studio.fields import FIRST
 
 pytestmark = pytest.mark.skipif(not driving.CHROMIUM, reason="Chromium is not installed")

@@ -14,7 +14,7 @@ from PIL import Image
 import voxelife as vl
 from voxelife.confinement import confined_to
 from voxelife.errors import InputError
-from voxelife.mistakes import groups_in, kind_of
+from voxelife.groups import groups_in, kind_of
 from voxelife.recipe import DEFAULTS
 from voxelife.rules.rule import parse_rule
 from voxelife.studio.editing import has_lost_cells, value_at, with_seed, with_value

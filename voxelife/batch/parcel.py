@@ -12,8 +12,9 @@ from typing import Any
 from voxelife.errors import InputError
 from voxelife.limits import MAX_MESH_BYTES, require_within
 from voxelife.options import Options
-from voxelife.patterns.files import file_bytes, reading
+from voxelife.patterns.files import file_bytes
 from voxelife.patterns.seed import Source
+from voxelife.reading import reading
 from voxelife.recipe import Recipe
 
 

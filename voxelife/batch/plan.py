@@ -13,9 +13,10 @@ from voxelife.batch.schedule import read_schedule
 from voxelife.batch.workers import Failure
 from voxelife.errors import InputError
 from voxelife.limits import require_within
-from voxelife.overrides import read_keys
-from voxelife.patterns.files import PATTERN_FILE, reading
+from voxelife.patterns.files import PATTERN_FILE
+from voxelife.reading import reading
 from voxelife.recipe import Recipe
+from voxelife.recipe_file import read_keys
 
 MAX_DESIGNS = 20_000
 LONGEST_NAME = 80  # bytes

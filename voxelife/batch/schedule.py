@@ -13,7 +13,8 @@ from voxelife.errors import InputError, suggestion
 from voxelife.figures import FIGURES
 from voxelife.options import RecipeText
 from voxelife.overrides import parse_overrides
-from voxelife.patterns.files import file_bytes, reading
+from voxelife.patterns.files import file_bytes
+from voxelife.reading import reading
 from voxelife.recipe import Recipe
 
 SEPARATORS = ",;\t|"

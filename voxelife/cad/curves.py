@@ -1,21 +1,19 @@
 """Curves and points from .3dm, DXF and SVG files, in the units that a recipe asks for."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from voxelife.cad.drawn import MAX_OBJECTS, SUFFIXES, Drawn, Mark, Points
+from voxelife.cad.drawn import ADVICE, MAX_OBJECTS, SUFFIXES, Drawn, Mark, Points
 from voxelife.cad.joining import joined
 from voxelife.errors import InputError
 from voxelife.limits import require_within
+from voxelife.reading import reading
 from voxelife_exporters.model import MILLIMETRES, Units
 
-MAX_BYTES = 200_000_000
 MAX_POINTS = 5_000_000
 MAX_COORDINATE = 1e12
-ADVICE = "export only what is needed"
 
 
 def read_curves(path: Path, units: Units, layer: str | None = None) -> list[Points]:
@@ -41,17 +39,6 @@ def read_drawing(path: Path, units: Units, layer: str | None = None) -> tuple[li
 def is_on(own: str, layer: str | None) -> bool:
     """Whether the layer `own` is `layer` or within it, as in Rhino's Parent::Child. None is any."""
     return layer is None or f"::{layer.lower()}::" in f"::{own.lower()}::"
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Whatever goes wrong in this block is refused in the name of `path`."""
-    try:
-        require_within(path.stat().st_size, MAX_BYTES, "bytes", ADVICE)
-        yield
-    except (OSError, ValueError, ArithmeticError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {path}: {cause}") from error
 
 
 def _drawn(path: Path) -> Drawn:

@@ -11,6 +11,8 @@ Points = NDArray[np.float64]
 
 SUFFIXES = (".3dm", ".dxf", ".svg")
 SAG = 1e-4  # how far a chord may stray from its curve, as a share of the curve's size
+ADVICE = "export only what is needed"
+MAX_BYTES = 200_000_000
 MAX_OBJECTS = 500_000
 MAX_NESTING = 16  # blocks within blocks
 

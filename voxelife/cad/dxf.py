@@ -18,8 +18,19 @@ from ezdxf.path import make_path
 from ezdxf.recover import read as read_text
 from ezdxf.units import METER_FACTOR
 
-from voxelife.cad.drawn import MAX_NESTING, NOTHING, SAG, Drawn, Mark, Points, size_of
+from voxelife.cad.drawn import (
+    ADVICE,
+    MAX_BYTES,
+    MAX_NESTING,
+    NOTHING,
+    SAG,
+    Drawn,
+    Mark,
+    Points,
+    size_of,
+)
 from voxelife.errors import InputError
+from voxelife.reading import bytes_of
 
 CURVES = {"LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE"}
 BINARY = b"AutoCAD Binary DXF"
@@ -28,9 +39,9 @@ EXACT = {1: 25.4, 2: 304.8, 10: 914.4, 21: 1_200_000 / 3937}
 
 
 def read_dxf(path: Path) -> Drawn:
-    data = path.read_bytes()
+    data = bytes_of(path, MAX_BYTES, ADVICE)
     if b"EOF" not in data[-4096:]:  # ezdxf would give what came before the cut
-        raise InputError("it is not a DXF file, or it is cut short")
+        raise InputError("it is not a DXF file, or it is cut short, or saved as UTF-16")
     with _refusing_damage():
         if data.startswith(BINARY):
             document = ezdxf.filemanagement.readfile(path)

@@ -8,9 +8,20 @@ from typing import Any
 import numpy as np
 import rhino3dm
 
-from voxelife.cad.drawn import MAX_NESTING, NOTHING, SAG, Drawn, Mark, Points, size_of
+from voxelife.cad.drawn import (
+    ADVICE,
+    MAX_BYTES,
+    MAX_NESTING,
+    NOTHING,
+    SAG,
+    Drawn,
+    Mark,
+    Points,
+    size_of,
+)
 from voxelife.errors import InputError
-from voxelife.limits import MAX_MESH_BYTES, require_within
+from voxelife.limits import MAX_MESH_BYTES
+from voxelife.reading import bytes_of
 from voxelife_exporters.rhino import RECIPE_KEY
 
 rhino: Any = rhino3dm  # its stubs are incomplete
@@ -19,8 +30,8 @@ UNITLESS = ("None", "Unset", "CustomUnits")
 MAX_HALVINGS = 10
 
 
-def open_3dm(path: Path) -> Any:
-    model = rhino.File3dm.FromByteArray(path.read_bytes())
+def open_3dm(path: Path, limit: int = MAX_BYTES) -> Any:
+    model = rhino.File3dm.FromByteArray(bytes_of(path, limit, ADVICE))
     if model is None:
         raise InputError("it is not a Rhino file, or it is damaged")
     return model
@@ -34,15 +45,9 @@ def read_3dm(path: Path) -> Drawn:
 
 def stored_recipe(path: Path) -> str:
     """The recipe in the document's user text."""
-    require_within(path.stat().st_size, MAX_MESH_BYTES, f"bytes in {path}", "is it an export?")
-    try:
-        text: str = open_3dm(path).Strings[RECIPE_KEY]
-    except InputError as error:
-        raise InputError(f"cannot read {path}: {error}") from None
+    text: str = open_3dm(path, MAX_MESH_BYTES).Strings[RECIPE_KEY]
     if not text:
-        raise InputError(
-            f"{path} holds no recipe; to grow from what it shows, use --pattern {path}"
-        )
+        raise InputError(f"it holds no recipe; to grow from what it shows, use --pattern {path}")
     return text
 
 

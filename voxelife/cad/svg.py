@@ -5,14 +5,15 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, SubElement, parse, tostring
+from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, tostring
 
 import numpy as np
 import svgelements as svg
 
-from voxelife.cad.drawn import MAX_OBJECTS, Drawn, Mark, Points
+from voxelife.cad.drawn import ADVICE, MAX_BYTES, MAX_OBJECTS, Drawn, Mark, Points
 from voxelife.errors import InputError
 from voxelife.limits import require_within
+from voxelife.reading import NOT_UTF_8, bytes_of
 
 CHORDS = 32  # to a Bézier segment, or a quarter of an ellipse
 MILLIMETRES = {"mm": 1, "cm": 10, "in": 25.4, "pt": 25.4 / 72, "pc": 25.4 / 6}
@@ -23,21 +24,29 @@ INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 
 
 def read_svg(path: Path) -> Drawn:
+    root = _root(bytes_of(path, MAX_BYTES, ADVICE))
     try:
-        root = parse(path).getroot()
-        require_within(_expanded_count(root), MAX_OBJECTS, "objects", "export only what is needed")
+        require_within(_expanded_count(root), MAX_OBJECTS, "objects", ADVICE)
         _hide_templates(root)
         page = svg.SVG.parse(BytesIO(tostring(root)), reify=False, on_error="raise")
     except InputError:
         raise
-    except ParseError as error:
-        raise InputError(f"it is not an SVG file: {error}") from None
     except (AttributeError, TypeError, IndexError, ValueError, RecursionError):
         raise InputError("it has a shape that is not valid SVG") from None
     if not isinstance(page, svg.SVG):
         raise InputError("it is not an SVG file")
     to_page = svg.Matrix(page.viewbox_transform)
     return Drawn(_marks(page, ~to_page, "", page.viewbox or page), _millimetres(page, to_page.a))
+
+
+def _root(data: bytes) -> Element:
+    try:
+        return fromstring(data)
+    except ParseError as error:
+        data.decode()  # a wrong encoding is the likelier cause, and the clearer message
+        raise InputError(f"it is not an SVG file: {error}") from None
+    except (LookupError, ValueError):  # it declares an encoding that expat lacks
+        raise InputError(NOT_UTF_8) from None
 
 
 def _expanded_count(root: Element) -> int:

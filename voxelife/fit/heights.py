@@ -14,6 +14,7 @@ from voxelife.limits import require_within
 from voxelife.patterns.files import file_bytes
 from voxelife.patterns.image import FORMATS, MAX_PIXELS, SIGNATURE
 from voxelife.patterns.table import TEXT, read_table
+from voxelife.reading import text_of
 
 Heights = NDArray[np.float64]  # [y, x]; NaN where unknown
 
@@ -82,8 +83,8 @@ def _image(data: bytes) -> Heights:
 
 def _grid(data: bytes) -> Heights:
     """The numbers of a table, without its titles, labels and numbering. Blank is the ground."""
-    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", errors="replace"))
-    if "\0" in text or not text.strip():
+    text = text_of(data)
+    if not text.strip():
         raise InputError(NOT_A_MAP)
     try:
         table = read_table(text, None)

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife.meshes import files as meshes
-from voxelife.patterns.files import reading
 from voxelife.placement.site import Triple
+from voxelife.reading import reading
 from voxelife.stack import Stack
 from voxelife.stack_file import read_stack
 

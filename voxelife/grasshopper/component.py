@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Self, get_args, get_origin
 from voxelife.errors import InputError
 from voxelife.grasshopper.space import Space
 from voxelife.grasshopper.wire import Branch, ParamType, Request, Tree, decoded, reply
-from voxelife.mistakes import Group
+from voxelife.groups import Group
 
 MANY = 2**31 - 1
 TYPES: dict[type, ParamType] = {str: "Text", float: "Number", int: "Integer", bool: "Boolean"}

@@ -18,13 +18,14 @@ from voxelife.forms.truss import Trussed
 from voxelife.grasshopper.component import MANY, Component, Given, Input, Outputs
 from voxelife.grasshopper.results import RESULTS, results
 from voxelife.grasshopper.space import Space, nearest_units
-from voxelife.mistakes import groups_in, kind_of
-from voxelife.overrides import parse_keys, parse_overrides
+from voxelife.groups import groups_in, kind_of
+from voxelife.overrides import parse_overrides
 from voxelife.patterns.drawing import Sketch
 from voxelife.patterns.seed import Seed
 from voxelife.placement.column import Column
 from voxelife.placement.curve import FEW_POINTS
 from voxelife.recipe import Recipe
+from voxelife.recipe_file import parse_keys
 from voxelife.tracing.fitting import traced
 from voxelife.tracing.geometry import Geometry, geometry_of
 

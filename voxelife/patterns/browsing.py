@@ -14,8 +14,9 @@ from zipfile import ZipFile
 from voxelife.limits import require_within
 from voxelife.pattern import Pattern
 from voxelife.patterns.catalogue import Entry, bare, catalogue, catalogue_name
-from voxelife.patterns.files import PATTERN_FILE, is_hidden, member_bytes, member_names, reading
+from voxelife.patterns.files import PATTERN_FILE, is_hidden, member_bytes, member_names
 from voxelife.patterns.formats import decode_pattern, read_pattern
+from voxelife.reading import reading
 
 KINDS = ("still life", "oscillator", "spaceship", "methuselah", "gun", "puffer", "replicator")
 SPEED = r"[0-9]{0,9}c/[1-9][0-9]{0,8}"

@@ -3,12 +3,9 @@
 import gzip
 import io
 import re
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from voxelife.errors import InputError
 from voxelife.patterns.image import SIGNATURE
@@ -18,19 +15,8 @@ MAX_IMAGE_BYTES = 400_000_000
 PATTERN_FILE = re.compile(
     r"\.(rle3?|cells|life?|mcl?|apg|txt|[ct]sv|png|jpe?g|gif|bmp|tiff?|webp)(\.gz)?$", re.IGNORECASE
 )
+CLUTTER = ("Thumbs.db", "desktop.ini")  # that Windows leaves in folders
 GZIP_MAGIC, ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
-# RuntimeError is what zipfile says of a password, and of a packing that it lacks.
-UNREADABLE = (OSError, EOFError, ValueError, zlib.error, BadZipFile, RuntimeError)
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Whatever goes wrong in this block is refused in the name of `path`."""
-    try:
-        yield
-    except UNREADABLE as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {path}: {cause}") from error
 
 
 def file_bytes(path: Path) -> bytes:
@@ -67,7 +53,7 @@ def member_bytes(archive: ZipFile, name: str) -> bytes:
 
 
 def is_hidden(name: str) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in name.split("/"))
+    return any(part.startswith((".", "__MACOSX")) or part in CLUTTER for part in name.split("/"))
 
 
 def _unzipped(file: IO[bytes]) -> bytes:

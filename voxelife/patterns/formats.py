@@ -9,7 +9,7 @@ from voxelife.errors import InputError
 from voxelife.pattern import Pattern
 from voxelife.patterns.apgcode import APGCODE, read_apgcode
 from voxelife.patterns.comments import comment, stated_rule, without_comments
-from voxelife.patterns.files import file_bytes, reading
+from voxelife.patterns.files import file_bytes
 from voxelife.patterns.image import SIGNATURE, read_image
 from voxelife.patterns.lif import read_life_105, read_life_106
 from voxelife.patterns.macrocell import read_macrocell
@@ -23,6 +23,7 @@ from voxelife.patterns.plaintext import (
 )
 from voxelife.patterns.rle import HEADER, read_rle, rle_text
 from voxelife.patterns.spreadsheet import NoTableError, read_sheet
+from voxelife.reading import NO_BREAK, plain_text, reading, text_of
 
 WRITERS: dict[str, Callable[[Pattern], str]] = {
     ".rle": rle_text,
@@ -56,20 +57,14 @@ def decode_pattern(data: bytes, image: Bitmap | None = None, csv: Csv | None = N
     for start, advice in OTHER_FILES.items():
         if re.match(start, data, re.DOTALL) and not re.search(rb"(?m)^x ?= ?[0-9]", data):
             raise InputError(f"it is not a pattern; {advice}")
-    return parse_pattern(data.decode("utf-8-sig", errors="replace"), csv)
+    return parse_pattern(text_of(data), csv)
 
 
 def parse_pattern(text: str, csv: Csv | None = None) -> Pattern:
     """The pattern that `text` holds, in any format."""
-    text = re.sub(r"\r\r\n|\r\n?", "\n", text.removeprefix("\ufeff").rstrip("\x1a"))
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as copied from a web page
+    text = plain_text(text).replace(NO_BREAK, " ")
     if not text.strip():
         raise InputError("it is empty")
-    if "\0" in text:
-        raise InputError(
-            "it is not a pattern: it is no image, and not UTF-8 text; "
-            "if it is UTF-16, as PowerShell's > writes, save it as UTF-8"
-        )
     text = text if comment(r"(?i:MCell\b)", text) else hashes_as_cells(text)
     try:
         found = read(text) if (read := _reader(text)) else read_sheet(text, csv or Csv())

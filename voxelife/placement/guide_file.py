@@ -6,8 +6,8 @@ import numpy as np
 
 from voxelife.cad.drawn import is_drawing
 from voxelife.errors import InputError
-from voxelife.limits import require_within
 from voxelife.placement.site import Points
+from voxelife.reading import bytes_of, reading, text_of
 from voxelife_exporters.model import Units
 
 MAX_BYTES = 50_000_000
@@ -25,20 +25,15 @@ def read_guide(path: Path, units: Units = "mm", layer: str | None = None) -> Poi
                 "placement.cad_layer"
             )
         return curves[0]
-    try:
-        require_within(path.stat().st_size, MAX_BYTES, "bytes", "export the curve alone")
-        return _curve(path.read_text("utf-8-sig", errors="replace"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    with reading(path):
+        return _curve(text_of(bytes_of(path, MAX_BYTES, "export the curve alone")))
 
 
 def _curve(text: str) -> Points:
     vertices: list[list[float]] = []
     lines: list[Points] = []
     degree, controls = 1, np.empty((0, 4))
-    for number, line in enumerate(text.replace("\\\n", " ").splitlines(), 1):
+    for number, line in enumerate(text.replace("\\\n", " ").split("\n"), 1):
         try:
             match line.partition("#")[0].lower().split():
                 case ["v", x, y, z, *rest]:
@@ -54,7 +49,7 @@ def _curve(text: str) -> Points:
                 case ["v", *_]:
                     raise ValueError
         except (ValueError, IndexError):
-            raise InputError(f"line {number} is not valid OBJ: {line[:40]}") from None
+            raise InputError(f"line {number} is not valid OBJ: {line[:40]!r}") from None
     if not lines:
         raise InputError("it has no curve; export a polyline or a curve as OBJ")
     return _chained(lines)

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.cad.drawn import ADVICE, MAX_BYTES
 from voxelife.errors import InputError
+from voxelife.reading import bytes_of
 from voxelife.site.plot import metres
 from voxelife_exporters.model import Units
 
@@ -26,9 +28,11 @@ def is_in_degrees(points: Ring) -> bool:
 def read_geojson(path: Path, units: Units) -> tuple[list[Ring], float | None, float]:
     """The closed rings in `units`, the latitude if the file implies one, and north."""
     try:
-        document = json.loads(path.read_bytes())
+        document = json.loads(bytes_of(path, MAX_BYTES, ADVICE))
         rings = [np.array([p[:2] for p in ring], float) for ring in _rings(document)]
         system = (document.get("crs") or {}).get("properties", {}).get("name")
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is not valid JSON: {error}") from None
     except (KeyError, TypeError, AttributeError, IndexError, RecursionError):
         raise InputError("it is not GeoJSON") from None
     if not all(r.shape[1:] == (2,) and len(r) > 2 and (np.abs(r) < 1e11).all() for r in rings):

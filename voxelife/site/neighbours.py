@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.cad.curves import reading
 from voxelife.errors import InputError
 from voxelife.limits import require_within
+from voxelife.reading import reading
 from voxelife.site.plot import Plot, metres
 from voxelife.wording import figure
 from voxelife_exporters.mesh import Mesh

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from voxelife.cad.curves import read_curves, reading
+from voxelife.cad.curves import read_curves
 from voxelife.cad.drawn import SUFFIXES, is_drawing
+from voxelife.cad.joining import is_closed
 from voxelife.errors import InputError
 from voxelife.limits import require_within
+from voxelife.reading import reading
 from voxelife.site.geojson import is_in_degrees, read_geojson
 from voxelife.site.plot import MAX_CORNERS, Corners
 from voxelife_exporters.model import Units
@@ -31,7 +33,7 @@ def read_survey(path: Path, units: Units, layer: str | None) -> Survey:
             rings, latitude, north = read_geojson(path, units)
     elif is_drawing(path):
         curves = read_curves(path, units, layer)
-        rings = [c[:, :2] for c in curves if len(c) > 3 and (c[0] == c[-1]).all()]
+        rings = [c[:, :2] for c in curves if is_closed(c)]
         latitude, north = None, 0.0
     else:
         raise InputError(

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from voxelife.colour import PALETTES
 from voxelife.engines.housing.brief import Brief
 from voxelife.errors import InputError
-from voxelife.mistakes import Group, groups_in
+from voxelife.groups import Group, groups_in
 from voxelife.overrides import parse_overrides
 from voxelife.patterns.table import THOUSANDS
 

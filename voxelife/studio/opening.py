@@ -12,12 +12,12 @@ from voxelife.confinement import confined_to
 from voxelife.engines.saved import SavedStack
 from voxelife.engines.sproutlife.genome_file import parse_genome_file
 from voxelife.errors import InputError
-from voxelife.mistakes import groups_in
-from voxelife.overrides import parse_keys, read_keys
+from voxelife.groups import groups_in
 from voxelife.pattern import Pattern
 from voxelife.patterns.options import Csv
 from voxelife.patterns.seed import Seed
 from voxelife.recipe import Recipe
+from voxelife.recipe_file import parse_keys, read_keys
 from voxelife.studio.colonies import stocked
 from voxelife.studio.editing import with_pattern
 

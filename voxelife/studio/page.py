@@ -6,8 +6,8 @@ from pathlib import Path
 from nicegui import app, ui
 
 from voxelife.errors import InputError
-from voxelife.overrides import parse_keys
 from voxelife.recipe import Recipe
+from voxelife.recipe_file import parse_keys
 from voxelife.studio import shelf
 from voxelife.studio.history import History, Step
 from voxelife.studio.panes.board import BoardPane

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxelife.cad.curves import is_on, read_curves, read_drawing, reading
+from voxelife.cad.curves import is_on, read_curves, read_drawing
 from voxelife.cad.drawn import MAX_OBJECTS, Points, is_drawing
 from voxelife.engines.envelope import Envelope
 from voxelife.engines.mask import PolygonMask
@@ -13,6 +13,7 @@ from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife.meshes.files import read_triangles
 from voxelife.patterns.drawing import Sketch
+from voxelife.reading import reading
 from voxelife.recipe import Recipe
 from voxelife_exporters.model import MILLIMETRES, Units
 

@@ -13,6 +13,7 @@ from voxelife.engines.sproutlife.engine import SproutLife
 from voxelife.engines.sproutlife.genomes import MAX_FOUNDERS, MAX_GENES, Colony, Gene, Genome
 from voxelife.errors import InputError
 from voxelife.limits import require_within
+from voxelife.reading import bytes_of, reading, text_of
 from voxelife_exporters.staging import staged
 
 MAX_BYTES = 4_000_000
@@ -68,15 +69,10 @@ class GenomeFile:
 
 
 def read_genome_file(path: str | Path) -> GenomeFile:
+    with reading(path):
+        text = text_of(bytes_of(Path(path), MAX_BYTES, "is it a genome file?"))
     try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is past the limit of {MAX_BYTES:,} bytes for a genome file")
-    try:
-        return parse_genome_file(data.decode("utf-8-sig", errors="replace"))
+        return parse_genome_file(text)
     except InputError as error:
         raise InputError(f"{path}, {error}") from error
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from nicegui import ui
 
-from voxelife.mistakes import Group, kind_of
+from voxelife.groups import Group, kind_of
 from voxelife.recipe import Recipe
 from voxelife.studio.editing import value_at
 from voxelife.studio.fields import FIRST, Option, options_of

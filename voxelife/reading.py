@@ -1,0 +1,45 @@
+"""What the readers of users' files have in common."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import BadZipFile
+
+from voxelife.errors import InputError
+from voxelife.limits import require_within
+
+# RuntimeError is what zipfile says of a password, and of a packing that it lacks.
+UNREADABLE = (OSError, EOFError, ValueError, ArithmeticError, RuntimeError, zlib.error, BadZipFile)
+NO_BREAK = "\N{NO-BREAK SPACE}"  # in text that was copied from a web page
+NOT_UTF_8 = "it is not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8)"
+
+
+@contextmanager
+def reading(name: Path | str) -> Iterator[None]:
+    """Whatever goes wrong in this block is refused in the name of a file."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise InputError(f"cannot read {name}: {NOT_UTF_8}") from error
+    except UNREADABLE as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {name}: {cause}") from error
+
+
+def bytes_of(path: Path, limit: int, advice: str) -> bytes:
+    require_within(path.stat().st_size, limit, "bytes", advice)
+    return path.read_bytes()
+
+
+def text_of(data: bytes) -> str:
+    """For formats whose words are ASCII, so that a comment in another encoding does no harm."""
+    return plain_text(data.decode("utf-8-sig", errors="replace")).replace(NO_BREAK, " ")
+
+
+def plain_text(text: str) -> str:
+    """`text` with Unix line ends, and without the marks that Windows puts at its two ends."""
+    if "\0" in text:
+        raise InputError(NOT_UTF_8)
+    text = text.removeprefix("\ufeff").rstrip("\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
