@@ -1,8 +1,11 @@
 """The `Recipe`: everything that decides a design."""
 
 from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -19,12 +22,11 @@ from voxelife.engines.life3d import Life3D
 from voxelife.engines.saved import SavedStack
 from voxelife.engines.sproutlife.engine import SproutLife
 from voxelife.errors import InputError
-from voxelife.forms.blocks import Blocks
 from voxelife.forms.building.form import Building
 from voxelife.forms.finishing import Simplify
-from voxelife.forms.modules.form import Modules
-from voxelife.forms.octahedra import Octahedra
+from voxelife.forms.kinds import FORMS
 from voxelife.forms.path.form import PathForm
+from voxelife.forms.shape import FormOptions
 from voxelife.forms.smooth import Smooth
 from voxelife.forms.truss import Trussed
 from voxelife.groups import groups_in, kind_of
@@ -45,15 +47,16 @@ from voxelife.structure.options import Structure
 from voxelife_exporters.model import Units
 
 VERSION = 1
+KINDED = ("engine", "form", "placement")  # the sections that come in kinds
 
 Engine = Annotated[
     Life | Elementary | Life3D | Constructor | SproutLife | Housing | Commons | SavedStack,
     Field(discriminator="kind"),
 ]
-Form = Annotated[
-    Smooth | Blocks | Octahedra | Trussed | Modules | PathForm | Building,
-    Field(discriminator="kind"),
-]
+if TYPE_CHECKING:
+    Form = FormOptions
+else:
+    Form = Annotated[reduce(or_, map(resolve_name, FORMS.values())), Field(discriminator="kind")]
 Placement = Annotated[Column | Ring | Curve | Cylinder, Field(discriminator="kind")]
 
 
@@ -116,7 +119,7 @@ class Recipe(Options):
             raise InputError(f"recipe version {version} is from a later voxelife; please upgrade")
         given = spelt_out(given)
         keys = dict(given)
-        for section in ("engine", "form", "placement"):
+        for section in KINDED:
             if isinstance(table := keys.get(section, {}), dict):
                 keys[section] = {"kind": _kind(given, section)} | table
         if DEFAULTS.get(str(_kind(given, "engine")), EngineDefaults()).has_site:
@@ -178,7 +181,7 @@ class Recipe(Options):
     def with_keys(self, overrides: Mapping[str, object]) -> Self:
         """A copy with some dotted keys changed, as in `{"engine.layers": 90}`."""
         keys = self.model_dump(exclude_unset=True)
-        for section in ("engine", "form", "placement"):
+        for section in KINDED:
             keys[section] = keys.get(section, {}) | {"kind": getattr(self, section).kind}
         return type(self)(**_overridden(keys, nested(overrides, keys, type(self))))
 
@@ -205,7 +208,7 @@ def _kind(keys: Keys, section: str) -> object:
 def _overridden(keys: Keys, overrides: Keys) -> Keys:
     """`overrides` laid over `keys`, less the keys that they leave without a meaning."""
     keys = dict(keys)
-    for section in ("engine", "form", "placement"):
+    for section in KINDED:
         if isinstance(table := keys.get(section), dict):
             groups = groups_in(Recipe.model_fields[section].annotation)
             fields = {kind_of(group): set(group.model_fields) for group in groups}

@@ -6,13 +6,11 @@ from functools import partial
 import numpy as np
 
 from voxelife.colour import Painter
-from voxelife.forms.building.form import Building
 from voxelife.forms.finishing import made_support_free
 from voxelife.forms.path.family import family_tree, has_family
 from voxelife.forms.path.form import line_layer
 from voxelife.forms.plinth import on_plinth
-from voxelife.forms.shape import Shape
-from voxelife.forms.truss import Trussed
+from voxelife.forms.shape import Commission, Shape
 from voxelife.growth import one_layer_more
 from voxelife.placement.bends import Bendable
 from voxelife.placement.seam import runs_on
@@ -25,13 +23,7 @@ from voxelife_exporters.model import Columns, Model, Table
 
 def shape_of(recipe: Recipe, site: Site, painter: Painter, scheme: Scheme | None) -> Shape:
     """The form, with what every form carries, standing on the ground."""
-    match form := recipe.form:
-        case Building():
-            shape = form.shape(site, painter, scheme)
-        case Trussed():
-            shape = form.shape(site, painter, recipe.structure, recipe.units)
-        case _:
-            shape = form.shape(site, painter)
+    shape = recipe.form.shape(Commission(site, painter, recipe.units, recipe.structure, scheme))
     if recipe.repair.base and not has_plate_of_cells(recipe):
         shape = on_plinth(shape, site, recipe.repair.base_layers, recipe.repair.base_margin)
     shape = made_support_free(shape, site, recipe.print, recipe.units)

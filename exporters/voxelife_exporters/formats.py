@@ -2,34 +2,32 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from voxelife_exporters.dxf import write_dxf
-from voxelife_exporters.gif import write_gif
-from voxelife_exporters.glb import write_glb
-from voxelife_exporters.html import write_html
-from voxelife_exporters.ifc import write_ifc
-from voxelife_exporters.model import Model
-from voxelife_exporters.obj import write_obj
-from voxelife_exporters.ply import write_ply
-from voxelife_exporters.png import write_png
-from voxelife_exporters.rhino import write_3dm
-from voxelife_exporters.stl import write_stl
-from voxelife_exporters.svg import write_svg
-from voxelife_exporters.table import write_csv
-from voxelife_exporters.three_mf import write_3mf
+if TYPE_CHECKING:
+    from voxelife_exporters.model import Model
 
-WRITERS: dict[str, Callable[[Model, Path], None]] = {
-    ".stl": write_stl,
-    ".obj": write_obj,
-    ".3dm": write_3dm,
-    ".glb": write_glb,
-    ".ply": write_ply,
-    ".3mf": write_3mf,
-    ".dxf": write_dxf,
-    ".svg": write_svg,
-    ".png": write_png,
-    ".csv": write_csv,
-    ".ifc": write_ifc,
-    ".html": write_html,
-    ".gif": write_gif,
+Writer = Callable[["Model", Path], None]
+
+
+def _on_use(name: str) -> Writer:
+    """The function `module:name`. It loads when it is called, so no format slows another."""
+    return lambda model, path: resolve_name(f"voxelife_exporters.{name}")(model, path)
+
+
+WRITERS: dict[str, Writer] = {
+    ".stl": _on_use("stl:write_stl"),
+    ".obj": _on_use("obj:write_obj"),
+    ".3dm": _on_use("rhino:write_3dm"),
+    ".glb": _on_use("glb:write_glb"),
+    ".ply": _on_use("ply:write_ply"),
+    ".3mf": _on_use("three_mf:write_3mf"),
+    ".dxf": _on_use("dxf:write_dxf"),
+    ".svg": _on_use("svg:write_svg"),
+    ".png": _on_use("png:write_png"),
+    ".csv": _on_use("table:write_csv"),
+    ".ifc": _on_use("ifc:write_ifc"),
+    ".html": _on_use("html:write_html"),
+    ".gif": _on_use("gif:write_gif"),
 }

@@ -18,6 +18,7 @@ from voxelife.cli.common import (
     print_json,
     print_rows,
 )
+from voxelife_exporters.formats import WRITERS
 
 QUICKLY_MEASURED = 300_000  # cells
 
@@ -30,8 +31,8 @@ def build(
             "--output",
             "-o",
             metavar="FILE",
-            help="A file to write: .stl, .obj, .3dm, .glb, .ply, .3mf, .dxf, .svg, .png, .csv, "
-            ".npz or .toml; for housing also .html, .ifc or .gif. Repeat it for more.",
+            help=f"A file to write: {', '.join(WRITERS)}, .npz or .toml. Repeat it for more. "
+            "Only housing has .ifc, .html and .gif.",
         ),
     ] = None,
     pattern: PatternOption = None,

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from voxelife.forms.kinds import FORMS
+
 RecipeArgument = Annotated[
     Path | None,
     typer.Argument(
@@ -23,7 +25,7 @@ RuleOption = Annotated[str | None, typer.Option(help="The rule, as in B36/S23.")
 LayersOption = Annotated[int | None, typer.Option(help="The height, in layers.")]
 FormOption = Annotated[
     str | None,
-    typer.Option(metavar="KIND", help="smooth, blocks, octahedra, truss, modules or path."),
+    typer.Option(metavar="KIND", help=f"One of {', '.join(FORMS)}."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as one JSON value.")]
 

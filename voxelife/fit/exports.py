@@ -15,6 +15,7 @@ from voxelife.colour import Colour
 from voxelife.fit.ground import Boundary
 from voxelife.fit.target import Cells, Target
 from voxelife.forms.blocks import Blocks
+from voxelife.forms.shape import Commission
 from voxelife.pattern import Pattern
 from voxelife.patterns.rle import rle_text
 from voxelife.placement.scale import desk_cell
@@ -87,7 +88,9 @@ class Regrowth:
 
     def _layer(self, name: str, stack: Stack) -> ModelLayer:
         painter = Colour(palette=COLOURS[name]).painter(stack)
-        (layer,) = Blocks(overlap=0.02).shape(Site.column(stack, self._cell), painter).layers
+        (layer,) = (
+            Blocks(overlap=0.02).shape(Commission(Site.column(stack, self._cell), painter)).layers
+        )
         mesh = layer.content
         assert isinstance(mesh, Mesh)
         vertices = mesh.vertices + np.array(self.target.foot, np.float32)

@@ -5,8 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from voxelife.colour import Painter
-from voxelife.forms.shape import GROUND, Shape, placed, require_meshable
+from voxelife.forms.shape import GROUND, Commission, Shape, placed, require_meshable
 from voxelife.forms.surface.cubes import cube_patches
 from voxelife.forms.surface.honeycomb import honeycomb
 from voxelife.forms.surface.weld import weld
@@ -32,7 +31,8 @@ class Blocks(Options):
     def resolved(self, site: Site) -> Self:
         return self
 
-    def shape(self, site: Site, painter: Painter) -> Shape:
+    def shape(self, commission: Commission) -> Shape:
+        site, painter = commission.site, commission.painter
         stack = site.stack
         advice = "use fewer cells, or the smooth form"
         require_meshable(stack, 2, TRIANGLES_A_FACE[stack.lattice], advice)

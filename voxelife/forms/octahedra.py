@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from voxelife.colour import Painter
 from voxelife.errors import InputError
-from voxelife.forms.shape import Shape, placed, require_meshable
+from voxelife.forms.shape import Commission, Shape, placed, require_meshable
 from voxelife.forms.surface.cases import CORNERS
 from voxelife.forms.surface.rounding import rounded
 from voxelife.forms.surface.tiles import UNIT, Tile, distinct, skin
@@ -55,7 +54,8 @@ class Octahedra(Options):
     def resolved(self, site: Site) -> Self:
         return self
 
-    def shape(self, site: Site, painter: Painter) -> Shape:
+    def shape(self, commission: Commission) -> Shape:
+        site, painter = commission.site, commission.painter
         stack = site.stack
         advice = "use fewer cells, or less form.smoothing"
         require_meshable(stack, 4, 0, advice)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,43 @@ from voxelife.forms.surface.weld import Surface
 from voxelife.limits import MAX_SAMPLES_ACROSS, MAX_TRIANGLES, require_within
 from voxelife.placement.site import Points, Site
 from voxelife.stack import Stack
+from voxelife.structure.options import Structure
 from voxelife.truss import Truss
 from voxelife_exporters.instances import Instances
 from voxelife_exporters.mesh import Mesh, slabs
-from voxelife_exporters.model import Columns, ModelLayer, Table
+from voxelife_exporters.model import Columns, ModelLayer, Table, Units
+
+if TYPE_CHECKING:
+    from voxelife.site.scheme import Scheme
 
 GROUND = -0.5  # the underside of layer 0, in grid space
 HEIGHT_COLUMNS = ("z", "z1", "z2")
+
+
+@dataclass(frozen=True)
+class Commission:
+    """All that a form may need. Most need only the first two."""
+
+    site: Site  # which holds the cells
+    painter: Painter
+    units: Units = "mm"
+    structure: Structure | None = None
+    scheme: "Scheme | None" = None  # for housing and commons
+
+
+class FormOptions(Protocol):
+    """What the options class of each form in `kinds.py` has."""
+
+    @property
+    def kind(self) -> str: ...
+
+    def replace(self, **changes: object) -> Self: ...
+
+    def resolved(self, site: Site) -> Self:
+        """A copy with the defaults that depend on the cells filled in."""
+
+    def shape(self, commission: Commission) -> "Shape":
+        """The geometry. It is asked only of resolved options."""
 
 
 @dataclass(frozen=True)

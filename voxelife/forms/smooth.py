@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from voxelife.colour import Painter
-from voxelife.forms.shape import GROUND, Shape, placed, require_meshable
+from voxelife.forms.shape import GROUND, Commission, Shape, placed, require_meshable
 from voxelife.forms.surface.blend import blended_patches
 from voxelife.forms.surface.draft import draft_patches
 from voxelife.forms.surface.marching import CLEARANCE
@@ -48,9 +47,10 @@ class Smooth(Options):
     def resolved(self, site: Site) -> Self:
         return self.replace(detail=self.detail or _default_detail(site.stack))
 
-    def shape(self, site: Site, painter: Painter) -> Shape:
+    def shape(self, commission: Commission) -> Shape:
+        site, painter = commission.site, commission.painter
         stack = site.stack
-        detail = self.detail or _default_detail(stack)
+        detail = self.detail or 1
         advice = "lower form.detail or use fewer cells" if detail > 1 else "use fewer cells"
         require_meshable(stack, detail, 2 * detail**2, advice)
         surface, pieces = _draft(stack) if detail == 1 else self._blended(site, detail)

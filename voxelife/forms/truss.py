@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from voxelife.colour import Painter
 from voxelife.errors import InputError
 from voxelife.forms.bars import Links, find_bars
-from voxelife.forms.shape import Shape
+from voxelife.forms.shape import Commission, Shape
 from voxelife.forms.tubes.solid import tube_solid
 from voxelife.options import Options
 from voxelife.placement.scale import Length, rounded
@@ -21,7 +20,7 @@ from voxelife.structure.mending import mended
 from voxelife.structure.options import Structure
 from voxelife.truss import Truss
 from voxelife_exporters.curves import Curves
-from voxelife_exporters.model import ModelLayer, Table, Units
+from voxelife_exporters.model import ModelLayer, Table
 
 TOUCHING = {"square": 1.74, "hexagonal": 1.42}
 RADIUS = 0.13  # of a cell
@@ -86,11 +85,10 @@ class Trussed(Options):
             raise InputError("form.radius_by cannot vary stock tubes; list them in structure.sizes")
         return self.replace(radius=max(structure.tubes)[0] / 2)
 
-    def shape(
-        self, site: Site, painter: Painter, structure: Structure | None = None, units: Units = "mm"
-    ) -> Shape:
-        form, stack = self.resolved(site), site.stack
-        bars = find_bars(stack, form.reach or 1, form.links)
+    def shape(self, commission: Commission) -> Shape:
+        site, painter = commission.site, commission.painter
+        stack, structure, units = site.stack, commission.structure, commission.units
+        bars = find_bars(stack, self.reach or 1, self.links)
         if len(bars) == 0:
             raise InputError("no two cells are within reach of each other; raise form.reach")
         if structure and structure.tubes and max(structure.tubes)[0] > min(site.cell):
@@ -98,7 +96,7 @@ class Trussed(Options):
                 f"tubes {max(structure.tubes)[0]:g} across are wider than cells of "
                 f"{min(site.cell):g}; set placement.cell to the length of a bar"
             )
-        nodes, radii = site.to_world(stack.cells), form._radii(stack)
+        nodes, radii = site.to_world(stack.cells), self._radii(stack)
         feet = find_feet(site, nodes, structure.feet if structure else "auto")
         truss = Truss(nodes, bars, radii[bars].mean(axis=1), feet=feet)
         truss, changes = mended(truss, radii, structure, units) if structure else (truss, {})
@@ -110,8 +108,8 @@ class Trussed(Options):
             mesh, pieces = tube_solid(truss, colours)
             layers.insert(0, ModelLayer("truss", painter.overall, mesh))
         tables: dict[str, Table] = {
-            "bars": partial(truss.bar_table, form.precision or 1),
-            "cuts": partial(truss.cut_list, form.precision or 1),
+            "bars": partial(truss.bar_table, self.precision or 1),
+            "cuts": partial(truss.cut_list, self.precision or 1),
             "nodes": truss.node_table,
         }
         length = float(truss.lengths.sum())

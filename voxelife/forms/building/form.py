@@ -4,11 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from voxelife.colour import Painter
-from voxelife.forms.shape import Shape
+from voxelife.forms.shape import Commission, Shape
 from voxelife.options import Options
 from voxelife.placement.site import Site
-from voxelife.site.scheme import Scheme
 
 
 class Building(Options):
@@ -27,9 +25,10 @@ class Building(Options):
     def resolved(self, site: Site) -> Self:
         return self
 
-    def shape(self, site: Site, painter: Painter, scheme: Scheme | None) -> Shape:
+    def shape(self, commission: Commission) -> Shape:
         from voxelife.forms.building.layers import building_layers, fused_layer
 
+        site, painter, scheme = commission.site, commission.painter, commission.scheme
         assert scheme, "a recipe allows this form only on a site"
         given = scheme, self.windows, self.trees, painter
         layers = (fused_layer(*given),) if self.fused else building_layers(*given)

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
-from voxelife.colour import Painter
 from voxelife.errors import InputError
 from voxelife.forms.modules.module import Module
 from voxelife.forms.modules.setting import Kit, require_few_enough, set_out
 from voxelife.forms.modules.shapes import PIPES, SOLIDS
 from voxelife.forms.modules.sides import SIDES, STEPS, turns_of
-from voxelife.forms.shape import Shape
+from voxelife.forms.shape import Commission, Shape
 from voxelife.options import Options
 from voxelife.placement.site import Site
 from voxelife.stack import Stack
@@ -66,8 +65,9 @@ class Modules(Options):
             shapes += [name for name in PIPES if name not in (m.name for m in self.shapes)]
         return self.replace(shapes=shapes or DEFAULT_SHAPES[self.by])
 
-    def shape(self, site: Site, painter: Painter) -> Shape:
-        stack, modules = site.stack, self.resolved(site).shapes
+    def shape(self, commission: Commission) -> Shape:
+        site, painter = commission.site, commission.painter
+        stack, modules = site.stack, self.shapes
         require_few_enough(len(stack))
         turns = np.broadcast_to(np.eye(3, dtype=np.int64), (len(stack), 3, 3))
         match self.by:

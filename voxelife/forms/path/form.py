@@ -16,7 +16,7 @@ from voxelife.forms.path.loops import loops
 from voxelife.forms.path.paths import Paths
 from voxelife.forms.path.piping import PITCH, loop_tube, pipe_kit
 from voxelife.forms.path.strands import strands
-from voxelife.forms.shape import Shape, placed, require_meshable
+from voxelife.forms.shape import Commission, Shape, placed, require_meshable
 from voxelife.forms.tubes.solid import tube_solid
 from voxelife.options import Options
 from voxelife.placement.site import Site
@@ -73,7 +73,8 @@ class PathForm(Options):
     def resolved(self, site: Site) -> Self:
         return self.replace(thickness=2 * self._radius)
 
-    def shape(self, site: Site, painter: Painter) -> Shape:
+    def shape(self, commission: Commission) -> Shape:
+        site, painter = commission.site, commission.painter
         paths = self._paths(site.stack)
         lines = line_layer("paths", paths, site, painter)
         assert isinstance(lines.content, Curves)

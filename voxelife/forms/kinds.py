@@ -1,0 +1,11 @@
+"""The table of forms: a new form is one file, and one line here."""
+
+FORMS = {
+    "smooth": "voxelife.forms.smooth:Smooth",
+    "blocks": "voxelife.forms.blocks:Blocks",
+    "octahedra": "voxelife.forms.octahedra:Octahedra",
+    "truss": "voxelife.forms.truss:Trussed",
+    "modules": "voxelife.forms.modules.form:Modules",
+    "path": "voxelife.forms.path.form:PathForm",
+    "building": "voxelife.forms.building.form:Building",
+}
