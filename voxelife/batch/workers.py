@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 
 from voxelife.errors import InputError
 from voxelife.limits import require_within
+from voxelife_exporters.speed.threads import usable_cores
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -110,8 +111,7 @@ class Processes:
 def cores(jobs: int | None) -> int:
     """`jobs`, or else as many as this process may use."""
     if jobs is None:
-        allowed = getattr(os, "sched_getaffinity", None)
-        return len(allowed(0)) if allowed else os.cpu_count() or 1
+        return usable_cores()
     if jobs < 1:
         raise InputError(f"the number of jobs is at least 1, not {jobs}")
     require_within(jobs, MAX_JOBS, "jobs", "use no more than there are cores")

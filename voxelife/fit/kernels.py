@@ -1,17 +1,17 @@
 """The compiled loop that scores rules against a building."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.search.kernels import Numbers, Sites, step
+from voxelife_exporters.speed.compiling import jitted
 
 Floats = NDArray[np.float64]
 BEATEN = -1.0  # the score of a rule that was given up
 LIFE_LIKE = (1 << 18) - 2  # every bit but B0
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def score_rules(
     seed: Sites,
     allowed: Sites,
@@ -57,7 +57,7 @@ def score_rules(
             return
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _overlap(board: Sites, solid: Sites, empty: Sites) -> tuple[int, int]:
     shared, extra = np.uint32(0), np.uint32(0)
     for i in range(len(board)):

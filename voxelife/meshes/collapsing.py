@@ -5,10 +5,10 @@ for. No two collapses of a round touch the same face, so each is judged on its o
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.meshes.vectors import Point, cross, dot, minus, point, unit
+from voxelife_exporters.speed.compiling import inlined, jitted
 
 Vertices = NDArray[np.float32]
 Faces = NDArray[np.int32]
@@ -21,7 +21,7 @@ WORTH_MOVING = 1e-8  # of an edge's squared length; a smaller gain is rounding e
 SHORT_FIRST = 1e-4  # weight of an edge's squared length, which decides among equal costs
 
 
-@njit(cache=True)
+@jitted
 def quadrics_of(vertices: Vertices, faces: Faces) -> Quadrics:
     quadrics = np.zeros((len(vertices), 4, 4))
     for i, j, k in faces:
@@ -35,7 +35,7 @@ def quadrics_of(vertices: Vertices, faces: Faces) -> Quadrics:
     return quadrics
 
 
-@njit(cache=True)
+@jitted
 def price(
     vertices: Vertices, edges: Faces, quadrics: Quadrics, grounded: Flags
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], Vertices]:
@@ -62,7 +62,7 @@ def price(
     return errors, ranks, meetings
 
 
-@njit(cache=True)
+@jitted
 def _error(quadric: Quadrics, at: Point) -> float:
     place, error = (*at, 1.0), 0.0
     for row in range(4):
@@ -71,7 +71,7 @@ def _error(quadric: Quadrics, at: Point) -> float:
     return error
 
 
-@njit(cache=True)
+@jitted
 def _least(quadric: Quadrics, near: Point) -> Point:
     """Where the error is least, with a slight pull toward `near` for when that is a whole plane."""
     pull = 1e-2 * (quadric[0, 0] + quadric[1, 1] + quadric[2, 2])
@@ -83,7 +83,7 @@ def _least(quadric: Quadrics, near: Point) -> Point:
     return near[0] - scale * steps[0], near[1] - scale * steps[1], near[2] - scale * steps[2]
 
 
-@njit(cache=True)
+@jitted
 def choose(
     vertices: Vertices,
     faces: Faces,
@@ -126,14 +126,14 @@ def choose(
     return chosen
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _after(faces: Faces, face: int, vertex: int) -> int:
     """The corner of `face` that follows `vertex`."""
     a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
     return int(b if a == vertex else c if b == vertex else a)
 
 
-@njit(cache=True)
+@jitted
 def _harm(
     vertices: Vertices,
     faces: Faces,

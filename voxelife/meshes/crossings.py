@@ -1,11 +1,11 @@
 """Self-intersections: triangles that pass through each other. Coplanar overlaps are not seen."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.meshes.vectors import Point, cross, dot, minus, point, unit
 from voxelife_exporters.mesh import Mesh, area_vectors
+from voxelife_exporters.speed.compiling import inlined, jitted
 
 Triangle = tuple[Point, Point, Point]
 Vertices = NDArray[np.float32]
@@ -54,7 +54,7 @@ def _box_tree(corners: Vertices) -> Boxes:
     return tree
 
 
-@njit(cache=True)
+@jitted
 def _search(vertices: Vertices, faces: Faces, tree: Boxes, tolerance: float) -> NDArray[np.bool_]:
     """Test each face against the later faces whose boxes meet its own."""
     leaves = len(tree) // 2
@@ -86,7 +86,7 @@ def _search(vertices: Vertices, faces: Faces, tree: Boxes, tolerance: float) -> 
     return crosses
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _overlap(vertices: Vertices, faces: Faces, one: int, other: int, tolerance: float) -> float:
     """For how far both faces run along the line where their planes meet."""
     first, second = _triangle(vertices, faces, one), _triangle(vertices, faces, other)
@@ -96,7 +96,7 @@ def _overlap(vertices: Vertices, faces: Faces, one: int, other: int, tolerance: 
     return min(end, other_end) - max(start, other_start)
 
 
-@njit(cache=True)
+@jitted
 def _stretch(cut: Triangle, plane: Triangle, line: Point, tolerance: float) -> tuple[float, float]:
     """From where to where along `line` the plane cuts; empty unless it cuts well through."""
     normal = _normal(plane)
@@ -112,12 +112,12 @@ def _stretch(cut: Triangle, plane: Triangle, line: Point, tolerance: float) -> t
     return start, end
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _triangle(vertices: Vertices, faces: Faces, face: int) -> Triangle:
     a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
     return point(vertices, a), point(vertices, b), point(vertices, c)
 
 
-@njit(cache=True)
+@jitted
 def _normal(triangle: Triangle) -> Point:
     return unit(cross(minus(triangle[1], triangle[0]), minus(triangle[2], triangle[0])))

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.meshes.sampling import BAND, Grid, Sampler
 from voxelife.progress import task
 from voxelife.wording import figure
 from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.speed.compiling import inlined, jitted
 
 SAMPLES_WITHIN = 1_500_000
 MOST_SAMPLES = 12_000_000
@@ -75,7 +75,7 @@ def _between(one: NDArray[np.intp], other: NDArray[np.intp]) -> NDArray[np.float
     return np.asarray((one[gaps.argmin()] + other[nearest[gaps.argmin()]]) / 2)
 
 
-@njit(cache=True)
+@jitted
 def _weakest(
     depths: NDArray[np.float32], order: NDArray[np.intp], layer: int, row: int
 ) -> tuple[int, NDArray[np.int32]]:
@@ -105,7 +105,7 @@ def _weakest(
     return int(weakest), np.array([_peak(peaks, site) for site in order], np.int32)
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _peak(peaks: NDArray[np.int32], site: int) -> int:
     while peaks[site] != site:
         peaks[site] = peaks[peaks[site]]

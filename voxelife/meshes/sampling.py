@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.meshes.vectors import Point, cross, dot, minus, point, unit
 from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.speed.compiling import inlined, jitted
 
 Depths = NDArray[np.float32]
 
@@ -71,7 +71,7 @@ class Sampler:
         return squared, entries.cumsum(axis=2, dtype=np.int8)
 
 
-@njit(cache=True)
+@jitted
 def _stamp(
     squared: Depths,
     entries: NDArray[np.int8],
@@ -110,7 +110,7 @@ def _stamp(
                         squared[z, x, y] = min(squared[z, x, y], gap)
 
 
-@njit(cache=True)
+@jitted
 def _distance(points: NDArray[np.float64], faces: NDArray[np.int32]) -> float:
     """From the origin to the nearest face."""
     least = np.inf
@@ -122,17 +122,17 @@ def _distance(points: NDArray[np.float64], faces: NDArray[np.int32]) -> float:
     return math.sqrt(least)
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _within(low: float, high: float, count: int) -> range:
     return range(max(math.ceil(low), 0), min(math.floor(high) + 1, count))
 
 
-@njit(cache=True)
+@jitted
 def _turn(a: Point, b: Point, z: int, x: int) -> float:
     return (a[0] - z) * (b[1] - x) - (a[1] - x) * (b[0] - z)
 
 
-@njit(cache=True)
+@jitted
 def _squared_gap(a: Point, b: Point, c: Point, normal: Point, height: float) -> float:
     """From the origin to a triangle whose plane is `height` away."""
     gap = np.inf

@@ -5,10 +5,10 @@ birth with n neighbours, and bit 9 + n survival.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.search.pieces import count_pieces
+from voxelife_exporters.speed.compiling import jitted
 
 Sites = NDArray[np.uint8]
 Numbers = NDArray[np.int64]
@@ -17,7 +17,7 @@ COUNT, AREA, CARRIED, PRINT = range(4)  # what `survey` finds of each layer
 MIX = 6364136223846793005
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def step(board: Sites, after: Sites, allowed: Sites, rim: Numbers, row: int, rule: int) -> int:
     """Write the next generation into `after`. Gives the bits of the rule that were consulted."""
     for site in range(len(rim)):
@@ -36,7 +36,7 @@ def step(board: Sites, after: Sites, allowed: Sites, rim: Numbers, row: int, rul
     return int(used)
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def survey(
     seed: Sites,
     allowed: Sites,
@@ -88,13 +88,13 @@ def survey(
     return profiles, pieces, lives
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _copy(source: Sites, target: Sites) -> None:
     for i in range(len(source)):
         target[i] = source[i]
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _measure(layer: Sites, beneath: Sites, columns: Sites, out: Numbers, with_print: bool) -> None:
     count, carried, row = np.uint32(0), np.uint32(0), len(columns)
     for i in range(len(layer)):

@@ -1,8 +1,9 @@
 """Compiled counting of pieces. Sites are bits, so only the places where runs meet cost time."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from voxelife_exporters.speed.compiling import jitted
 
 Words = NDArray[np.uint64]
 Runs = NDArray[np.uint32]
@@ -11,7 +12,7 @@ ONE, LAST = np.uint64(1), np.uint64(63)
 GATHER = np.uint64(0x0102040810204080)  # times eight bytes of 0 or 1, their bits in the top byte
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def count_pieces(
     sites: NDArray[np.uint8], layers: int, layer: int, steps: NDArray[np.int64]
 ) -> tuple[int, int, bool]:
@@ -62,7 +63,7 @@ def count_pieces(
     return count, int(sizes.max()), bool((top == top[0]).all())
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _packed(sites: NDArray[np.uint8], count: int, spare: int) -> Words:
     """The first `count` sites as bits, after one empty word and before `spare` empty bits."""
     words = np.zeros((count + spare) // 64 + 5, np.uint64)
@@ -73,21 +74,21 @@ def _packed(sites: NDArray[np.uint8], count: int, spare: int) -> Words:
     return words
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _from(words: Words, site: int) -> np.uint64:
     """The 64 bits from this site on."""
     j, shift = np.uint64(site >> 6), np.uint64(site & 63)
     return np.uint64(words[j] >> shift | words[j + ONE] << ONE << (LAST - shift))
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _run(starts: Words, ranks: NDArray[np.int64], site: int) -> int:
     """The number of the last run that starts at or before the site."""
     j = np.uint64(site >> 6)
     return int(ranks[j] + _ones(starts[j] << (LAST - np.uint64(site & 63))) - 1)
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _root(parents: Runs, run: int) -> np.uint32:
     at = parents[np.uint64(run)]
     while parents[at] != at:
@@ -96,7 +97,7 @@ def _root(parents: Runs, run: int) -> np.uint32:
     return np.uint32(at)
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _ones(word: np.uint64) -> int:
     """The compiler knows this loop, and makes it one instruction."""
     count = 0
@@ -105,7 +106,7 @@ def _ones(word: np.uint64) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@jitted
 def _lowest(word: np.uint64) -> int:
     """The place of the lowest bit that is set, or 64."""
     return _ones(~word & (word - ONE))

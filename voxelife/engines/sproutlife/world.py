@@ -97,7 +97,7 @@ def compiled_tick() -> Callable[[Tables, Records], None]:
 
     It has a progress task of its own, so call it before starting another.
     """
-    with progress.task("Loading SproutLife (the first run compiles it, which takes a while)"):
+    with progress.task("Loading SproutLife"):
         from numba import typeof
 
         from voxelife.engines.sproutlife.kernels.tick import run_ticks

@@ -4,13 +4,13 @@ Points only slide along their edges of the grid, so the surface stays a valid so
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.forms.surface.marching import CLEARANCE
 from voxelife.forms.surface.weld import Surface
 from voxelife.meshes.vectors import cross, dot, minus, point
 from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.speed.compiling import jitted
 
 SWEEPS = 8
 STOPS = np.linspace(CLEARANCE, 1 - CLEARANCE, 9)
@@ -23,7 +23,7 @@ def sharpen(surface: Surface, degrees: float) -> None:
     _slide(surface.points, surface.faces, users, starts, np.sin(np.radians(degrees)))
 
 
-@njit(cache=True)
+@jitted
 def _slide(
     points: NDArray[np.float32],
     faces: NDArray[np.int32],
@@ -53,7 +53,7 @@ def _slide(
                 restless[faces[around].ravel()] = True
 
 
-@njit(cache=True)
+@jitted
 def _overhang(
     points: NDArray[np.float32], faces: NDArray[np.int32], around: NDArray[np.intp], limit: float
 ) -> float:

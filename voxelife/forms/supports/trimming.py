@@ -3,15 +3,15 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from voxelife.meshes.sampling import BAND, Depths
+from voxelife_exporters.speed.compiling import jitted
 
 REACH = 3  # samples round an outline in which the distance to it is needed
 STRAY = -0.05  # the depth given to a sample that has nothing beneath it
 
 
-@njit(cache=True)
+@jitted
 def trim(layer: Depths, below: Depths, slope: float) -> None:
     """Keep of `layer` only what is within `slope` samples, at most 1, of the solid `below`."""
     outline = _distances(below)
@@ -27,7 +27,7 @@ def trim(layer: Depths, below: Depths, slope: float) -> None:
                     layer[x, y] = STRAY
 
 
-@njit(cache=True)
+@jitted
 def _distances(layer: Depths) -> Depths:
     """From each sample to the outline that marching squares draws, up to `REACH`."""
     distances = np.full(layer.shape, REACH, np.float32)
@@ -53,7 +53,7 @@ def _distances(layer: Depths) -> Depths:
     return distances
 
 
-@njit(cache=True)
+@jitted
 def _stamp(distances: Depths, x: int, y: int, ax: float, ay: float, dx: float, dy: float) -> None:
     inverse = 1 / max(dx * dx + dy * dy, 1e-12)
     for i in range(max(x + 1 - REACH, 0), min(x + 1 + REACH, distances.shape[0])):

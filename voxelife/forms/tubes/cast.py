@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from voxelife.connectivity import ranges
@@ -15,6 +14,7 @@ from voxelife.limits import MAX_SAMPLES_ACROSS, MAX_TRIANGLES, require_within
 from voxelife.meshes.shells import with_voids_filled
 from voxelife.truss import Truss
 from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.speed.compiling import jitted
 
 Capsules = NDArray[np.float64]  # (n, 7): start, end and radius, in samples
 
@@ -98,7 +98,7 @@ def _bricks_met(boxes: NDArray[np.int64]) -> tuple[NDArray[np.intp], Places]:
     return box, first[box] + np.column_stack(within)
 
 
-@njit(cache=True)
+@jitted
 def stamp(
     field: NDArray[np.float32],
     corners: NDArray[np.int64],

@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 
+from voxelife_exporters.speed.compiling import jitted
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels never allocate, so they do without reference counts, which would cost more than the rules.
@@ -34,4 +36,4 @@ def entry(function: Function) -> Function:
     sources = sorted(Path(inspect.getfile(function)).parent.glob("*.py"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
     function.__qualname__ += "_" + digest.hexdigest()[:16]
-    return cast(Function, njit(cache=True, **_BARE)(function))
+    return jitted(function, **_BARE)

@@ -1,0 +1,1 @@
+"""Compiled loops and threads. They lie here so that both packages can use them."""

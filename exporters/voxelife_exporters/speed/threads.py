@@ -1,0 +1,42 @@
+"""All cores, for work that runs without the GIL."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MOST_THREADS = 16  # past this, memory is the bottleneck, and each thread holds a slab
+FEWEST_ITEMS = 8  # fewer are done before threads would pay
+
+
+def usable_cores() -> int:
+    """How many this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map`, on all cores. Results come in order, and only a few wait at a time."""
+    threads, rest = min(usable_cores(), MOST_THREADS), iter(items)
+    first = list(islice(rest, FEWEST_ITEMS))
+    if threads == 1 or len(first) < FEWEST_ITEMS:
+        yield from map(work, chain(first, rest))
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    waiting: deque[Future[Result]] = deque()
+    try:
+        for item in chain(first, rest):
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
