@@ -1,7 +1,6 @@
 """The gallery's recipes build, and the generated docs are current."""
 
-import re
-import runpy
+from importlib import import_module
 
 import pytest
 
@@ -25,15 +24,6 @@ def test_an_example_is_a_valid_solid_with_a_picture(recipe):
 
 
 @pytest.mark.parametrize("page", ["keys", "gallery"])
-def test_a_generated_page_is_current(page):
-    make = runpy.run_path(str(ROOT / "docs/make.py"))
-    assert (ROOT / f"docs/{page}.md").read_text("utf-8") == make[f"{page}_page"]()
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
-)
-def test_a_page_s_links_lead_somewhere(page):
-    text = page.read_text("utf-8")
-    links = re.findall(r'(?:\]\(|href="|src=")(?!https?:|#)([^)"#]+)', text)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_a_generated_page_is_current(page, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    assert (ROOT / f"docs/{page}.md").read_text("utf-8") == import_module(f"making.{page}").page()

@@ -1,0 +1,120 @@
+"""The recipe reference, from the classes that define the keys."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+import voxelife as vl
+from voxelife.groups import Group, groups_in, kind_of
+
+from .takes import takes
+
+INTRO = """\
+# Recipe keys
+
+Every key of a [recipe](recipes.md), generated from the code by `uv run docs/make.py keys`. Where a
+key has no default, its meaning says what happens without it. Bounds of a million or more are left
+out; see [Limits](limits.md).
+"""
+LONGEST_DEFAULT = 60  # characters
+
+
+def page() -> str:
+    titles = _titles(vl.Recipe, "", {vl.Recipe: "Top level"})
+    first_seen: dict[tuple[str, str], Group] = {}
+    sections = [_section(group, titles, first_seen) for group in titles]
+    return "\n".join([INTRO, _contents(titles), _engine_defaults(), *sections])
+
+
+def _titles(group: Group, path: str, titles: dict[Group, str]) -> dict[Group, str]:
+    """A heading for each table of keys: a section's kinds come first, then the tables in them."""
+    for name, field in group.model_fields.items():
+        inner = [one for one in groups_in(field.annotation) if one not in titles]
+        for one in inner:
+            titles[one] = f"{path}{name}: {kind_of(one)}" if kind_of(one) else path + name
+        for one in inner:
+            _titles(one, f"{path}{name}.", titles)
+    return titles
+
+
+def _top(title: str) -> str:
+    return re.split("[.:]", title)[0]
+
+
+def _link(title: str, text: str = "") -> str:
+    anchor = re.sub("[.:]", "", title).replace(" ", "-").lower()
+    return f"[{text or title.split(': ')[-1]}](#{anchor})"
+
+
+def _table(heads: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |\n" for row in [heads, *rows]]
+    return "".join([lines[0], "|---" * len(heads) + "|\n", *lines[1:]])
+
+
+def _contents(titles: dict[Group, str]) -> str:
+    rows, plain = [], []
+    for name in dict.fromkeys(map(_top, titles.values())):
+        own = [title for title in titles.values() if _top(title) == name]
+        kinds = [_link(title) for title in own if title.startswith(f"{name}:")]
+        tables = [_link(title, title.partition(".")[2]) for title in own if "." in title]
+        if kinds or tables:
+            rows.append([_link(own[0], name), ", ".join(kinds), ", ".join(tables)])
+        else:
+            plain.append(_link(name))
+    return " · ".join(plain) + "\n\n" + _table(["Section", "Its `kind`", "Tables within it"], rows)
+
+
+def _engine_defaults() -> str:
+    rows = []
+    for engine in groups_in(vl.Recipe.model_fields["engine"].annotation):
+        needed = {"file": "cells.npz"} if "file" in engine.model_fields else {}
+        recipe = vl.Recipe(engine={"kind": kind_of(engine)} | needed).with_stage_defaults()
+        chosen = recipe.units, recipe.form.kind, recipe.repair.floating, recipe.colour.by
+        rows.append([_link(f"engine: {kind_of(engine)}"), *(f"`{value}`" for value in chosen)])
+    heads = ["`engine.kind`", "`units`", "`form.kind`", "`repair.floating`", "`colour.by`"]
+    usual = f"`{vl.Recipe().engine.kind}`, unless its rule is a 3D or an elementary one"
+    return f"## Defaults that follow the engine\n\nThe engine is {usual}.\n\n{_table(heads, rows)}"
+
+
+def _section(
+    group: Group, titles: dict[Group, str], first_seen: dict[tuple[str, str], Group]
+) -> str:
+    """A key that an earlier kind has in just the same way is named, and not described again."""
+    title, rows, shared = titles[group], [], {}
+    for row in _rows(group, titles):
+        first = first_seen.setdefault((_top(title), str(row)), group)
+        if first is group:
+            rows.append(row)
+        else:
+            shared.setdefault(titles[first], []).append(row[0])
+    parts = [f"{'###' if '.' in title else '##'} {title}\n", " ".join(group.__doc__.split()) + "\n"]
+    parts += [_table(["Key", "Takes", "Default", "Meaning"], rows)] if rows else []
+    parts += [f"As for {_link(other)}: {', '.join(names)}.\n" for other, names in shared.items()]
+    return "\n".join(parts)
+
+
+def _rows(group: Group, titles: dict[Group, str]) -> Iterator[list[str]]:
+    for name, field in group.model_fields.items():
+        if name != "kind" and field.description:
+            tables = [titles[inner] for inner in groups_in(field.annotation)]
+            taken = takes(field)
+            if tables:
+                taken = re.sub("tables?", _link(tables[0], r"\g<0>"), taken)
+            yield [f"`{name}`", taken, _default(field), field.description.replace("|", "\\|")]
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    default = field.get_default(call_default_factory=True)
+    text = _as_toml(to_jsonable_python(default))
+    return "" if default in (None, (), {}) or len(text) > LONGEST_DEFAULT else f"`{text}`"
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_as_toml(one)}" for key, one in value.items()) + "}"
+    return json.dumps(value)

@@ -1,0 +1,54 @@
+"""A page's pictures, taken from what its own commands write, so that they cannot mislead.
+
+`pictures/NAME.jpg` is made from `NAME.png`, or is a screenshot of `NAME/index.html` or `NAME.html`,
+which needs Chromium. Any other picture is a copy of the file of that name.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+ROOT = Path(__file__).parents[2]
+LONGEST_SIDE = 1200
+WINDOW = {"width": 1280, "height": 760}
+
+
+def remake(page: Path) -> None:
+    with TemporaryDirectory() as scratch:
+        test = f"tests/test_docs.py::test_a_reader_can_follow[{page.name}]"
+        pytest = [sys.executable, "-m", "pytest", "-q", test, "--basetemp", scratch]
+        subprocess.run(pytest, cwd=ROOT, check=True)
+        folder = next(Path(scratch).glob("*/examples")).parent
+        for name in re.findall(r'[("]pictures/([^)"]+)', page.read_text("utf-8")):
+            made = _from_output(folder / name, page.parent / "pictures" / name)
+            print(f"{name}: {'remade' if made else 'not made by the page'}")
+
+
+def _from_output(output: Path, picture: Path) -> bool:
+    pages = [output.with_suffix("") / "index.html", output.with_suffix(".html")]
+    if output.exists():
+        shutil.copy(output, picture)
+    elif (png := output.with_suffix(".png")).exists():
+        image = Image.open(png).convert("RGB")
+        image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        image.save(picture, quality=88, subsampling=0)
+    elif html := next(filter(Path.exists, pages), None):
+        _screenshot(html, picture)
+    else:
+        return False
+    return True
+
+
+def _screenshot(html: Path, picture: Path) -> None:
+    sys.path.append(str(ROOT / "tests/studio"))
+    from driving import chromium
+
+    with chromium() as browser:
+        tab = browser.new_page(viewport=WINDOW)
+        tab.goto(html.as_uri())
+        tab.screenshot(path=picture, quality=85)
