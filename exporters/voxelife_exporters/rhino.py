@@ -14,7 +14,6 @@ from voxelife_exporters.instances import Instances
 from voxelife_exporters.mesh import Mesh
 from voxelife_exporters.model import MILLIMETRES, Model, ModelLayer, Units
 from voxelife_exporters.opennurbs import encoded_mesh
-from voxelife_exporters.staging import Unfit
 from voxelife_exporters.text import identifier
 
 VERSION = 7
@@ -41,7 +40,7 @@ def write_3dm(model: Model, path: Path) -> None:
     for layer in model.layers:
         _add_layer(rhino, file, _told_apart(layer, model), np.array(model.origin))
     if not (file.Write(str(path), VERSION) and _is_whole(path)):
-        raise Unfit("Rhino's library could not write it; is the disk full?")
+        raise OSError("Rhino's library could not write it; is the disk full?")
 
 
 def _told_apart(layer: ModelLayer, model: Model) -> ModelLayer:

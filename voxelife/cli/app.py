@@ -21,11 +21,11 @@ from voxelife.cli.run import run
 from voxelife.cli.search import search
 from voxelife.cli.studio import studio
 from voxelife.cli.view import view
-from voxelife.errors import InputError
+from voxelife.errors import InputError, cause_of
 from voxelife.progress import listening
-from voxelife_exporters.staging import WriteError
 
-REFUSED = 2
+REFUSED, INTERRUPTED = 2, 130
+RESUMABLE = ("batch", "search", "evolve")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -56,15 +56,25 @@ def main() -> None:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows log file has a narrow code page
     # A request to stop unwinds like Ctrl-C, so that nothing half-written is left.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in signal.Signals:
+        if (
+            stop.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
+            and signal.getsignal(stop) == signal.SIG_DFL
+        ):
+            signal.signal(stop, signal.default_int_handler)
+    arguments = sys.argv[1:] or ["--help"]
     try:
         with listening(progress_bars):
-            sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False) or 0)
-    except (InputError, WriteError) as error:
-        cause = str(error)
-    except MemoryError:
-        cause = "there is not enough memory for this job; use fewer cells, or a lower form.detail"
-    except typer.TyperException as error:
-        cause = error.format_message()
-    typer.echo(f"error: {printable(cause)}", err=True)
-    sys.exit(REFUSED)
+            status = app(arguments, standalone_mode=False) or 0
+    except (InputError, OSError, MemoryError, typer.TyperException) as error:
+        cause = (
+            error.format_message() if isinstance(error, typer.TyperException) else cause_of(error)
+        )
+        typer.echo(f"error: {printable(cause or '')}", err=True)
+        status = REFUSED
+    if status == INTERRUPTED:
+        advice = (
+            "the same command resumes" if arguments[0] in RESUMABLE else "no file is half-written"
+        )
+        typer.echo(f"interrupted; {advice}", err=True)
+    sys.exit(status)

@@ -1,6 +1,7 @@
 """Patterns shown as cards: many small ones side by side, or one with all its facts."""
 
 import shlex
+import sys
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -78,8 +79,10 @@ def print_card(console: Console, card: Card) -> None:
 
 
 def print_command(console: Console, card: Card) -> None:
-    command = f"voxelife build --pattern {shlex.quote(printable(card.name))} -o model.obj"
-    print_note(console, command)
+    name = shlex.quote(printable(card.name))
+    if sys.platform == "win32" and name != card.name:  # its prompt knows only double quotes
+        name = f'"{printable(card.name)}"'
+    print_note(console, f"voxelife build --pattern {name} -o model.obj")
 
 
 def rows_of(cards: list[Card], width: int) -> list[list[Card]]:

@@ -8,8 +8,6 @@ import typer
 
 from voxelife.cli.common import JsonOption, RecipeArgument, SetOption, print_json, print_rows
 
-INTERRUPTED = 130  # as a shell reports Ctrl-C
-
 
 def evolve(
     recipe: RecipeArgument = None,
@@ -26,11 +24,7 @@ def evolve(
     from voxelife.recipe import Recipe
 
     loaded = Recipe.load(recipe, parse_overrides(settings), {"engine.kind": "sproutlife"})
-    try:
-        run = evolve(loaded, ticks, output)
-    except KeyboardInterrupt:
-        typer.echo("stopped; the same command resumes from the last checkpoint", err=True)
-        raise typer.Exit(INTERRUPTED) from None
+    run = evolve(loaded, ticks, output)
     if as_json:
         paths = {"files": list(map(str, run.files)), "kept": list(map(str, run.kept))}
         print_json(asdict(run) | paths)

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from voxelife.errors import InputError
+from voxelife.errors import InputError, cause_of
 from voxelife.grasshopper import wire
 from voxelife.grasshopper.board import LIFE
 from voxelife.grasshopper.component import Component
@@ -67,8 +67,8 @@ def _solved(body: bytes) -> JSONResponse:
         with _one_at_a_time:
             values = _component(request.pointer).solve(request)
         return JSONResponse({"values": values, "errors": [], "warnings": []})
-    except InputError as error:
-        return JSONResponse({"values": [], "errors": [str(error)], "warnings": []})
+    except (InputError, OSError, MemoryError) as error:
+        return JSONResponse({"values": [], "errors": [cause_of(error)], "warnings": []})
 
 
 def _failed(request: Request, error: Exception) -> JSONResponse:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from voxelife.errors import InputError
+from voxelife.errors import InputError, cause_of
 from voxelife.recipe import Recipe
 from voxelife.studio.automata import Automaton
 from voxelife.studio.colonies import Colonies
@@ -20,7 +20,6 @@ from voxelife.studio.history import History, Step
 from voxelife.studio.plans import Plans, Slices
 from voxelife.studio.previews import Preview, wants_draft
 from voxelife.studio.work import Latest, off_loop
-from voxelife_exporters.staging import WriteError
 
 Result = TypeVar("Result")
 
@@ -230,7 +229,7 @@ class Session:
 
 def message_of(error: Exception) -> str:
     """One line for the page. A fault of our own is logged in full, and the tab lives on."""
-    if isinstance(error, InputError | WriteError):
-        return str(error)
+    if cause := cause_of(error):
+        return cause
     logging.getLogger(__name__).error("The studio met a fault", exc_info=error)
     return f"voxelife met a fault of its own ({type(error).__name__}); the terminal has the details"
