@@ -4,7 +4,6 @@ The `[z, y, x]` arrays fill the whole box, so they pass through memory a stretch
 """
 
 import math
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from voxelife.archives import opened_archive
 from voxelife.connectivity import find
 from voxelife.errors import InputError
 from voxelife.limits import MAX_BOX, MAX_CELLS, MAX_LAYERS, MAX_SPAN, require_within
@@ -59,13 +59,13 @@ def write_stack(stack: Stack, path: Path | IO[bytes], recipe: str = "") -> None:
 def read_stack(source: Path | IO[bytes]) -> Stack:
     path = source if isinstance(source, Path | str) else "the embedded stack"
     try:
-        with ZipFile(source) as archive:
+        with opened_archive(source) as archive:
             return _read(archive)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (BadZipFile, EOFError, ValueError, RuntimeError, zlib.error) as error:
+    except BadZipFile as error:
         raise InputError(f"{path} is not an .npz file, or is damaged ({error})") from None
 
 
@@ -101,8 +101,9 @@ def _read(archive: ZipFile) -> Stack:
         own_shape, own_sites, values = _volume(archive, members[name], highest=(1 << 32) - 1)
         if own_shape != shape:
             raise InputError(f"its {name} array has shape {own_shape}, but state has {shape}")
-        at = find(own_sites, sites)
-        return np.r_[values, np.uint32(0)][at] if len(values) else None
+        if np.array_equal(own_sites, sites):
+            return values
+        return np.r_[values, np.uint32(0)][find(own_sites, sites)] if len(values) else None
 
     stack = Stack(
         shape=(shape[0], shape[1], shape[2]),
@@ -157,6 +158,7 @@ def _list(
             raise InputError(f"its {name} array cannot be {dtype} of shape {found}")
         member.seek(0)
         array: NDArray[Any] = npy.read_array(member, allow_pickle=False)
+        _require_end(member)
     return array
 
 
@@ -180,13 +182,22 @@ def _volume(
             require_within(count := count + len(live), MAX_CELLS, "live cells", "crop it")
             sites.append(live + start)
             values.append(stretch[live])
-    found, numbers = np.concatenate(sites), np.concatenate(values).astype(np.float64)
-    if not ((numbers >= 0) & (numbers <= highest) & (numbers == np.floor(numbers))).all():
+        _require_end(member)
+    found, numbers = np.concatenate(sites), np.concatenate(values)
+    is_whole = dtype.kind != "f" or (numbers == np.floor(numbers)).all()
+    if not (is_whole and numbers.min(initial=0) >= 0 and numbers.max(initial=0).item() <= highest):
         raise InputError(f"{name} must hold whole numbers from 0 to {highest:,}")
     if by_columns:
         found = np.ravel_multi_index(np.unravel_index(found, shape, order="F"), shape)
-    order = np.argsort(found, kind="stable")
-    return shape, found[order], numbers[order].astype(np.uint32)
+        order = np.argsort(found)
+        found, numbers = found[order], numbers[order]
+    return shape, found, numbers.astype(np.uint32)
+
+
+def _require_end(member: IO[bytes]) -> None:
+    """Only a member that is read to its end is held to its checksum."""
+    if member.read(1):
+        raise BadZipFile("an array is longer than its header says")
 
 
 def _stretches(

@@ -10,7 +10,7 @@ import pytest
 
 import voxelife as vl
 from voxelife.batch.folder import Folder
-from voxelife.batch.workers import Failure, local_workers
+from voxelife.batch.workers import local_workers
 
 RECIPE = '[seed]\npattern = "seed.rle"\n[engine]\nlayers = 4\n[form]\ndetail = 1\n'
 
@@ -78,13 +78,19 @@ def test_a_killed_run_goes_on_where_it_stopped():
     assert contents("out") == contents("whole")
 
 
+@pytest.fixture
+def folder(tower):
+    with Folder.opened(Path("out")) as opened:
+        yield opened
+
+
 @pytest.mark.parametrize("writes", range(5))
-def test_a_save_may_stop_after_any_write(monkeypatch, writes):
-    folder, write, left = Folder(Path("out")), Folder._write, iter(range(writes))
+def test_a_save_may_stop_after_any_write(folder, monkeypatch, writes):
+    write, left = Folder._move, iter(range(writes))
     folder.save("a", {"a.stl": b"old", "a.obj": b"old", "a.toml": b"old"}, {}, "1")
     new = {"a.stl": b"new", "a.toml": b"new"}
     with monkeypatch.context() as patch:
-        patch.setattr(Folder, "_write", lambda *given: (next(left), write(*given)))
+        patch.setattr(Folder, "_move", lambda *given: (next(left), write(*given)))
         try:
             folder.save("a", new, {}, "2")
         except StopIteration:
@@ -163,7 +169,7 @@ def test_a_crash_loses_one_piece_of_work():
     work = ["1", "__import__('os')._exit(9)", "bytearray(1 << 60)", "print('noise') or 4"]
     with local_workers(1) as workers:
         first, crashed, greedy, last = map(dict(workers.each(eval, work)).get, work)
-    assert (first, last, greedy) == (1, 4, Failure("there was not enough memory"))
+    assert (first, last) == (1, 4) and "not enough memory" in greedy.reason
     assert "crashed or was killed" in crashed.reason
 
 

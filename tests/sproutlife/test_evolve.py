@@ -11,9 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from typer.testing import CliRunner
 
-from voxelife.cli.app import app
 from voxelife.engines.sproutlife.engine import SproutLife
 from voxelife.engines.sproutlife.genome_file import read_genome_file
 from voxelife.engines.sproutlife.genomes import Genome
@@ -126,7 +124,7 @@ def test_a_run_stopped_between_two_results_goes_on(copy, monkeypatch):
 
 
 def test_a_version_1_checkpoint_still_resumes(tmp_path):
-    stored = Path(__file__).with_name("checkpoint-v1.npz")
+    stored = Path(__file__).parents[1] / "stored/checkpoint-1.npz"
     (tmp_path / files.CHECKPOINT).write_bytes(stored.read_bytes())
     old = Checkpoint.load(stored)
     recipe = Recipe(engine=old.engine, random_seed=old.random_seed)
@@ -186,14 +184,12 @@ def test_an_edited_result_is_kept_and_the_run_goes_on(copy, name):
     assert copy / name in evolve(SMALL, 1700, copy).files
 
 
-def test_ctrl_c_says_how_to_resume(monkeypatch, tmp_path):
+def test_ctrl_c_says_how_to_resume(monkeypatch, voxelife):
     def interrupted(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Checkpoint, "save", interrupted)
-    result = CliRunner().invoke(app, ["evolve", "-o", str(tmp_path)])
-    assert result.exit_code == 130
-    assert "the same command resumes" in result.stderr
+    assert voxelife("evolve") == (130, "", "interrupted; the same command resumes\n")
 
 
 def test_bad_requests_are_refused(tmp_path):

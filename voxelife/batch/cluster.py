@@ -5,6 +5,7 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from importlib.metadata import version
+from tempfile import gettempdir
 from typing import Any
 
 from voxelife.batch.workers import Failure, Processes, Workers, local_workers
@@ -14,7 +15,7 @@ CONNECT_SECONDS = 10
 JOIN_SECONDS = 120  # for the first worker
 LEAST_WINDOW = 64  # so that workers who join later find something to do
 
-_processes = Processes()  # on a Dask worker; they end when it does
+_processes = Processes(gettempdir())  # on a Dask worker; they end when it does
 
 
 def workers_for(jobs: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
@@ -65,7 +66,7 @@ def _answer(address: str, future: Future[Any]) -> object:
     try:
         return future.result()
     except KilledWorker:
-        return Failure("every worker that took it was lost")
+        return Failure("every worker that took it was lost", is_mishap=True)
     except Exception as error:  # Dask hands on whatever the scheduler or a worker raised
         cause = str(error).partition("\n")[0] or "the connection was lost"
         raise InputError(

@@ -17,10 +17,10 @@ from voxelife.patterns.files import PATTERN_FILE
 from voxelife.reading import reading
 from voxelife.recipe import Recipe
 from voxelife.recipe_file import read_keys
+from voxelife_exporters.staging import DEVICES
 
 MAX_DESIGNS = 20_000
 LONGEST_NAME = 80  # bytes
-DEVICES = ("con", "prn", "aux", "nul", *(f"{p}{n}" for p in ("com", "lpt") for n in range(10)))
 RESERVED = ("index", "results", *DEVICES)  # Windows keeps the devices' names, with any suffix
 
 Source = Recipe | str | Path

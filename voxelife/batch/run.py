@@ -1,6 +1,8 @@
 """`batch` makes many designs, and only those that the folder still lacks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -49,11 +51,10 @@ def batch(
         raise InputError(f"the results would replace {Path(folder, TABLE)}; choose another folder")
     suffixes, named = checked_formats(formats), checked_figures(figures)
     entries = plan(sources, vary or {}, settings or {}, base)
-    with workers_for(jobs, scheduler) as workers:
-        store = opened(Path(folder))
-        rows = make_all(entries, store, workers, suffixes, named)
     title = paths[0].stem if len(paths) == 1 else "Designs"
-    publish(store, rows, page_text(title, rows))
+    with workers_for(jobs, scheduler) as workers, opened(Path(folder)) as store:
+        rows = make_all(entries, store, workers, suffixes, named)
+        publish(store, rows, page_text(title, rows))
     return Results(store.path, rows)
 
 
@@ -71,11 +72,12 @@ def checked_figures(figures: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(group_of, _words(figures)))
 
 
-def opened(path: Path) -> Folder:
+@contextmanager
+def opened(path: Path) -> Iterator[Folder]:
     """The folder, if the table and the page can be written there."""
-    folder = Folder(path)
-    folder.require_free(SUMMARY, (TABLE, PAGE))
-    return folder
+    with Folder.opened(path) as folder:
+        folder.require_free(SUMMARY, (TABLE, PAGE))
+        yield folder
 
 
 def publish(folder: Folder, rows: tuple[Row, ...], page: str) -> None:
@@ -130,15 +132,20 @@ def _order(
     return Order(entry.stem, parcel, formats, _columns(entry.recipe, figures))
 
 
+@cache
+def _release() -> str:
+    return version("voxelife")
+
+
 def _key(order: Order) -> str:
-    return sha256(f"{version('voxelife')} {order.parcel.fingerprint()}".encode()).hexdigest()
+    return sha256(f"{_release()} {order.parcel.fingerprint()}".encode()).hexdigest()
 
 
 def _settled(order: Order, folder: Folder) -> Notes | Failure | None:
     """What an earlier run made of the order, or why it cannot be made here."""
     notes, files = folder.notes(order.name), [f"{order.name}.{end}" for end in order.formats]
     is_current = notes.get("key") == _key(order)
-    if is_current and {*files, *order.figures} <= {*notes["files"], *notes["figures"]}:
+    if is_current and {*files, *order.figures} <= {*notes["files"], *notes.get("figures", ())}:
         return notes | {"reused": True}
     try:
         folder.require_free(order.name, files)
@@ -154,7 +161,8 @@ def _kept(order: Order, made: Made | Failure, folder: Folder) -> Notes | Failure
             return folder.save(order.name, made.files, notes, _key(order))
         except InputError as error:
             made = Failure.of(error)
-    folder.discard(order.name, unless_key=_key(order))
+    if not made.is_mishap:
+        folder.discard(order.name, unless_key=_key(order))
     return made
 
 

@@ -6,7 +6,6 @@ from this module and not from the user's script, which therefore needs no `__mai
 
 import os
 import pickle
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -14,9 +13,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from voxelife.errors import InputError
+from voxelife.errors import InputError, cause_of
 from voxelife.limits import require_within
 from voxelife_exporters.speed.threads import usable_cores
 
@@ -26,6 +26,11 @@ Process = subprocess.Popen[bytes]
 
 MAX_JOBS = 1024
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+# Ctrl-C reaches every process of a terminal. The parent alone acts on it.
+START = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    f"from {__name__} import serve; serve()"
+)
 CRASHED = "its process crashed or was killed, perhaps for want of memory (status {})"
 
 
@@ -34,13 +39,12 @@ class Failure:
     """Why a piece of work gave no answer."""
 
     reason: str
+    is_mishap: bool = False  # the machine failed, as with a full disk, and not the design
 
     @classmethod
     def of(cls, error: Exception) -> "Failure":
-        if isinstance(error, MemoryError):
-            return cls("there was not enough memory")
-        is_expected = isinstance(error, InputError | OSError)
-        return cls(str(error) if is_expected else f"unexpected {type(error).__name__}: {error}")
+        reason = cause_of(error) or f"unexpected {type(error).__name__}: {error}"
+        return cls(reason, isinstance(error, MemoryError | OSError))
 
 
 @dataclass(frozen=True)
@@ -68,10 +72,12 @@ class Workers:
 class Processes:
     """Child processes, started when needed and used again. Threads may share them."""
 
-    def __init__(self) -> None:
+    def __init__(self, scratch: str) -> None:
+        """Their temporary files go into the folder `scratch`."""
         self._idle: list[Process] = []
         self._all: list[Process] = []
         self._closed = False
+        self._scratch = scratch
 
     def call(self, function: Callable[[Item], Answer], item: Item) -> Answer | Failure:
         question = pickle.dumps((function, item))
@@ -84,7 +90,7 @@ class Processes:
             process.stdin.flush()
             answer: Answer | Failure = pickle.load(process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            return Failure(CRASHED.format(_ended(process)))
+            return Failure(CRASHED.format(_ended(process)), is_mishap=True)
         self._idle.append(process)
         return answer
 
@@ -98,11 +104,12 @@ class Processes:
             while (process := self._idle.pop()).poll() is not None:
                 _ended(process)
             return process
+        folders = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "TMPDIR": self._scratch}
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", START],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | ONE_THREAD | folders,
         )
         self._all.append(process)
         return process
@@ -120,8 +127,11 @@ def cores(jobs: int | None) -> int:
 
 @contextmanager
 def local_workers(jobs: int | None) -> Iterator[Workers]:
-    processes = Processes()
-    with ThreadPoolExecutor(count := cores(jobs)) as threads:
+    with (
+        TemporaryDirectory(prefix="voxelife-", ignore_cleanup_errors=True) as scratch,
+        ThreadPoolExecutor(count := cores(jobs)) as threads,
+    ):
+        processes = Processes(scratch)  # one that is killed cannot clear up after itself
         try:
             yield Workers(lambda *work: threads.submit(processes.call, *work), 2 * count)
         finally:
@@ -131,7 +141,6 @@ def local_workers(jobs: int | None) -> Iterator[Workers]:
 
 def serve() -> None:
     """A child's life: answer questions until its parent goes away."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not mix with the answers
     with suppress(EOFError, OSError, pickle.UnpicklingError):

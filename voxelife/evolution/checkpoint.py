@@ -1,14 +1,16 @@
 """Checkpoints: all that a run needs in order to go on, as an `.npz` of plain arrays."""
 
 import json
-import zlib
+import os
 from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
+from voxelife.archives import opened_archive
 from voxelife.engines.sproutlife.engine import SproutLife
 from voxelife.engines.sproutlife.kernels.tables import Records
 from voxelife.engines.sproutlife.state import State
@@ -17,7 +19,6 @@ from voxelife_exporters.staging import staged
 
 VERSION = 1
 ELSEWHERE = "rename that file, or choose another folder for the results"
-_DAMAGE = (BadZipFile, EOFError, LookupError, RuntimeError, TypeError, ValueError, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,16 @@ class Checkpoint:
             "written": self.written,
         }
         text = np.array(json.dumps(about).encode())
-        with staged(path) as stand_in:
-            np.savez(stand_in, about=text, history=self.history, **self.state._asdict())
+        with staged(path) as stand_in, stand_in.open("wb") as file:
+            np.savez(file, about=text, history=self.history, **self.state._asdict())
+            file.flush()
+            os.fsync(file.fileno())  # a power cut must not take hours of work with it
 
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-                about = json.loads(arrays["about"].item())
+            with opened_archive(path) as archive:
+                about = json.loads(_array(archive, "about").item())
                 if about["version"] > VERSION:
                     raise InputError(
                         f"{path} is a version {about['version']} checkpoint, from a later "
@@ -54,16 +57,14 @@ class Checkpoint:
                 return cls(
                     SproutLife.model_validate(about["engine"]),
                     about["random_seed"],
-                    State._make(arrays[name] for name in State._fields),
-                    arrays["history"],
+                    State._make(_array(archive, name) for name in State._fields),
+                    _array(archive, "history"),
                     about["finished"],
                     about["written"],
                 )
-        except InputError:
-            raise
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}; {ELSEWHERE}") from error
-        except _DAMAGE as error:
+        except (BadZipFile, LookupError, TypeError) as error:
             raise InputError(f"{path} is damaged, or is not a checkpoint; {ELSEWHERE}") from error
 
     def differences(self, engine: SproutLife, random_seed: int) -> list[str]:
@@ -71,6 +72,11 @@ class Checkpoint:
         mine, theirs = dict(self.engine), dict(engine)
         keys = [f"engine.{key}" for key in _settings(engine) if mine[key] != theirs[key]]
         return keys + ["random_seed"] * (random_seed != self.random_seed)
+
+
+def _array(archive: ZipFile, name: str) -> Any:
+    """It is read whole before it is parsed, so that its checksum is tested first."""
+    return np.load(BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
 
 def _settings(engine: SproutLife) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from voxelife.evolution.logos import logo_sheet
 from voxelife.evolution.plot import plot
 from voxelife.evolution.strains import sample
 from voxelife.recipe import Recipe
+from voxelife_exporters.staging import sole_use
 
 CHECKPOINT_TICKS = 10_000
 CHECKPOINT_SECONDS = 10
@@ -56,16 +57,16 @@ def evolve(recipe: Recipe, ticks: int, folder: str | Path) -> Evolution:
     engine, folder = sproutlife_of(recipe).evolving(), Path(folder)
     start = World.founded(engine, recipe.random_seed).state
     fresh = Checkpoint(engine, recipe.random_seed, start, start.census())
-    found = files.resumed(folder, fresh, ticks)
-
-    while True:
-        try:
-            return _run(recipe.replace(engine=engine), found, ticks, folder)
-        except _DiedEarlyError as death:
-            # Run up to that tick again, to film the last of life and not an empty board.
-            ticks = death.tick
-            if found.state.tick > ticks - FRAMES:
-                found = replace(fresh, written=found.written)
+    with sole_use(folder):
+        found = files.resumed(folder, fresh, ticks)
+        while True:
+            try:
+                return _run(recipe.replace(engine=engine), found, ticks, folder)
+            except _DiedEarlyError as death:
+                # Run up to that tick again, to film the last of life and not an empty board.
+                ticks = death.tick
+                if found.state.tick > ticks - FRAMES:
+                    found = replace(fresh, written=found.written)
 
 
 class _DiedEarlyError(Exception):

@@ -17,11 +17,7 @@ RESULTS = (PLOT, TABLE, ANIMATION, LOGOS, GENOMES, COMMONEST, WINDOW)
 def resumed(folder: Path, fresh: Checkpoint, ticks: int) -> Checkpoint:
     """The folder's checkpoint if it is of the same run as `fresh`, or `fresh` if there is none."""
     path = folder / CHECKPOINT
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        checkpoint = Checkpoint.load(path) if path.exists() else fresh
-    except OSError as error:
-        raise InputError(f"cannot use {folder} as a folder: {error.strerror}") from error
+    checkpoint = Checkpoint.load(path) if path.exists() else fresh
     if keys := checkpoint.differences(fresh.engine, fresh.random_seed):
         raise InputError(f"{path} is from a run with another {', '.join(keys)}; {ELSEWHERE}")
     reached = max(checkpoint.state.tick, checkpoint.finished)

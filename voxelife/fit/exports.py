@@ -101,7 +101,7 @@ def save(
     regrowth: Regrowth, report: Mapping[str, object], path: Path, formats: str | Iterable[str]
 ) -> list[Path]:
     suffixes = [end for end in checked_formats(formats) if end not in ("toml", "npz")]
-    folder, parts = Folder(path), regrowth.parts
+    parts = regrowth.parts
     models = {"match": {"match": regrowth.match}, "differences": parts}
     if parts["missing"].any():
         models["missing"] = {"missing": parts["missing"]}
@@ -115,7 +115,8 @@ def save(
         write_stack(_labelled(parts), Path(scratch, "differences.npz"), recipe)
         files = {file.name: file.read_bytes() for file in sorted(Path(scratch).iterdir())}
     files |= {"match.toml": recipe.encode(), "fit.json": json.dumps(report, indent=1).encode()}
-    folder.save(RECORD, files, {})
+    with Folder.opened(path) as folder:
+        folder.save(RECORD, files, {})
     return [path / name for name in sorted(files)]
 
 

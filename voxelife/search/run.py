@@ -118,16 +118,15 @@ def search(
     brief = Brief.of(recipe.search or Search())
     space = Space.of(recipe, brief.table.vary, exhaustive=brief.table.exhaustive)
     suffixes, named = checked_formats(formats), (*brief.names, *checked_figures(figures))
-    with workers_for(jobs, scheduler) as workers:
-        store = opened(Path(folder))
+    with workers_for(jobs, scheduler) as workers, opened(Path(folder)) as store:
         sifting = sift(Screen(space, workers), brief, cores(jobs))
         entries, standings = _finalists(sifting.met, space, brief)
         made = make_all(entries, store, workers, suffixes, named)
-    rows = tuple(map(_ranked, made, standings))
-    # A search that finds nothing is no reason to lose what an earlier one found.
-    if entries or not store.names():
-        _discard_other_finalists(store, entries)
-        publish(store, rows, page_text(title, rows, _story(sifting, brief)))
+        rows = tuple(map(_ranked, made, standings))
+        # A search that finds nothing is no reason to lose what an earlier one found.
+        if entries or not store.names():
+            _discard_other_finalists(store, entries)
+            publish(store, rows, page_text(title, rows, _story(sifting, brief)))
     counts = len(sifting.tried), len(sifting.met)
     return Finds(store.path, rows, *counts, sifting.tallies, sifting.verdict)
 
