@@ -1,0 +1,213 @@
+"""The options that a schema cannot draw well: text, files, and sizes that set a job's cost.
+
+Each has how often it is set, and the function that draws it, or None to leave that to the schema.
+"""
+
+import math
+
+import numpy as np
+
+from soak import rules
+from voxelife.colour import PALETTES
+from voxelife.engines.sproutlife.seed_types import SEED_TYPES
+from voxelife.forms.modules.shapes import BUILT_IN
+
+NEVER = 0, None
+TETRAHEDRON = "v 0 0 0\nv 2 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+
+
+def _layers(dice):
+    return dice.whole(1, 3) if dice.chance(0.1) else dice.whole(8, 24)
+
+
+def _sides(count, least, most):
+    return lambda dice: [dice.whole(least, most) for _ in range(count)]
+
+
+def _speed(dice):
+    return dice.pick(0.5, "1/3", 1.5, 2, 3)
+
+
+def _saved_stack(dice):
+    """Noise, from nearly empty to full, often with an empty layer or a side of one cell."""
+    random = np.random.default_rng(dice.whole(0, 10**9))
+    shape = [dice.pick(1, 2, *range(8, 17)), dice.whole(1, 7), dice.pick(1, *range(5, 13))]
+    state = random.integers(1, 5, shape) * (
+        random.random(shape) < dice.pick(0.03, 0.2, 0.5, 0.9, 1)
+    )
+    state[dice.whole(0, shape[0] - 1)] *= dice.chance(0.7)
+    state.flat[random.integers(state.size)] = 1
+    lattice = dice.pick("square", "square", "hexagonal")
+    np.savez(dice.folder / "cells.npz", state=state.astype(np.uint8), lattice=lattice)
+    return str(dice.folder / "cells.npz")
+
+
+def _table(dice):
+    states = dice.whole(2, 5)
+    return [[dice.whole(0, states - 1) * bool(row or n) for n in range(7)] for row in range(states)]
+
+
+def _polygon(dice, radius, middle=(0, 0)):
+    """Star-shaped, so it never crosses itself."""
+    count, start = dice.whole(4, 8), dice.real(0, 6)
+    corners = [radius * dice.real(0.75, 1.1) * 1j ** (start + 4 * n / count) for n in range(count)]
+    return [[middle[0] + corner.real, middle[1] + corner.imag] for corner in corners]
+
+
+def _outline(dice):
+    far = dice.pick(0, 0, 532_000 * dice.metre)
+    return _polygon(dice, dice.real(24, 32) * dice.metre, (far, 2 * far))
+
+
+def _cell(dice):
+    if dice.chance(0.6):
+        return dice.cell
+    most = dice.pick(1.5, 1.5, 2, 2, 6, 30)
+    return [dice.length(1 / most, most) for _ in range(3)]
+
+
+def _guide(dice):
+    """A line, a wander, a helix or a closed loop, at the origin or at survey coordinates."""
+    size, far = dice.length(20, 120), dice.pick(0, 0, 0, 1e5 * dice.cell)
+    count, way = dice.pick(3, 4, 5, 30), dice.pick("line", "wander", "helix", "loop")
+    turns = np.linspace(0, dice.real(1, 7), count)
+    if way == "line":
+        points = [[0, 0, 0], dice.pick([0, 0, 1], [0, 0, -1], [1, 0, 0], [0, 1, 0], [1, -1, 1])]
+    elif way == "wander":
+        points = [[dice.real(0, 0.3), dice.real(0, 0.3), n / 2] for n in range(min(count, 4))]
+    elif way == "helix":
+        points = np.transpose([np.cos(turns), np.sin(turns), turns * dice.real(0.2, 1)])
+    else:
+        turns = 2 * math.pi * (np.arange(count + 1) % count) / count
+        points = np.transpose([np.cos(turns), np.sin(turns), np.sin(2 * turns) * dice.real(0, 0.3)])
+    return (np.array(points) * size + [far, far, 0]).tolist()
+
+
+def _module(dice):
+    """Small enough, if it is turned, to stay in its cell."""
+    module = {"mesh": TETRAHEDRON} if dice.chance(0.15) else {"shape": dice.pick(*BUILT_IN)}
+    module |= dice.table("Module")
+    return module | {"scale": dice.real(0.01, 0.55)} if "turn" in module else module
+
+
+def _tube(dice):
+    across = dice.length(0.05, 0.4)
+    return [across, max(across * dice.real(0.05, 0.5), 1e-7)]
+
+
+BY_HAND = {
+    # Files are read under their own tests, and these would need one.
+    **dict.fromkeys(["file", "cad_layer", "image", "csv", "envelope", "genomes", "data"], NEVER),
+    **dict.fromkeys(["organism", "neighbours", "ground", "Plot.layer", "others"], NEVER),
+    # These name things in the finished design.
+    **dict.fromkeys(["cores", "moves", "holes", "heights", "section_x", "section_y"], NEVER),
+    # Seeds
+    "pattern": (0.5, rules.pattern),
+    "Part.pattern": (1, rules.pattern),
+    "Part.soup": NEVER,
+    "Part.at": (1, _sides(2, -8, 8)),
+    "Seed.soup": (1, None),
+    "Seed.parts": (0.1, None),
+    "Seed.turn": (0.2, lambda dice: 90 * dice.whole(-4, 4)),
+    "Part.turn": (0.2, lambda dice: 90 * dice.whole(-4, 4)),
+    "Soup.size": (1, lambda dice: dice.whole(1, 8)),
+    "Soup.shape": (0.05, None),
+    "Soup.symmetry": (0.25, None),
+    # Engines
+    "layers": (1, _layers),
+    "speed": (0.15, _speed),
+    "bands": (0.1, None),
+    "Band.layers": (1, lambda dice: dice.whole(1, 6)),
+    "rule": (0.8, rules.flat_rule),
+    "Life.rule": (0.9, rules.flat_rule_on_a_board),
+    "Life.size": (0.5, _sides(2, 5, 16)),
+    "mask": (0.15, None),
+    "DiscMask.radius": (1, lambda dice: dice.real(0.5, 7)),
+    "RingMask.radius": (1, lambda dice: dice.real(3, 7)),
+    "inner_radius": (0.5, lambda dice: dice.real(0, 2.9)),
+    "PolygonMask.points": (1, lambda dice: _polygon(dice, dice.real(2, 7))),
+    "edits": (0.1, None),
+    "Edit.cells": (1, lambda dice: dice.several(1, 6, _sides(2, -2, 2))),
+    "Edit.state": (0.3, lambda dice: dice.whole(0, 1)),
+    "Elementary.rule": (0.9, lambda dice: str(dice.whole(0, 255))),
+    "Elementary.bands": NEVER,
+    "Elementary.size": (0.8, lambda dice: dice.whole(1, 24)),
+    "Life3D.rule": (0.9, rules.spatial_rule),
+    "Life3D.size": (0.4, _sides(3, 4, 12)),
+    "Life3D.thickness": (0.2, lambda dice: dice.whole(1, 3)),
+    "generations": (0.9, lambda dice: dice.whole(0, 9)),
+    "Constructor.size": (0.8, _sides(3, 3, 12)),
+    "Constructor.states": (0.2, lambda dice: dice.pick(2, 3, 8, 256)),
+    "Constructor.table": (0.3, _table),
+    "Constructor.edits": (0.1, lambda dice: [{"generation": 1, "cells": [_sides(3, 0, 2)(dice)]}]),
+    "Obstacle.corner": (1, _sides(3, 0, 2)),
+    "Obstacle.size": (1, _sides(3, 1, 3)),
+    "SproutLife.size": (0.4, _sides(2, 4, 30)),
+    "seed_type": (0.6, lambda dice: dice.pick(*sorted(SEED_TYPES))),
+    "from_tick": (0.1, None),
+    "Founder.origin": (0.7, _sides(2, 2, 14)),
+    "SavedStack.file": (1, _saved_stack),
+    # Housing: a brief drawn from the whole of each range could hardly ever be met.
+    **{f"{kind}.layers": (1, lambda dice: dice.whole(1, 4)) for kind in ("Housing", "Commons")},
+    "floor_area_ratio": (1, lambda dice: dice.real(0.18, 0.26)),  # for each floor
+    "Housing.tolerance": (0.7, lambda dice: dice.real(0.05, 1)),
+    "Commons.tolerance": (0.7, lambda dice: dice.real(0.05, 1)),
+    "coverage": (0.3, lambda dice: dice.real(0.4, 0.8)),
+    "shared": (0.7, lambda dice: [dice.real(0, 0.15), dice.real(0.3, 0.6)]),
+    "mix": (0.3, lambda dice: {str(dice.whole(3, 8)): dice.whole(1, 3) for _ in range(3)}),
+    "mix_tolerance": (0.7, lambda dice: dice.real(0.05, 1)),
+    "daylight": (0.3, lambda dice: dice.whole(2, 6)),
+    "dead_end": (0.3, lambda dice: dice.real(7, 20) * dice.metre),
+    "escape": (0.3, lambda dice: dice.real(25, 60) * dice.metre),
+    "garden_distance": (0.3, lambda dice: dice.real(12, 40) * dice.metre),
+    "attempts": (1, lambda dice: 12),
+    "vacancy": (0.3, lambda dice: dice.real(0, 0.2)),
+    "Commons.rules": (0.1, None),
+    "outline": (1, _outline),
+    "setback": (0.3, lambda dice: dice.real(0, 5) * dice.metre),
+    "height_limit": (0.2, lambda dice: dice.real(12, 30) * dice.metre),
+    # Repair and forms
+    "base": (0.3, None),
+    "base_layers": (0.3, lambda dice: dice.whole(1, 4)),
+    "base_margin": (0.3, lambda dice: dice.whole(0, 4)),
+    "detail": (0.95, lambda dice: dice.pick(1, 1, 2, 2, 3, 4)),
+    "smoothing": (0.3, lambda dice: dice.pick(1, 1, 1, 2, 3)),
+    "reach": (0.4, lambda dice: dice.pick(1, 1.41, 1.42, 1.73, 2, 2.3)),
+    "Trussed.radius": (0.4, lambda dice: dice.length(0.04, 0.7)),
+    "Trussed.solid": (0.1, None),
+    "shapes": (0.5, lambda dice: dice.several(1, 4, _module)),
+    **dict.fromkeys(["Module.shape", "Module.mesh"], NEVER),
+    "Module.scale": (0.3, lambda dice: dice.pick(0.01, 0.6, 1, [1, 0.3, 0.8])),
+    "Module.joins": (0.1, None),
+    "PathForm.thickness": (0.3, lambda dice: dice.pick(0.04, 0.4, dice.real(0.04, 0.4), 1.5)),
+    "tube": (0.3, _tube),
+    "sizes": (0.2, lambda dice: dice.several(1, 3, _tube)),
+    "feet": (0.3, lambda dice: dice.pick("first", "ends", "ground", [1, 2])),
+    # Placements
+    "cell": (1, _cell),
+    "Change.cell": (1, None),
+    "twist": (0.3, lambda dice: 360 if dice.chance(0.1) else dice.real(-160, 160)),
+    "taper": (0.3, lambda dice: dice.real(0.3, 3)),
+    "Column.at": (0.2, lambda dice: [dice.pick(0, -7, 900, 1e5) * dice.cell for _ in range(3)]),
+    "Ring.radius": (0.3, lambda dice: dice.length(8, 100)),
+    "Cylinder.radius": (0.3, lambda dice: dice.length(6, 60)),
+    "arc": (0.5, lambda dice: dice.pick(1, 90, 180, 359, dice.real(1, 360))),
+    "Curve.points": (1, _guide),
+    "corners": (0.15, lambda dice: dice.length(8, 40)),
+    # Finishing
+    "support_free": (0.15, None),
+    "bed": (0.8, lambda dice: [dice.length(12, 40) for _ in range(3)]),
+    "neck": (0.8, lambda dice: dice.length(0.05, 1)),
+    "peg": (0.8, None),
+    "clearance": (0.8, lambda dice: dice.length(0.005, 0.05)),
+    "Simplify.triangles": (0.08, lambda dice: dice.pick(1_000, 5_000, 20_000)),
+    "Simplify.tolerance": (0.08, lambda dice: dice.pick(0, dice.length(0.01, 1))),
+    "palette": (0.3, lambda dice: dice.pick(*PALETTES, ["#102030"], ["#27496d", "#fbe9cf"])),
+    "background": (0.2, lambda dice: "#ffffff"),
+    "Picture.size": (1, lambda dice: dice.pick(16, 96, [40, 90])),
+    "sheet": (0.7, lambda dice: [dice.length(100, 400), dice.length(100, 400)]),
+    "Drawings.thickness": (0.3, lambda dice: dice.length(0.5, 4)),
+    "Drawings.gap": (0.7, None),
+    "kerf": (0.3, lambda dice: dice.length(0.01, 0.1)),
+    "Drawings.scale": (0.1, lambda dice: dice.real(1, 5)),
+}

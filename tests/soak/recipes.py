@@ -1,0 +1,146 @@
+"""The recipe that a number stands for: any engine, form and placement, and small."""
+
+from dataclasses import replace
+
+import voxelife as vl
+from soak.by_hand import BY_HAND
+from soak.dice import Dice, kinds
+from soak.rules import FAMILIES
+from voxelife.errors import InputError
+from voxelife_exporters.model import MILLIMETRES
+
+ON_A_SITE = ("housing", "commons")
+UNSEEDED = ("sproutlife", "stack", *ON_A_SITE)
+OF_ORGANISMS = ("organism", "lineage", "generation")
+# How often a kind is drawn, against 1 for any that is not named.
+WEIGHTS = {"life": 5, "stack": 2, "housing": 0.4, "commons": 0.4, "column": 1.5}
+MOST_CELLS = {"smooth": 700, "blocks": 700, "octahedra": 200, "truss": 70}  # or else 200
+HEEDLESS = 0.04  # the share of recipes that keep options which may contradict each other
+SCANT = 0.12  # the share that may grow one cell, one layer or nothing
+TRIES = 12
+
+
+def recipe_keys(number, folder):
+    """The keys of recipe `number`. Any file that it names is written in `folder`."""
+    dice = Dice(str(number), BY_HAND, folder)
+    units = dice.pick(*MILLIMETRES)
+    engine = _kind(dice, "engine")
+    cell = 10 ** dice.real(-6.5, 6) if dice.chance(0.2) else dice.real(2, 20) / MILLIMETRES[units]
+    metre = 1000 / MILLIMETRES[units]
+    cell = dice.real(3, 4.2) * metre if engine in ON_A_SITE else cell
+    dice = replace(dice, cell=float(f"{cell:.3g}"), metre=metre)
+
+    form, placement = _kind(dice, "form"), _kind(dice, "placement")
+    if engine in ON_A_SITE:
+        form = "building" if dice.chance(0.6) else form
+    elif form == "building":
+        form = "smooth"
+    keys = {
+        "units": units,
+        "form": dice["form"].table(kinds("form")[form]),
+        "placement": dice["placement"].table(kinds("placement")[placement]),
+        "repair": dice["repair"].table("Repair"),
+        "print": dice["print"].table("Printer"),
+        "simplify": dice["simplify"].table("Simplify"),
+        "colour": dice["colour"].table("Colour"),
+        "picture": dice["picture"].table("Picture"),
+        "drawing": dice["drawing"].table("Drawings"),
+    }
+    if form == "truss" and dice.chance(0.4):
+        keys["structure"] = dice["structure"].table("Structure")
+    if engine in ON_A_SITE:
+        keys |= _on_a_site(dice, engine)
+    else:
+        most = MOST_CELLS.get(form, 200) / 2 ** keys["form"].get("smoothing", 0)
+        most *= 6 if dice.chance(0.04) else 1
+        keys |= _small_growth(dice, engine, most, None if dice.chance(SCANT) else keys["placement"])
+        if dice.chance(0.3):
+            _leave_the_size_to_voxelife(keys)
+    if not dice.chance(HEEDLESS):
+        _reconcile(keys)
+    return keys
+
+
+def _kind(dice, section):
+    return dice[f"{section} kind"].weighed({kind: WEIGHTS.get(kind, 1) for kind in kinds(section)})
+
+
+def _growth(dice, engine):
+    dice = replace(dice, family=dice["family"].pick(*FAMILIES, "Life", "hexagonal", "hexagonal"))
+    keys = {
+        "engine": dice["engine"].table(kinds("engine")[engine]),
+        "random_seed": dice.whole(0, 99),
+    }
+    if engine not in UNSEEDED and dice.chance(0.9):
+        keys["seed"] = seed = dice["seed"].table("Seed")
+        if "pattern" in seed:
+            del seed["soup"]
+    return keys
+
+
+def _small_growth(dice, engine, most, placement):
+    """The first draw that grows few enough cells, and enough for the `placement` if one is given."""
+    for attempt in range(TRIES):
+        keys = _growth(dice[attempt], engine)
+        try:
+            stack = vl.grow(vl.Recipe(**keys))
+            if len(stack) <= most and (not placement or _suits(stack, placement)):
+                return keys
+        except InputError:
+            if not placement and dice.chance(0.3):
+                return keys
+        except Exception:  # the trial meets it again, and reports it with its recipe
+            return keys
+    return _small_growth(dice["again"], engine, 1.5 * most, placement)
+
+
+def _suits(stack, placement):
+    is_bent = placement["kind"] in ("ring", "curve") or {"twist", "taper"} & set(placement)
+    is_wide_enough = placement["kind"] != "cylinder" or stack.shape[2] >= 8
+    return is_wide_enough and len(stack) >= 16 and (not is_bent or stack.cropped().shape[0] >= 8)
+
+
+def _on_a_site(dice, engine):
+    keys = _growth(dice, engine)
+    keys["engine"]["floor_area_ratio"] *= keys["engine"]["layers"]
+    return keys | {"site": dice["site"].table("Plot"), "placement": {"cell": dice.cell}}
+
+
+def _leave_the_size_to_voxelife(keys):
+    """Lengths in proportion to the cell go with it, but for those that voxelife fits cells to."""
+    lengths = {
+        "placement": ["cell", "at"],
+        "form": ["radius", "end_radius", "precision"],
+        "structure": ["tube", "sizes"],
+        "print": ["bed", "neck", "peg", "clearance"],
+        "simplify": ["tolerance"],
+        "drawing": ["sheet", "thickness", "gap", "kerf"],
+    }
+    for section, names in lengths.items():
+        _drop(keys.get(section, {}), *names)
+
+
+def _reconcile(keys):
+    """Drop the options that the docs say do not go together."""
+    engine, form, placement = keys["engine"], keys["form"], keys["placement"]
+    points = placement.get("points", [0, 1])
+    is_ring = placement.get("kind") == "ring" and placement.get("arc", 360) == 360
+    if is_ring or points[0] == points[-1]:
+        _drop(placement, "taper", *["twist"] * (placement.get("twist") != 360))
+    if form["kind"] not in ("smooth", "blocks", "octahedra"):
+        _drop(keys["print"], "support_free")
+    if form.get("radius_by", "none") == "none":
+        _drop(form, "end_radius")
+    else:
+        _drop(keys.get("structure", {}), "tube", "sizes")
+    if engine["kind"] != "sproutlife" and keys["colour"].get("by") in OF_ORGANISMS:
+        _drop(keys["colour"], "by")
+    if form.get("mode") == "family":
+        _drop(form, "output" if engine["kind"] == "sproutlife" else "mode")
+    if form.get("mode") in ("loop", "layers") or form.get("output") == "modules":
+        _drop(form, *["thickness"] * (form.get("thickness", 0) > 0.4))
+
+
+def _drop(table, *names):
+    for name in names:
+        table.pop(name, None)

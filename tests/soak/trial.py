@@ -1,0 +1,97 @@
+"""One recipe, built and written and judged."""
+
+import time
+import traceback
+import warnings
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+
+import voxelife as vl
+from soak.judge import Solid, read_corners
+from soak.recipes import recipe_keys
+from voxelife.design import SUFFIXES
+from voxelife.errors import InputError
+from voxelife_exporters.staging import WriteError
+
+VIEWS = (".parts.stl", ".trouble.png", ".sheets.dxf", ".sections.svg")
+ONLY_FOR_HOUSING = (".html", ".ifc", ".gif")
+HOLD_EVERY_CELL = ("smooth", "blocks", "octahedra", "truss")
+REBUILT = 0.25  # the share of recipes
+CENTRES = 200  # the most that are looked for inside a solid
+LONGEST_MESSAGE = 400
+
+
+@dataclass
+class Outcome:
+    number: int
+    keys: dict
+    end: str = "built"  # or refused, or failed
+    message: str = ""  # of a design that was built: why its other format was refused, if it was
+    seconds: float = 0.0
+
+
+def trial(number, folder):
+    """What becomes of recipe `number`. Its files are left in `folder`."""
+    started = time.process_time()
+    outcome = Outcome(number, recipe_keys(number, folder))
+    try:
+        with warnings.catch_warnings(action="error", category=RuntimeWarning):
+            _try(outcome, folder)
+        assert "\n" not in outcome.message, f"a message of several lines: {outcome.message}"
+        assert len(outcome.message) < LONGEST_MESSAGE, f"a long message: {outcome.message}"
+    except AssertionError as error:
+        outcome.end, outcome.message = "failed", str(error) or traceback.format_exc()
+    except Exception:
+        outcome.end, outcome.message = "failed", traceback.format_exc(-4)
+    outcome.seconds = time.process_time() - started
+    return outcome
+
+
+def _try(outcome, folder):
+    random = Random(outcome.number)
+    try:
+        design = vl.build(vl.Recipe(**outcome.keys))
+    except InputError as error:
+        outcome.end, outcome.message = "refused", str(error)
+        return
+    assert str(design.report)
+    suffix = random.choice([".stl", ".stl", ".obj"]) if design.model.triangles else ".obj"
+    path, recipe = design.save(folder / "design.toml", folder / f"design{suffix}")[1::-1]
+    if design.model.triangles:
+        _judge(design, path)
+    if random.random() < REBUILT:
+        first = path.read_bytes()
+        vl.build(recipe).save(path)
+        assert _geometry(path.read_bytes()) == _geometry(first), "it rebuilds as another file"
+    others = [s for s in (*SUFFIXES, *VIEWS) if design.scheme or s not in ONLY_FOR_HOUSING]
+    try:
+        written = design.save(folder / f"other{random.choice(others)}")
+    except (InputError, WriteError) as error:
+        outcome.message = str(error).replace(str(folder), "")
+        return
+    assert all(file.stat().st_size for file in written), "an empty file"
+    for part in folder.glob("other.parts-*.stl"):
+        assert not (faults := Solid(read_corners(part)).faults()), f"{part.name} has {faults}"
+
+
+def _judge(design, path):
+    solid, form = Solid(read_corners(path)), design.recipe.form
+    assert not (faults := solid.faults()), f"{path.name} has {faults}"
+    assert len(solid.faces) == design.report.triangles, "the report miscounts the triangles"
+    if form.kind != "building" or form.fused:  # whose parts touch, and count as one
+        assert solid.pieces == design.report.pieces, (
+            f"{solid.pieces} pieces are reported as {design.report.pieces}"
+        )
+    simplify = design.recipe.simplify
+    if form.kind in HOLD_EVERY_CELL and not (simplify.triangles or simplify.tolerance):
+        cells = design.model.tables["cells"]()
+        centres = np.column_stack([cells["x"], cells["y"], cells["z"]])
+        held = solid.holds(centres[:: len(centres) // CENTRES + 1])
+        assert held.all(), f"{(~held).sum()} of {len(held)} cells lie outside the solid"
+
+
+def _geometry(content):
+    """A file without its opening comments, which name where the design came from."""
+    return content.rpartition(b"\nmtllib ")[2]
