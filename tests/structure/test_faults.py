@@ -61,8 +61,26 @@ def test_thousands_of_bars(tmp_path):
     assert (grid.bars, grid.mechanisms) == (5160, 12 * 24)
 
 
-def test_a_slender_tower_is_no_mechanism(tmp_path):
-    assert build_array(tmp_path, np.ones((800, 2, 2)), **LINES).structure.mechanisms == 0
+@pytest.mark.parametrize(("layers", "height"), [(800, 1), (2000, 1), (2000, 10)])
+def test_a_slender_mast_is_no_mechanism(tmp_path, layers, height):
+    mast = build_array(tmp_path, np.ones((layers, 2, 2)), **LINES, placement__cell=[1, 1, height])
+    assert mast.structure.mechanisms == 0
+
+
+def test_among_slender_masts_only_what_is_loose_is_found(tmp_path):
+    state = np.zeros((401, 2, 15))
+    state[:400, :, np.arange(15) % 3 < 2] = 1  # five masts
+    state[400, 0, 0] = state[399, 0, 0] = 1
+    state[399] *= state[400]  # a spike on the first, whose tip can sway both ways
+    analysis = build_array(tmp_path, state, **LINES, placement__cell=[1, 1, 30]).structure
+    assert analysis.mechanisms == 2
+    assert [group.tolist() for group in analysis.loose_groups] == [[int(state.sum()) - 1]]
+
+
+def test_a_slender_mast_on_a_hinge_is_a_mechanism(tmp_path):
+    state = np.ones((2000, 2, 2))
+    state[0, 0] = 0
+    assert build_array(tmp_path, state, **LINES).structure.mechanisms == 1
 
 
 def test_a_cube_with_all_its_diagonals(tmp_path):

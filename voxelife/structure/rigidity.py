@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 ZERO = 1e-12
 STILL = 1e-5  # a node that moves less than this in a random mechanism takes no part in it
 FILTERINGS = 3
+SLENDER = 100  # a truss that is this many times as long as its shortest bar may bend below ZERO
+SOFT_MOTIONS = 8, 32, 128  # how many are looked for, until there are fewer
+NOISE = 1e-9  # a stretch of this share of the movement may be rounding error
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,11 @@ class Rigidity:
 
         By Sylvester's law of inertia, RᵀR − ZERO has a negative pivot for each zero eigenvalue.
         """
-        return int((self._shifted(-ZERO).U.diagonal() < 0).sum())
+        slack = int((self._shifted(-ZERO).U.diagonal() < 0).sum())
+        if not slack:
+            return 0
+        stretches = np.linalg.svd(self._matrix @ self._bends, compute_uv=False)
+        return slack - int((stretches**2 < ZERO).sum())
 
     @cached_property
     def loose(self) -> NDArray[np.bool_]:
@@ -51,6 +58,9 @@ class Rigidity:
         motions = np.random.default_rng(0).normal(size=(self._matrix.shape[1], count))
         for _ in range(FILTERINGS):
             motions = ZERO * self._softened.solve(motions)
+        if self._bends.size:
+            shares = np.linalg.lstsq(self._matrix @ self._bends, self._matrix @ motions)[0]
+            motions -= self._bends @ shares
         return motions
 
     def self_stresses(self, count: int) -> NDArray[np.float64]:
@@ -81,6 +91,39 @@ class Rigidity:
     @cached_property
     def _matrix(self) -> "csr_array[np.float64]":
         return self.stretching(self.truss.bars)
+
+    @cached_property
+    def _bends(self) -> NDArray[np.float64]:
+        """The softest motions that are no mechanisms, as orthonormal columns.
+
+        The tip of a tall mast moves very far for the stretch of its bars. But they turn little too,
+        whereas a mechanism turns bars a million times as far as it stretches them.
+        """
+        from scipy.linalg import eigh
+
+        truss = self.truss
+        if np.ptp(truss.nodes, axis=0).max() < SLENDER * truss.lengths.min():
+            return np.empty((self._matrix.shape[1], 0))
+        for count in SOFT_MOTIONS:
+            if (soft := self._soft_motions(count)).shape[1] < count:
+                break
+        moves = np.zeros((len(truss.nodes), 3, soft.shape[1]))
+        moves[~truss.held] = soft.reshape(len(soft) // 3, 3, soft.shape[1])
+        turns = np.vstack(np.subtract(*moves[truss.bars.T]))
+        stretches = self._matrix @ soft
+        least = ZERO * turns.T @ turns + NOISE**2 * np.eye(soft.shape[1])
+        ratios, mixes = eigh(stretches.T @ stretches, least)
+        return np.linalg.qr(soft @ mixes[:, ratios > 1])[0]
+
+    def _soft_motions(self, count: int) -> NDArray[np.float64]:
+        """Up to `count` orthonormal motions that stretch bars, but barely."""
+        forces = np.random.default_rng(0).normal(size=(len(self.truss.bars), count))
+        # Forces in bars do no work in a mechanism, so these loads move none.
+        motions = np.asarray(self._matrix.T @ forces)
+        for _ in range(FILTERINGS):
+            motions = ZERO * self._softened.solve(motions)
+        directions, sizes, _ = np.linalg.svd(motions, full_matrices=False)
+        return directions[:, sizes > NOISE]
 
     @cached_property
     def _softened(self) -> "SuperLU[np.float64]":
