@@ -37,6 +37,19 @@ def test_a_column_twists_anticlockwise_and_tapers(tmp_path):
     assert tips == pytest.approx(2 * (1 - shares / 2) * np.exp(0.5j * np.pi * shares))
 
 
+def test_a_guide_file_is_read_once_and_followed_as_a_polyline(tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        "voxelife.placement.curve.read_guide",
+        lambda *given: calls.append(given) or np.array([[0, 0, 0], [0, 0, 40], [40, 0, 40]]),
+    )
+    (path := tmp_path / "guide.dxf").touch()
+    keys = {"placement": {"kind": "curve", "file": path, "cell": 1}, "units": "ft"}
+    design = build_array(tmp_path, np.ones((60, 1, 1)), **keys)
+    assert calls == [(path, "ft", None)]
+    assert np.abs(centres(design)[:20, 0]).max() < 0.01
+
+
 def test_a_straight_guide_gives_the_column(tmp_path):
     state = np.random.default_rng(0).random((20, 4, 5)) < 0.5
     along = placed(tmp_path, state, kind="curve", points=[[0, 0, 0], [0, 0, 7], [0, 0, 20]])

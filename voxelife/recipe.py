@@ -155,7 +155,7 @@ class Recipe(Options):
         return DEFAULTS[self.engine.kind]
 
     def with_stage_defaults(self) -> Self:
-        """This recipe, with the repair and colour that its engine and form call for."""
+        """This recipe, with the repair and colour that it calls for, and its guide curve read."""
         is_loop = isinstance(self.form, PathForm) and self.form.mode == "loop"
         repair = self.repair.replace(
             floating=self.repair.floating or self.defaults.floating,
@@ -165,7 +165,9 @@ class Recipe(Options):
         colour = self.colour.replace(by=self.colour.by or usual)
         form = self.form
         form = form.in_tubes_of(self.structure) if isinstance(form, Trussed) else form
-        return self.replace(repair=repair, colour=colour, form=form)
+        placement = self.placement
+        placement = placement.embedded(self.units) if isinstance(placement, Curve) else placement
+        return self.replace(repair=repair, colour=colour, form=form, placement=placement)
 
     @classmethod
     def load(

@@ -40,10 +40,10 @@ class Curve(Bendable):
         description="In place of points: a .3dm, DXF, SVG or OBJ file with one polyline or curve.",
     )
     cad_layer: str | None = Field(default=None, description="Take only this layer of the file.")
-    corners: Length | None = Field(
+    corners: Length | Literal["tight"] | None = Field(
         default=None,
-        description="Follow the points as a polyline, with its corners rounded to this radius. A "
-        "file, or more than 20 points, is always followed so, by default as tightly as will do.",
+        description="Follow the points as a polyline, with its corners rounded to this radius, or "
+        "as tightly as will do. That is the default for a file, or for more than 20 points.",
     )
 
     @model_validator(mode="after")
@@ -54,32 +54,30 @@ class Curve(Bendable):
             self.require_ends_to_meet()
         return self
 
-    def embedded(self, units: Units = "mm") -> Self:
-        """The same curve, given by its points."""
+    def embedded(self, units: Units) -> Self:
+        """The same curve, given by its points. The methods below are asked only of such."""
         if not self.file:
             return self
         points = read_guide(self.file, units, self.cad_layer)
-        return self.replace(points=points.tolist(), file=None, cad_layer=None)
+        return self.replace(
+            points=points.tolist(), file=None, cad_layer=None, corners=self.corners or "tight"
+        )
 
     def arranged(self, stack: Stack) -> Stack:
-        return self.sequence(stack, closed=_path(self.embedded().points).closed)
+        return self.sequence(stack, closed=_path(self.points).closed)
 
     def resolved(self, stack: Stack, units: Units) -> Self:
-        curve = self.embedded(units)
-        if self.corners is None and (self.file or len(curve.points) > FEW_POINTS):
-            spacing = _guide(curve.points, 0)[0].length / stack.shape[0]
-            reach = np.hypot(*plan_box(stack)[1]) / 2 * max(self.taper, 1) + SKIN + CLEARANCE
-            tightest = max(
-                reach * max(triple(self.cell or spacing)[:2]), spacing / np.radians(MOST_TURN)
-            )
-            curve = curve.replace(corners=ROOMY * tightest)
-        guide = _guide(curve.points, curve.corners)[0]
+        corners = self.corners
+        if corners == "tight" or (corners is None and len(self.points) > FEW_POINTS):
+            corners = ROOMY * self._tightest_corner(stack)
+        guide = _guide(self.points, corners)[0]
         tightness = max(self._tightness(stack, guide, (1, 1, 1)).max(), 1e-12)
         fitted = fitted_cell(guide.length / stack.shape[0], 1 / (ROOMY * tightness), units)
-        return curve.replace(cell=self.cell or fitted)
+        return self.replace(cell=self.cell or fitted, corners=corners)
 
     def site(self, stack: Stack) -> Site:
-        guide, origin = _guide(self.embedded().points, self.corners)
+        assert not isinstance(self.corners, str), "it is resolved"
+        guide, origin = _guide(self.points, self.corners)
         layers, (width, depth, _) = stack.shape[0], triple(self.cell)
         cell = width, depth, guide.length / layers
         curvatures = np.linalg.norm(guide.bends(layers), axis=1)
@@ -101,6 +99,12 @@ class Curve(Bendable):
         )
         self._require_no_collision(site, guide)
         return site
+
+    def _tightest_corner(self, stack: Stack) -> float:
+        spacing = _guide(self.points, 0)[0].length / stack.shape[0]
+        reach = np.hypot(*plan_box(stack)[1]) / 2 * max(self.taper, 1) + SKIN + CLEARANCE
+        width = max(triple(self.cell or spacing)[:2])
+        return float(max(reach * width, spacing / np.radians(MOST_TURN)))
 
     def _tightness(self, stack: Stack, guide: Guide, cell: Triple) -> Points:
         """For each layer, how much of the way to its bend's centre the form reaches."""
