@@ -79,7 +79,7 @@ def _growth(dice, engine):
 
 
 def _small_growth(dice, engine, most, placement):
-    """The first draw that grows few enough cells, and enough for the `placement` if one is given."""
+    """The first draw that grows few enough cells, and enough for the `placement`, if any."""
     for attempt in range(TRIES):
         keys = _growth(dice[attempt], engine)
         try:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.analysis.outline import layer_sizes
 from voxelife.analysis.symmetry import symmetry_of
 from voxelife.stack import Stack
 from voxelife.wording import counted
@@ -46,7 +47,7 @@ class Measures:
             pieces_by_corner=stack.pieces,
             largest_share=float(by_face.max() / len(stack)),
             continuity=float(carried[z > first].mean()) if top > first else 1.0,
-            porosity=1 - len(stack) / _envelope(stack),
+            porosity=1 - len(stack) / int(layer_sizes(stack)[1].sum()),
             variety=_variety(np.bincount(z - first), np.bincount(z - first, carried).astype(float)),
             symmetry=symmetry,
             symmetry_score=score,
@@ -78,14 +79,6 @@ class Measures:
             return "still changing at the top"
         every = "layer" if self.period == 1 else f"{self.period:,} layers"
         return f"repeats every {every} from layer {self.repeats_from:,}"
-
-
-def _envelope(stack: Stack) -> int:
-    """The sites in the rectangles round each layer's cells."""
-    starts = np.array([rows.start for rows in stack.layer_slices() if rows.stop > rows.start])
-    plan = stack.cells[:, 1:]
-    sides = np.maximum.reduceat(plan, starts) - np.minimum.reduceat(plan, starts) + 1
-    return int(sides.prod(axis=1, dtype=np.int64).sum())
 
 
 def _variety(populations: NDArray[np.intp], carried: NDArray[np.float64]) -> float:

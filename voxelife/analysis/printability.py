@@ -47,7 +47,7 @@ class PrintReport:
     def of(cls, mesh: Mesh, printer: Printer, units: Units) -> Self:
         """For a mesh whose corners are merged by position, printed with z up."""
         solid = inspect_solid(mesh)
-        steep, areas = overhangs(mesh, printer.overhang)
+        steep = overhangs(mesh, printer.overhang)
         starts = mesh.vertices[mid_air_starts(mesh)]
         has_inside = solid.volume > 0 and not (solid.open_edges or solid.flipped_edges)
         neck = thinnest_neck(mesh, solid.volume, solid.pieces) if has_inside else None
@@ -57,8 +57,8 @@ class PrintReport:
             solid=solid,
             units=units,
             overhang=printer.overhang,
-            overhang_area=float(areas[steep].sum()),
-            overhang_share=float(areas[steep].sum() / max(areas.sum(), 1e-300)),
+            overhang_area=steep.area,
+            overhang_share=steep.share,
             mid_air_starts=len(starts),
             thinnest_neck=neck.width if neck else None,
             floating_pieces=int(floats.sum()),
@@ -67,7 +67,7 @@ class PrintReport:
             fits_bed=fits(mesh, printer.bed_in(units)),
             mass=max(solid.volume, 0) * (MILLIMETRES[units] / 10) ** 3 * printer.density,
             clear_core=_clear_core(mesh),
-            trouble=Trouble(steep, (floats | topples)[shells], starts, neck),
+            trouble=Trouble(steep.faces, (floats | topples)[shells], starts, neck),
         )
 
     @property

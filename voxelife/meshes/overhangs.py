@@ -1,5 +1,7 @@
 """Where a mesh, printed from its lowest point up, has nothing under it."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,14 +12,20 @@ ON_BED = 1e-4  # of the mesh's height
 LEEWAY = 1e-4  # a face drawn exactly at the limit is within it
 
 
+class Overhangs(NamedTuple):
+    faces: NDArray[np.bool_]
+    area: float
+    share: float  # of the surface that is off the bed
+
+
 def on_bed(mesh: Mesh) -> NDArray[np.bool_]:
     """Which vertices touch the bed."""
     heights = mesh.vertices[:, 2]
     return np.asarray(heights <= heights.min() + ON_BED * np.ptp(heights))
 
 
-def overhangs(mesh: Mesh, degrees: float) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
-    """Which faces lean out past `degrees` from the vertical, and each one's area off the bed."""
+def overhangs(mesh: Mesh, degrees: float) -> Overhangs:
+    """What leans out past `degrees` from the vertical."""
     grounded = on_bed(mesh)
     steep, areas = np.empty(len(mesh.faces), bool), np.empty(len(mesh.faces))
     for rows in slabs(len(mesh.faces)):
@@ -27,12 +35,8 @@ def overhangs(mesh: Mesh, degrees: float) -> tuple[NDArray[np.bool_], NDArray[np
         steep[rows] = off_bed & (
             -vectors[:, 2] > 2 * areas[rows] * (np.sin(np.radians(degrees)) + LEEWAY)
         )
-    return steep, areas
-
-
-def overhang_share(mesh: Mesh, degrees: float) -> float:
-    steep, areas = overhangs(mesh, degrees)
-    return float(areas[steep].sum() / max(areas.sum(), 1e-300))
+    area = float(areas[steep].sum())
+    return Overhangs(steep, area, area / max(float(areas.sum()), 1e-300))
 
 
 def mid_air_starts(mesh: Mesh) -> NDArray[np.intp]:

@@ -41,7 +41,7 @@ class Rigidity:
         slack = int((self._shifted(-ZERO).U.diagonal() < 0).sum())
         if not slack:
             return 0
-        stretches = np.linalg.svd(self._matrix @ self._bends, compute_uv=False)
+        stretches = np.linalg.svd(self._stretches(self._bends), compute_uv=False)
         return slack - int((stretches**2 < ZERO).sum())
 
     @cached_property
@@ -59,7 +59,7 @@ class Rigidity:
         for _ in range(FILTERINGS):
             motions = ZERO * self._softened.solve(motions)
         if self._bends.size:
-            shares = np.linalg.lstsq(self._matrix @ self._bends, self._matrix @ motions)[0]
+            shares = np.linalg.lstsq(self._stretches(self._bends), self._stretches(motions))[0]
             motions -= self._bends @ shares
         return motions
 
@@ -73,7 +73,7 @@ class Rigidity:
         )
         for _ in range(FILTERINGS):
             unbalanced = np.asarray(self._matrix.T @ forces)
-            forces -= np.asarray(self._matrix @ self._softened.solve(unbalanced))
+            forces -= self._stretches(self._softened.solve(unbalanced))
         return forces
 
     def stretching(self, bars: NDArray[np.intp]) -> "csr_array[np.float64]":
@@ -87,6 +87,9 @@ class Rigidity:
         entries = np.hstack([-along, along]).ravel(), (np.arange(len(bars)).repeat(6), columns)
         rows = csr_array(entries, shape=(len(bars), nodes.size))
         return rows[:, np.flatnonzero(~self.truss.held.repeat(3))]
+
+    def _stretches(self, motions: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray(self._matrix @ motions)
 
     @cached_property
     def _matrix(self) -> "csr_array[np.float64]":
@@ -110,7 +113,7 @@ class Rigidity:
         moves = np.zeros((len(truss.nodes), 3, soft.shape[1]))
         moves[~truss.held] = soft.reshape(len(soft) // 3, 3, soft.shape[1])
         turns = np.vstack(np.subtract(*moves[truss.bars.T]))
-        stretches = self._matrix @ soft
+        stretches = self._stretches(soft)
         least = ZERO * turns.T @ turns + NOISE**2 * np.eye(soft.shape[1])
         ratios, mixes = eigh(stretches.T @ stretches, least)
         return np.linalg.qr(soft @ mixes[:, ratios > 1])[0]

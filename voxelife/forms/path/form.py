@@ -85,7 +85,6 @@ class PathForm(Options):
             layers=(*body.layers, lines),
             tables={**body.tables, "paths": partial(_point_table, paths, site)},
             facts={"paths": len(lengths), "total_length": float(lengths.sum())},
-            notes=body.notes,
         )
 
     def _paths(self, stack: Stack) -> Paths:
@@ -107,10 +106,7 @@ class PathForm(Options):
         if self._is_piped:
             require_meshable(stack, 4, 0, "use a smaller stack")
             tube = loop_tube(paths, stack, radius / PITCH)
-            mesh, pieces = (
-                placed(tube, site, painter, site.knots(2)),
-                truss.pieces,
-            )
+            mesh, pieces = placed(tube, site, painter, site.knots(2)), truss.pieces
         else:
             mesh, pieces = tube_solid(truss, painter.at(paths.points) if painter.varies else None)
         return Shape((ModelLayer("tubes", painter.overall, mesh),), pieces)

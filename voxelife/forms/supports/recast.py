@@ -19,7 +19,7 @@ from voxelife.forms.surface.marching import march_field
 from voxelife.forms.surface.weld import Patch, weld
 from voxelife.forms.tubes.cast import SIDE, capsule_bricks
 from voxelife.limits import require_within
-from voxelife.meshes.overhangs import overhang_share
+from voxelife.meshes.overhangs import overhangs
 from voxelife.meshes.sampling import BAND, Depths, Grid, Sampler
 from voxelife.meshes.shells import with_voids_filled
 from voxelife.placement.site import Points
@@ -55,7 +55,7 @@ def support_free(mesh: Mesh, brief: Brief) -> tuple[Mesh, int]:
     for margin, detail in TRIES:
         angle = max(min(brief.overhang - margin, 45), 8)
         recast, bodies = _recast(mesh, brief, angle, brief.cell / (detail + spare))
-        if (share := overhang_share(recast, brief.overhang)) < ALLOWED:
+        if (share := overhangs(recast, brief.overhang).share) < ALLOWED:
             return recast, bodies
     raise InputError(f"even with steep undersides, {share:.1%} of this form would overhang")
 

@@ -8,9 +8,7 @@ from voxelife.meshes.colouring import coloured_like
 from voxelife.truss import Truss
 from voxelife_exporters.mesh import Mesh
 
-PRISM_PARTS = (
-    6_000  # bars and nodes; a union takes about a millisecond for each, and more as it grows
-)
+PRISM_PARTS = 6_000  # bars and nodes; a union takes over a millisecond for each
 
 
 def tube_solid(truss: Truss, colours: NDArray[np.uint8] | None) -> tuple[Mesh, int]:
