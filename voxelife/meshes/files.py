@@ -1,5 +1,6 @@
 """Meshes from other programs."""
 
+import logging
 from io import BytesIO
 from pathlib import Path
 
@@ -7,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.errors import InputError
-from voxelife.limits import MAX_MESH_BYTES, require_within
+from voxelife.limits import MAX_MESH_BYTES
 from voxelife.meshes.merging import merged_by_position
 from voxelife.progress import task
+from voxelife.reading import bytes_of, plain_text, reading, text_of
 from voxelife_exporters.mesh import Mesh
 
 SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".off")
-TEXT_SUFFIXES = (".obj", ".off")
 
 
 def read_mesh(path: Path) -> Mesh:
@@ -28,21 +29,26 @@ def read_triangles(path: Path) -> NDArray[np.float64]:
         raise InputError(
             f"cannot read {path} as a mesh: the name must end in {', '.join(SUFFIXES)}"
         )
-    try:
-        require_within(
-            path.stat().st_size, MAX_MESH_BYTES, f"bytes in {path}", "use a coarser mesh"
-        )
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if suffix in TEXT_SUFFIXES:
-        content = content.decode("utf-8-sig", "replace").encode()
-    with task(f"Reading {path.name}"):
-        return _parsed(content, suffix[1:], str(path))
+    with task(f"Reading {path.name}"), reading(path):
+        content = bytes_of(path, MAX_MESH_BYTES, "use a coarser mesh")
+        if suffix == ".obj":
+            return triangles_in_obj(text_of(content))
+        is_binary = b"\0" in content and (suffix in (".stl", ".glb") or b"binary" in content[:99])
+        # Text may name its parts in any encoding.
+        content = content if is_binary else text_of(content).encode()
+        return _checked(_by_trimesh(content, suffix[1:]))
+
+
+def triangles_in_obj(text: str) -> NDArray[np.float64]:
+    from voxelife.meshes.obj import obj_triangles
+
+    with np.errstate(all="ignore"):
+        return _checked(obj_triangles(plain_text(text)))
 
 
 def mesh_from_obj(text: str, name: str) -> Mesh:
-    return _merged(_parsed(text.encode(), "obj", name))
+    with reading(name):
+        return _merged(triangles_in_obj(text))
 
 
 def obj_text(mesh: Mesh) -> str:
@@ -56,16 +62,23 @@ def _merged(triangles: NDArray[np.float64]) -> Mesh:
     return merged_by_position(triangles.astype(np.float32).reshape(-1, 3))
 
 
-def _parsed(content: bytes, kind: str, name: str) -> NDArray[np.float64]:
+def _by_trimesh(content: bytes, kind: str) -> NDArray[np.float64]:
     import trimesh
 
+    # Without a handler, it prints a traceback for normals that are not even used here.
+    if not trimesh.util.log.handlers:
+        trimesh.util.log.addHandler(logging.NullHandler())
     try:
-        loaded = trimesh.load_mesh(BytesIO(content), kind, process=False, skip_materials=True)
-        corners = np.asarray(loaded.triangles, np.float64).reshape(-1, 3, 3)
+        with np.errstate(all="ignore"):
+            loaded = trimesh.load_mesh(BytesIO(content), kind, process=False, skip_materials=True)
+            return np.asarray(loaded.triangles, np.float64).reshape(-1, 3, 3)
     except Exception as error:  # trimesh's readers fail with every kind
-        raise InputError(f"{name} is damaged, or is not in {kind.upper()} format") from error
+        raise InputError(f"it is damaged, or is not in {kind.upper()} format") from error
+
+
+def _checked(corners: NDArray[np.float64]) -> NDArray[np.float64]:
     if len(corners) == 0:
-        raise InputError(f"{name} has no triangles; it is empty, cut short or not a mesh")
+        raise InputError("it has no triangles; it is empty, cut short or not a mesh")
     if not (np.abs(corners) <= np.finfo(np.float32).max).all():
-        raise InputError(f"{name} has coordinates that are not numbers")
+        raise InputError("it has coordinates that are not numbers")
     return corners

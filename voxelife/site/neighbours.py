@@ -1,6 +1,6 @@
 """The buildings round a site. Survey coordinates need double precision until they are local."""
 
-from io import BytesIO
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from voxelife.errors import InputError
 from voxelife.limits import require_within
+from voxelife.meshes.files import read_triangles, triangles_in_obj
 from voxelife.reading import reading
 from voxelife.site.plot import Plot, metres
 from voxelife.wording import figure
@@ -23,15 +24,14 @@ SLACK = 0.5  # m by which a party wall may cross the boundary, or a kerb rise fr
 def embedded(source: str | Path) -> str:
     """The mesh as OBJ text, which a recipe can carry."""
     if isinstance(source, str):
-        _corners(source.encode(), ".obj")
+        _triangles(source)
         return source
-    with reading(source):
-        if (suffix := source.suffix.lower()) not in SUFFIXES:
-            raise InputError(f"neighbours come from files that end in {', '.join(SUFFIXES)}")
-        content = source.read_bytes()
-        if suffix in (".obj", ".off"):
-            content = content.decode("utf-8-sig", "replace").encode()
-        points, faces = np.unique(_corners(content, suffix), axis=0, return_inverse=True)
+    if source.suffix.lower() not in SUFFIXES:
+        raise InputError(
+            f"cannot read {source}: neighbours come from files that end in {', '.join(SUFFIXES)}"
+        )
+    corners = _within_limits(read_triangles(source)).reshape(-1, 3)
+    points, faces = np.unique(corners, axis=0, return_inverse=True)
     lines = [f"v {x:.12g} {y:.12g} {z:.12g}\n" for x, y, z in points.tolist()]
     return "".join(lines + [f"f {a} {b} {c}\n" for a, b, c in (faces.reshape(-1, 3) + 1).tolist()])
 
@@ -40,7 +40,7 @@ def neighbours_of(plot: Plot, origin: tuple[float, float]) -> Mesh | None:
     """The neighbours of a resolved `plot`, measured from `origin` at ground level."""
     if plot.neighbours is None:
         return None
-    corners = _triangles(plot).reshape(-1, 3) - [*origin, plot.ground]
+    corners = _triangles(plot.neighbours).reshape(-1, 3) - [*origin, plot.ground]
     faces = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)
     return Mesh(corners.astype(np.float32), faces, faceted=True)
 
@@ -49,7 +49,7 @@ def require_near(plot: Plot, units: Units) -> None:
     """Refuse neighbours that must be in other coordinates than a resolved `plot`'s outline."""
     if plot.neighbours is None:
         return
-    plans, outline = _triangles(plot)[..., :2], np.array(plot.rings[0])
+    plans, outline = _triangles(plot.neighbours)[..., :2], np.array(plot.rings[0])
     gaps = np.maximum(plans.min(axis=1) - outline.max(axis=0), outline.min(axis=0) - plans.max(1))
     if (gap := float(np.hypot(*gaps.clip(0).T).min())) > metres(FARTHEST, units):
         raise InputError(
@@ -64,7 +64,7 @@ def doubts_about(plot: Plot, units: Units) -> list[str]:
 
     if plot.neighbours is None:
         return []
-    triangles, slack = _triangles(plot), metres(SLACK, units)
+    triangles, slack = _triangles(plot.neighbours), metres(SLACK, units)
     heights = triangles[..., 2] - plot.ground
     standing = triangles[heights.max(axis=1) > slack, :, :2]
     land = shapely.Polygon(plot.rings[0], plot.rings[1:]).buffer(-slack)
@@ -84,20 +84,14 @@ def doubts_about(plot: Plot, units: Units) -> list[str]:
     return notes
 
 
-def _triangles(plot: Plot) -> NDArray[np.float64]:
-    return _corners(str(plot.neighbours).encode(), ".obj").reshape(-1, 3, 3)
+@lru_cache(maxsize=1)
+def _triangles(text: str | Path) -> NDArray[np.float64]:
+    with reading("site.neighbours"):
+        return _within_limits(triangles_in_obj(str(text)))
 
 
-def _corners(content: bytes, suffix: str) -> NDArray[np.float64]:
-    """Three rows for each triangle."""
-    import trimesh
-
-    try:
-        mesh = trimesh.load_mesh(BytesIO(content), suffix[1:], process=False, skip_materials=True)
-        corners = np.asarray(mesh.triangles, np.float64).reshape(-1, 3)
-    except Exception as error:  # trimesh's readers fail with every kind
-        raise InputError(f"the neighbours' mesh is not in {suffix[1:].upper()} format") from error
-    if len(corners) == 0 or not (np.abs(corners) < 1e11).all():
-        raise InputError("the neighbours' mesh is empty or damaged")
-    require_within(len(corners) // 3, MAX_TRIANGLES, "triangles of neighbours", "use plain blocks")
-    return corners
+def _within_limits(triangles: NDArray[np.float64]) -> NDArray[np.float64]:
+    require_within(len(triangles), MAX_TRIANGLES, "triangles of neighbours", "use plain blocks")
+    if np.abs(triangles).max() >= 1e11:
+        raise InputError("the neighbours' mesh has a coordinate past the limit of 1e11")
+    return triangles
