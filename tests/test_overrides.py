@@ -15,7 +15,7 @@ SPROUT = 'engine.kind = "sproutlife"\n'
 @pytest.fixture
 def load(tmp_path):
     def loaded(text, *settings):
-        (tmp_path / "recipe.toml").write_text(text)
+        (tmp_path / "recipe.toml").write_text(text, "utf-8")
         return vl.Recipe.load(tmp_path / "recipe.toml", parse_overrides(settings))
 
     return loaded
@@ -106,7 +106,10 @@ def test_a_word_for_a_section_is_its_kind_or_pattern(load, tmp_path):
     assert len(load('seed = "dot.rle"').seed.load(0)) == 2
 
 
-@pytest.mark.parametrize("path", [r"C:\Users\me\g.rle", r"in\g.rle", r"C:\temp", r"in\new.rle"])
+@pytest.mark.parametrize(
+    "path",
+    [r"C:\Users\me\g.rle", r"in\g.rle", r"C:\temp", r"in\new.rle", r"in\north.geojson", r"a\foo"],
+)
 def test_a_windows_path_is_told_to_take_single_quotes(load, path):
     for read in (load, parse_keys):
         with pytest.raises(vl.InputError, match="in single quotes"):
@@ -118,3 +121,36 @@ def test_a_genome_file_is_a_recipe(tmp_path):
     path.write_bytes(b"SproutLife Genome\r\nV1\r\nSaved Organisms : 1\r\nlifespan : 30\r\n")
     engine = vl.Recipe.load(path, {"engine.layers": 9}).engine.resolved()
     assert (engine.layers, engine.founders[0].lifespan) == (9, 30)
+
+
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        ("units = \u201cmm\u201d", "straight quotes"),
+        ("placement.cell = 2,5", "as 2.5"),
+        ("placement.cell = .5", "0 before the point"),
+        ("placement.cell = 5 mm", "no unit"),
+        ("engine.rule = B3/S23", "text in quotes"),
+        ("engine.rule = 23/3", "text in quotes"),
+        ("engine.size = [3\uff0c4]", "full-width"),
+        ("repair.base = True", "lower case"),
+        (r"seed.pattern = C:\in\a.rle", "single quotes"),
+        ("units: mm", "write = between"),
+        ("```toml", "take that line out"),
+        ("version = 1", "each key and each .section. once"),
+        pytest.param("random_seed = " + "9" * 5000, "number too long", id="long"),
+    ],
+)
+def test_a_slip_in_a_recipe_is_told_its_cure(load, line, cure):
+    with pytest.raises(vl.InputError, match=cure):
+        load(f"version = 1\n{line}\n")
+
+
+def test_no_break_spaces_count_only_within_quotes():
+    keys = parse_keys("[seed]\n\xa0pattern\xa0=\xa0'my\xa0gun.rle'")
+    assert keys == {"seed": {"pattern": "my\xa0gun.rle"}}
+
+
+def test_an_endless_key_is_refused():
+    with pytest.raises(vl.InputError, match="characters in a key"):
+        vl.Recipe.load(None, {"seed." * 2000: 1})

@@ -10,7 +10,7 @@ from voxelife.errors import InputError
 from voxelife.limits import require_within
 
 # RuntimeError is what zipfile says of a password, and of a packing that it lacks.
-UNREADABLE = (OSError, EOFError, ValueError, ArithmeticError, RuntimeError, zlib.error, BadZipFile)
+UNREADABLE = (OSError, EOFError, ValueError, ArithmeticError, RuntimeError)
 NO_BREAK = "\N{NO-BREAK SPACE}"  # in text that was copied from a web page
 NOT_UTF_8 = "it is not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8)"
 
@@ -22,6 +22,8 @@ def reading(name: Path | str) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise InputError(f"cannot read {name}: {NOT_UTF_8}") from error
+    except (BadZipFile, zlib.error) as error:  # their own words may quote the raw bytes
+        raise InputError(f"cannot read {name}: it is a damaged zip, or no zip at all") from error
     except UNREADABLE as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {name}: {cause}") from error

@@ -27,7 +27,7 @@ def read_curves(path: Path, units: Units, layer: str | None = None) -> list[Poin
 
 def read_drawing(path: Path, units: Units, layer: str | None = None) -> tuple[list[Points], Points]:
     """The curves, as `read_curves` gives them, and the points that stand alone."""
-    with reading(path):
+    with reading(path), np.errstate(all="ignore"):  # what is not finite is refused
         drawn = _drawn(path)
         marks = _on_layer(list(_within_limits(drawn)), layer)
     scale = drawn.millimetres / MILLIMETRES[units] if drawn.millimetres else 1

@@ -33,6 +33,7 @@ from voxelife.errors import InputError
 from voxelife.reading import bytes_of
 
 CURVES = {"LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE"}
+NUMBER_CODES = {b"%d" % code for code in (*range(10, 60), 210, 220, 230)}
 BINARY = b"AutoCAD Binary DXF"
 # In millimetres, by $INSUNITS, where ezdxf's table is rounded or has none.
 EXACT = {1: 25.4, 2: 304.8, 10: 914.4, 21: 1_200_000 / 3937}
@@ -46,9 +47,18 @@ def read_dxf(path: Path) -> Drawn:
         if data.startswith(BINARY):
             document = ezdxf.filemanagement.readfile(path)
         else:
-            document = read_text(BytesIO(b"\n".join(map(bytes.rstrip, data.splitlines()))))[0]
+            document = read_text(BytesIO(_tidied(data)))[0]
         unit = _millimetres(document.header.get("$INSUNITS", 0))
     return Drawn(_shown_marks(document), unit)
+
+
+def _tidied(data: bytes) -> bytes:
+    """With one kind of line end, and points for decimal commas, at which ezdxf cuts a number."""
+    lines = [line.rstrip() for line in data.replace(b"\r\r\n", b"\n").splitlines()]
+    for place in range(1, len(lines), 2):
+        if b"," in lines[place] and lines[place - 1].strip() in NUMBER_CODES:
+            lines[place] = lines[place].replace(b",", b".")
+    return b"\n".join(lines)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The outlines in an SVG file, in its own coordinates but with y up."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -25,18 +26,29 @@ INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 
 def read_svg(path: Path) -> Drawn:
     root = _root(bytes_of(path, MAX_BYTES, ADVICE))
-    try:
+    with _refusing_faults():
         require_within(_expanded_count(root), MAX_OBJECTS, "objects", ADVICE)
         _hide_templates(root)
         page = svg.SVG.parse(BytesIO(tostring(root)), reify=False, on_error="raise")
+        if not isinstance(page, svg.SVG):
+            raise InputError("it is not an SVG file")
+        to_page = svg.Matrix(page.viewbox_transform)
+        return Drawn(_page_marks(page, ~to_page), _millimetres(page, to_page.a))
+
+
+@contextmanager
+def _refusing_faults() -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
-    except (AttributeError, TypeError, IndexError, ValueError, RecursionError):
-        raise InputError("it has a shape that is not valid SVG") from None
-    if not isinstance(page, svg.SVG):
-        raise InputError("it is not an SVG file")
-    to_page = svg.Matrix(page.viewbox_transform)
-    return Drawn(_marks(page, ~to_page, "", page.viewbox or page), _millimetres(page, to_page.a))
+    except (AttributeError, TypeError, IndexError, ValueError, ArithmeticError, RecursionError):
+        raise InputError("it has a shape or a page size that is not valid SVG") from None
+
+
+def _page_marks(page: Any, from_page: Any) -> Iterator[Mark]:
+    with _refusing_faults():
+        yield from _marks(page, from_page, "", page.viewbox or page)
 
 
 def _root(data: bytes) -> Element:

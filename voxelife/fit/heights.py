@@ -1,8 +1,5 @@
 """A height map as cells: an image in which lighter is higher, or a CSV grid of heights."""
 
-import io
-import re
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +7,13 @@ from numpy.typing import NDArray
 
 from voxelife.errors import InputError
 from voxelife.fit.target import Target, require_small
-from voxelife.limits import require_within
 from voxelife.patterns.files import file_bytes
-from voxelife.patterns.image import FORMATS, MAX_PIXELS, SIGNATURE
-from voxelife.patterns.table import TEXT, read_table
+from voxelife.patterns.image import SIGNATURE, opened_image
+from voxelife.patterns.table import TEXT, counts_up, read_table
 from voxelife.reading import text_of
 
 Heights = NDArray[np.float64]  # [y, x]; NaN where unknown
+Indices = NDArray[np.intp]
 
 MOST_ACROSS = 128  # a larger map is sampled, unless told otherwise
 MOST_STEPS = 100
@@ -64,21 +61,11 @@ def _sampled(heights: Heights, across: int | None) -> Heights:
 
 
 def _image(data: bytes) -> Heights:
-    from PIL import Image, ImageOps
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of odd metadata and of size
-            image = Image.open(io.BytesIO(data), formats=FORMATS)
-            require_within(image.width * image.height, MAX_PIXELS, "pixels", "save a smaller image")
-            ImageOps.exif_transpose(image, in_place=True)
-            if image.mode.startswith(("I", "F")):
-                return np.asarray(image.convert("F"))
-            grey, alpha = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA")), 2, 0)
-            return np.asarray(grey * (alpha > 127))
-    except InputError:
-        raise
-    except Exception as error:  # Pillow's decoders raise errors of every kind
-        raise InputError("the image is damaged, or of a kind that is not supported") from error
+    with opened_image(data) as image:
+        if image.mode.startswith(("I", "F")):
+            return np.asarray(image.convert("F"))
+        grey, alpha = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA")), 2, 0)
+        return np.asarray(grey * (alpha > 127))
 
 
 def _grid(data: bytes) -> Heights:
@@ -86,11 +73,7 @@ def _grid(data: bytes) -> Heights:
     text = text_of(data)
     if not text.strip():
         raise InputError(NOT_A_MAP)
-    try:
-        table = read_table(text, None)
-    except InputError as error:
-        advice = "write heights with no thousands mark, and not with three decimals"
-        raise InputError(re.sub(r"set seed\.csv\..*", advice, str(error))) from None
+    table = read_table(text, None, "write no thousands mark, and not three decimals")
     values = table.values.copy()
     unknown = np.zeros(values.shape, bool)
     for row, column in np.argwhere(values == TEXT):
@@ -104,19 +87,28 @@ def _grid(data: bytes) -> Heights:
     rows, columns = np.arange(rows[0], rows[-1] + 1), np.arange(columns[0], columns[-1] + 1)
     if len(slips := np.argwhere(words[np.ix_(rows, columns)])):
         raise InputError(f"{table.quoted(rows[slips[0, 0]], columns[slips[0, 1]])}, not a height")
+    if _has_row_numbers(values, rows, columns):
+        columns = columns[1:]
     grid, unknown = values[np.ix_(rows, columns)], unknown[np.ix_(rows, columns)]
     blank = np.isnan(grid).all(axis=1)
-    is_spelt_out = (grid == 0).any() and not np.isnan(grid[~blank, 1:]).any()
-    kept = ~blank if is_spelt_out else slice(None)  # then an empty line is only spacing
-    return _without_numbering(np.where(unknown, np.nan, np.nan_to_num(grid))[kept])
+    is_full = not np.isnan(grid[~blank, 1:]).any()
+    # Where the ground is written as 0, an empty row is only spacing. So is one with no separators.
+    is_bare = np.array([len(table.fields[row]) < 2 for row in rows])
+    spacing = blank & is_full & (is_bare | (grid == 0).any())
+    if (~spacing).sum() < 2:
+        raise InputError(NOT_A_MAP)
+    return _without_numbering(np.where(unknown, np.nan, np.nan_to_num(grid))[~spacing])
+
+
+def _has_row_numbers(values: Heights, rows: Indices, columns: Indices) -> bool:
+    """Whether the first column counts up, and is the only one with no word above it."""
+    above = values[rows[0] - 1, columns]
+    is_corner = rows[0] > 0 and np.isnan(above[0]) and (above[1:] == TEXT).all()
+    return bool(is_corner and len(columns) > 2 and counts_up(values[rows, columns[0]]))
 
 
 def _without_numbering(grid: Heights) -> Heights:
     """A first row and column that both count up, from an empty corner, only number the others."""
-
-    def counts_up(line: Heights) -> bool:
-        return len(line) > 2 and line[0] in (0, 1) and bool((np.diff(line) == 1).all())
-
     is_ramp = counts_up(grid[1, 1:] - grid[1, 1]) and counts_up(grid[1:, 1] - grid[1, 1])
     is_numbered = grid[0, 0] == 0 and counts_up(grid[0, 1:]) and counts_up(grid[1:, 0])
     return grid[1:, 1:] if is_numbered and not is_ramp else grid

@@ -3,6 +3,8 @@
 import io
 import re
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,26 +44,32 @@ def read_image(data: bytes, options: Bitmap) -> Pattern:
     return Pattern.from_array(_resized(ink, size))
 
 
-def _opened(data: bytes, options: Bitmap) -> tuple[Tones, Colours, tuple[int, int]]:
-    """The image, upright and no larger than is useful, and its width and height in cells."""
+@contextmanager
+def opened_image(data: bytes) -> Iterator["Image.Image"]:
+    """The image, upright. Pillow decodes it late, so damage is refused anywhere in the block."""
     from PIL import Image, ImageOps
 
     try:
         with warnings.catch_warnings(action="ignore"):  # of odd metadata and of size
             image = Image.open(io.BytesIO(data), formats=FORMATS)
-            pixels = image.width * image.height
-            require_within(pixels, MAX_PIXELS, "pixels", "save a smaller image")
+            require_within(image.width * image.height, MAX_PIXELS, "pixels", "save a smaller image")
             ImageOps.exif_transpose(image, in_place=True)
-            size = options.cells_for(*image.size)
-            most = max(image.size) // WORKING_SIZE
-            across, down = (np.array(image.size) // size // 4).clip(1, max(most, 1)).tolist()
-            return _tones(image, (across, down)), _colours(image, (across, down)), size
-    except InputError:
+            yield image
+    except (InputError, MemoryError):
         raise
     except Image.DecompressionBombError:
         raise InputError(f"it is past the limit of {MAX_PIXELS:,} pixels") from None
     except Exception as error:  # Pillow's decoders raise errors of every kind
         raise InputError("the image is damaged, or of a kind that is not supported") from error
+
+
+def _opened(data: bytes, options: Bitmap) -> tuple[Tones, Colours, tuple[int, int]]:
+    """The image, no larger than is useful, and its width and height in cells."""
+    with opened_image(data) as image:
+        size = options.cells_for(*image.size)
+        most = max(image.size) // WORKING_SIZE
+        across, down = (np.array(image.size) // size // 4).clip(1, max(most, 1)).tolist()
+        return _tones(image, (across, down)), _colours(image, (across, down)), size
 
 
 def _tones(image: "Image.Image", shrink: tuple[int, int]) -> Tones:

@@ -10,7 +10,7 @@ from voxelife.errors import InputError
 from voxelife.pattern import Pattern, require_room
 from voxelife.patterns.options import Csv
 from voxelife.patterns.points import snapped
-from voxelife.patterns.table import TEXT, Table, read_table
+from voxelife.patterns.table import TEXT, Table, counts_up, read_table
 
 Indices = NDArray[np.intp]
 Values = NDArray[np.float64]
@@ -108,21 +108,22 @@ def _body(table: Table, first: int, columns: Indices) -> tuple[Indices, Indices]
     values = table.values[first:, columns]
     has_number, has_word = np.isfinite(values).sum(axis=1) > 0, (values == TEXT).sum(axis=1) > 0
     clean = np.flatnonzero(has_number & ~has_word)
+    if len(clean) == 0 and first:  # under headings, so it is a table
+        _require_no_words(table, np.arange(first, len(table.values)), columns)
     if len(clean) == 0 or (has_word.any() and len(columns) == 1):
         raise NoTableError
     # One word among numbers is more likely a slip than a title.
     is_title = ~has_number | ((values == TEXT).sum(axis=1) > 1)
     start = np.flatnonzero(is_title[: clean[0]]).max(initial=-1) + 1
     rows = np.arange(start, np.flatnonzero(has_number)[-1] + 1)
-    if has_word[rows].any():
-        row, column = np.argwhere(values[rows] == TEXT)[0]
-        raise InputError(f"{table.quoted(first + rows[row], columns[column])}, not a number")
+    _require_no_words(table, first + rows, columns)
     return first + rows, columns
 
 
-def _counts_up(values: Values) -> bool:
-    values = values[~np.isnan(values)]
-    return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+def _require_no_words(table: Table, rows: Indices, columns: Indices) -> None:
+    if len(words := np.argwhere(table.values[np.ix_(rows, columns)] == TEXT)):
+        row, column = words[0]
+        raise InputError(f"{table.quoted(rows[row], columns[column])}, not a number")
 
 
 def _is_level(heights: Values) -> bool:
@@ -132,8 +133,8 @@ def _is_level(heights: Values) -> bool:
 
 def _without_numbering(values: Values, rows: Indices, columns: Indices) -> tuple[Indices, Indices]:
     """A grid's rows and columns, without any that only number the others."""
-    top, side = int(_counts_up(values[rows[0], columns])), 0
-    if len(columns) > 3 and _counts_up(values[rows[top:], columns[0]]):
+    top, side = int(counts_up(values[rows[0], columns])), 0
+    if len(columns) > 3 and counts_up(values[rows[top:], columns[0]]):
         side = 1
     if len(rows) > top and not (values[np.ix_(rows[top:], columns[side:])] > 1).any():
         is_point = len(columns) == 3 and top  # 0,1,2 may as well be one
@@ -162,7 +163,7 @@ def _layout(table: Table, rows: Indices, columns: Indices) -> str:
                 "set seed.csv.layout to grid or points"
             )
         return "grid"
-    if width in (2, 3) or (width == 4 and _counts_up(filled[:, 0])):
+    if width in (2, 3) or (width == 4 and counts_up(filled[:, 0])):
         return "points"
     row, column = np.argwhere(~is_binary)[0]
     raise InputError(
@@ -174,7 +175,7 @@ def _layout(table: Table, rows: Indices, columns: Indices) -> str:
 def _axes(values: Values, columns: Indices, in_brackets: bool) -> dict[str, int]:
     """The columns of x, y and z in a list with no headings."""
     columns = columns[np.isfinite(values[:, columns]).any(axis=0)]
-    numbered = _counts_up(values[:, columns[0]])
+    numbered = counts_up(values[:, columns[0]])
     if numbered and len(columns) == 4:
         columns = columns[1:]
     elif numbered and len(columns) == 3 and not (in_brackets or _is_level(values[:, columns[2]])):
@@ -189,6 +190,8 @@ def _axes(values: Values, columns: Indices, in_brackets: bool) -> dict[str, int]
 
 
 def _grid(table: Table, rows: Indices, columns: Indices) -> Pattern:
+    # Passing over a column of words within a grid would move the cells beyond it.
+    _require_no_words(table, rows, np.arange(columns[0], columns[-1] + 1))
     values = table.values[np.ix_(rows, columns)]
     spacers = np.isnan(values).all(axis=1)
     if (values == 0).any() and not np.isnan(values[~spacers]).any():

@@ -66,6 +66,8 @@ def _picked(vertices: list[list[float]], indices: list[str]) -> Points:
 def _nurbs(controls: Points, knots: Points, degree: int) -> Points:
     from scipy.interpolate import BSpline
 
+    if not (np.isfinite(knots).all() and (controls[:, 3] > 0).all()):
+        raise ValueError
     if degree == 1:
         return controls[:, :3]
     weighted = np.column_stack([controls[:, :3] * controls[:, 3:], controls[:, 3]])

@@ -19,6 +19,7 @@ Ring = NDArray[np.float64]  # (n, 2)
 WIDEST = 1.0  # degrees: no site spans more, and none that is measured in lengths spans less
 TRUE_SCALE = 0.005  # a map that is stretched by more, such as a web map, is projected afresh
 WGS84 = "OGC:CRS84"
+NO_RING = "each of its rings needs three or more corners, as [x, y] numbers"
 
 
 def is_in_degrees(points: Ring) -> bool:
@@ -29,14 +30,17 @@ def read_geojson(path: Path, units: Units) -> tuple[list[Ring], float | None, fl
     """The closed rings in `units`, the latitude if the file implies one, and north."""
     try:
         document = json.loads(bytes_of(path, MAX_BYTES, ADVICE))
-        rings = [np.array([p[:2] for p in ring], float) for ring in _rings(document)]
-        system = (document.get("crs") or {}).get("properties", {}).get("name")
     except json.JSONDecodeError as error:
         raise InputError(f"it is not valid JSON: {error}") from None
+    try:
+        rings = [np.array([p[:2] for p in ring], float) for ring in _rings(document)]
+        system = (document.get("crs") or {}).get("properties", {}).get("name")
+    except ValueError:
+        raise InputError(NO_RING) from None
     except (KeyError, TypeError, AttributeError, IndexError, RecursionError):
         raise InputError("it is not GeoJSON") from None
     if not all(r.shape[1:] == (2,) and len(r) > 2 and (np.abs(r) < 1e11).all() for r in rings):
-        raise InputError("each of its rings needs three or more corners, as [x, y] numbers")
+        raise InputError(NO_RING)
     if not rings or (system is None and not is_in_degrees(rings[0])):
         return rings, None, 0.0
     rings, latitude, north = _on_the_ground(rings, str(system or WGS84))
