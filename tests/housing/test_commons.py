@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ from housing_limits import Exported
 from voxelife.engines.housing.changes import USUAL_CHANGES
 from voxelife.engines.housing.framing import next_floor
 from voxelife.engines.housing.rehousing import audited_commons
+from voxelife.engines.housing.vacancies import offers
+from voxelife.growth import growth_of
 from voxelife.site.gangways import gangways_on
 from voxelife.site.scheme import Use, touching
 from voxelife_exporters.picture.render import render
@@ -82,7 +85,7 @@ def test_a_move_is_refused_exactly_when_it_would_break_a_limit(commons, tmp_path
     commons.save(tmp_path / "now.npz", tmp_path / "now.slots.csv")
     scheme, engine, reasons = commons.scheme, commons.recipe.engine, set()
     with (tmp_path / "now.slots.csv").open() as file:
-        offers = {int(row["slot"]): row["open_to"].split() for row in csv.DictReader(file)}
+        listed = {int(row["slot"]): row["open_to"].split() for row in csv.DictReader(file)}
     for slot in scheme.vacant_slots:
         new = set(map(tuple, np.argwhere(scheme.slots == slot).tolist()))
         for flat in np.flatnonzero(np.bincount(scheme.flats.ravel()) == len(new)).tolist():
@@ -95,8 +98,32 @@ def test_a_move_is_refused_exactly_when_it_would_break_a_limit(commons, tmp_path
             except vl.InputError as error:
                 reason = str(error).split("refused: ")[1].split()[0]
             reasons.add(reason)
-            assert (not reason) == (not cells.broken()) == (str(flat) in offers[slot])
+            assert (not reason) == (not cells.broken()) == (str(flat) in listed[slot])
     assert reasons >= {"", "cantilever"}
+
+
+@pytest.mark.parametrize("cantilever", [0, 1, 2])
+def test_offers_equal_an_audit_of_every_move(recipe, cantilever):
+    """Slots are added at random, so that some take a neighbour's light or have no door."""
+    loose = {"tolerance": 1, "shared": [0, 1], "mix_tolerance": 1, "attempts": 1}
+    grown = growth_of(recipe("commons", engine=loose | {"cantilever": cantilever}))
+    engine, scheme = grown.recipe.engine, grown.scheme
+    slots = scheme.slots.copy()
+    for z, y, x in np.random.default_rng(cantilever).permutation(np.argwhere(scheme.uses)):
+        square = np.s_[z, y : y + 2, x : x + 2]
+        if ((scheme.uses[square] == Use.OPEN) & (slots[square] == 0)).sum() == 4:
+            slots[square] = slots.max() + 1
+    scheme = replace(scheme, slots=slots)
+    allowed, reasons = {slot: [] for slot in scheme.vacant_slots}, set()
+    for slot, flat in product(allowed, range(1, scheme.flats.max() + 1)):
+        try:
+            engine.moved(scheme, vl.Move(flat=flat, to=slot))
+            allowed[slot].append(flat)
+        except vl.InputError as error:
+            reasons.add(str(error).split("refused: ")[1].split()[0])
+    assert offers(scheme, engine) == allowed
+    assert any(allowed.values())
+    assert reasons >= {"cantilever", "daylight"}
 
 
 def test_a_move_that_makes_no_sense_says_why(commons):

@@ -133,6 +133,7 @@ def test_units_change_nothing_but_the_numbers(small):
         ({"engine__rule": "B2/S34H"}, "square grid"),
         ({"placement__twist": 30}, "stands upright"),
         ({"placement__cell": [3, 4, 3]}, "square cells"),
+        ({"engine__shared": [1, 1]}, "leaves no flats"),
         ({"engine__mix": {"4": 0}}, "a share above 0"),
     ],
 )

@@ -11,6 +11,7 @@ from voxelife.colour import rgb
 from voxelife.forms.building.openings import openings
 from voxelife.site.entrances import outer_doors, ways_out
 from voxelife.site.regions import (
+    Places,
     doorways,
     groups_of,
     inset,
@@ -129,7 +130,7 @@ def _areas(scheme: Scheme, floor: int) -> Iterator[DrawingLayer]:
             yield _layer(name, regions=found)
 
 
-def _vacancies(scheme: Scheme, floor: int) -> Iterator[tuple[int, Line]]:
+def _vacancies(scheme: Scheme, floor: int) -> Iterator[tuple[int, Places]]:
     if scheme.slots is not None:
         yield from groups_of(scheme.slots[floor] * (scheme.flats[floor] == 0))
 
@@ -181,7 +182,7 @@ def _exits(scheme: Scheme) -> Iterator[BaseGeometry]:
         yield shaft.union(shapely.Polygon([tip, tip + back + wing, tip + back - wing]))
 
 
-def _label(scheme: Scheme, text: str, cells: Line) -> Label:
+def _label(scheme: Scheme, text: str, cells: Places) -> Label:
     x, y = scheme.grid.to_model(cells.mean(axis=0)[::-1] + 0.5).tolist()
     return Label(text, (x, y), 0.42 * scheme.grid.cell)
 

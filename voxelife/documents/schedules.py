@@ -1,11 +1,11 @@
 """A scheme's tables. Positions are in model coordinates, like those of every other table."""
 
 import numpy as np
+from scipy import ndimage
 
 from voxelife.analysis.sun import Sun
 from voxelife.engines.housing.commons import Commons
-from voxelife.engines.housing.moves import Move
-from voxelife.errors import InputError
+from voxelife.engines.housing.vacancies import offers
 from voxelife.site.scheme import Numbers, Scheme
 from voxelife_exporters.model import Columns
 
@@ -45,25 +45,12 @@ def limit_table(scheme: Scheme) -> Columns:
 
 def slot_table(scheme: Scheme, engine: Commons) -> Columns:
     """Each slot, with the flat in it or else the flats that could move there."""
-    from scipy import ndimage
-
     assert scheme.slots is not None
     table = _groups(scheme, scheme.slots, "slot")
     holders = np.asarray(ndimage.maximum(scheme.flats, scheme.slots, table["slot"]))
-    takes = []
-    for slot, size, holder in zip(table["slot"].tolist(), table["cells"], holders, strict=True):
-        fitting = np.sort(holders[(table["cells"] == size) & (holders > 0) & (holder == 0)])
-        moves = [Move(flat=int(flat), to=slot) for flat in fitting]
-        takes.append(" ".join(str(move.flat) for move in moves if _allows(engine, scheme, move)))
+    open_to = offers(scheme, engine)
+    takes = [" ".join(map(str, open_to.get(slot, ()))) for slot in table["slot"].tolist()]
     return table | {"flat": holders, "open_to": np.array(takes, object)}
-
-
-def _allows(engine: Commons, scheme: Scheme, move: Move) -> bool:
-    try:
-        engine.moved(scheme, move)
-    except InputError:
-        return False
-    return True
 
 
 def _groups(scheme: Scheme, numbers: Numbers, name: str) -> Columns:

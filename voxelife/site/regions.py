@@ -14,13 +14,15 @@ from voxelife.placement.site import Points
 from voxelife.site.grid import Mask
 from voxelife.site.scheme import SIDES, Scheme, Use, beside
 
+Places = NDArray[np.intp]  # a row for each cell: its place in the array that it came from
+
 COMMON = Use.CORRIDOR, Use.SHARED
 
 
 class Room(NamedTuple):
     use: Use
     number: int  # a flat's own; others are counted on each floor
-    cells: Points  # (n, 2) as row, column
+    cells: Places  # (n, 2) as row, column
     region: BaseGeometry
 
 
@@ -43,7 +45,7 @@ class Wall(NamedTuple):
         return np.array([self.at(*corner) for corner in ring])
 
 
-def region_of(cells: Mask | Points) -> BaseGeometry:
+def region_of(cells: Mask | Places) -> BaseGeometry:
     """From a plan, or from rows and columns."""
     y, x = np.nonzero(cells) if cells.dtype == bool else cells.T
     return shapely.simplify(shapely.union_all(shapely.box(x, y, x + 1, y + 1)), 0)
@@ -61,7 +63,7 @@ def rings_of(region: BaseGeometry) -> list[list[Points]]:
     return [[shapely.get_coordinates(ring) for ring in shapely.get_rings(p)] for p in polygons]
 
 
-def groups_of(numbers: NDArray[np.integer]) -> Iterator[tuple[int, Points]]:
+def groups_of(numbers: NDArray[np.integer]) -> Iterator[tuple[int, Places]]:
     """Each number but 0, with where its cells are."""
     for number, cells in sorted(ndimage.value_indices(numbers, ignore_value=0).items()):
         yield int(number), np.column_stack(cells)

@@ -100,6 +100,8 @@ class Brief(Options):
     def _is_coherent(self) -> Self:
         if self.shared[0] > self.shared[1]:
             raise InputError("engine.shared is [least, most], so the smaller share comes first")
+        if self.shared[0] == 1:
+            raise InputError("engine.shared asks for all of the floor area, which leaves no flats")
         if not any(self.mix.values()):
             raise InputError("engine.mix needs a flat size with a share above 0")
         return self

@@ -57,14 +57,16 @@ class Builder:
         # For each cell of each room so far, the open air that still lights it.
         self.sights: Cells = np.empty((0, 4), np.intp)
         self.sights_below = 0
+        self.built_below = self.shared_below = 0  # cells on the finished floors
 
     def build(self) -> tuple[Uses, Numbers]:
         """The use and the flat of each cell, as `[floor, row, column]`."""
         cores, weights = self.spine.cores, self.wishes.weights
         for floor in range(len(self.uses)):
             self.floor = floor
-            left = self.wishes.area - np.count_nonzero(self.uses)
+            left = self.wishes.area - self.built_below
             cores = self._build_floor(cores, left * weights[floor] / weights[floor:].sum())
+            self.built_below, self.shared_below = self._built()
             self.bearing = self.taken & (self.bearing | self.wishes.framed)
             self.covered |= self.taken
             self.sights = self.sights[:0] if self.wishes.framed else np.unique(self.sights, axis=0)
@@ -102,9 +104,14 @@ class Builder:
 
     def _shared_owed(self, share: float) -> float:
         """How many more cells would have to be shared, for the building so far to have `share`."""
-        return float(share * np.count_nonzero(self.uses) - (self.uses > Use.FLAT).sum()) / (
-            1 - share
-        )
+        built, shared = self._built()
+        return (share * built - shared) / (1 - share)
+
+    def _built(self) -> tuple[int, int]:
+        """The cells so far, and how many of them are shared."""
+        uses = self.uses[self.floor]
+        built, shared = int(np.count_nonzero(uses)), int(np.count_nonzero(uses > Use.FLAT))
+        return self.built_below + built, self.shared_below + shared
 
     def _lay_corridors(self, cores: list[int], budget: float) -> list[list[int]]:
         """The dead ends, and then as many of the liveliest links as `budget` cells allow."""

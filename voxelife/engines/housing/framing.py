@@ -1,20 +1,20 @@
 """A commons scheme: dwellings plug into a frame, among gardens and places to meet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
 
-from voxelife.engines.housing.audit import buried, overhang
+from voxelife.engines.housing.audit import buried
 from voxelife.engines.housing.automaton import sown, warmth
 from voxelife.engines.housing.board import Board
 from voxelife.engines.housing.builder import Builder, Values, Wishes
 from voxelife.engines.housing.changes import Change
 from voxelife.engines.housing.commons import Commons
-from voxelife.engines.housing.rehousing import audited_commons, garden_distances, moved, without
+from voxelife.engines.housing.rehousing import audited_commons, garden_distances, moved
 from voxelife.engines.housing.spine import Spine, spine_for
 from voxelife.engines.housing.trials import best_of, floor_area, in_order, most_covered
+from voxelife.engines.housing.vacancies import with_vacancies
 from voxelife.pattern import Pattern
 from voxelife.site.grid import Grid, Mask
 from voxelife.site.plot import Plot
@@ -58,7 +58,7 @@ def framed(
         uses, slots = Builder(brief, spine, wishes).build()
         slots = in_order(slots)
         full = Scheme(plot, grid, units, np.where(uses, uses, types), slots, slots=slots)
-        return audited_commons(_with_vacancies(brief, full, random), brief)
+        return audited_commons(with_vacancies(full, brief, random), brief)
 
     scheme = best_of(brief, area, random_seed, attempt, _merit)
     for move in brief.moves:
@@ -85,21 +85,6 @@ def _typed_floors(brief: Commons, seed: Uses, frame: Mask, held_open: Mask, floo
     while len(types) < floors:
         types.append(np.where(held_open, types[0], next_floor(types[-1], brief.rules)))
     return np.array(types)
-
-
-def _with_vacancies(brief: Commons, scheme: Scheme, random: np.random.Generator) -> Scheme:
-    """`scheme` less some dwellings that carry no others, of the sizes that it has most of."""
-    sizes: list[int] = np.bincount(scheme.flats.ravel()).tolist()
-    waiting = (random.permutation(len(sizes) - 1) + 1).tolist()
-    counts = {size: sizes[1:].count(size) for size in brief.shares}
-    staying = len(waiting) - int(np.ceil(brief.vacancy * len(waiting)))
-    while waiting and sum(counts.values()) > staying:
-        flat = max(waiting, key=lambda f: counts[sizes[f]] - brief.shares[sizes[f]] * staying)
-        waiting.remove(flat)
-        if overhang(emptier := without(scheme, flat)) <= brief.cantilever:
-            scheme = emptier
-            counts[sizes[flat]] -= 1
-    return replace(scheme, flats=in_order(scheme.flats))
 
 
 def _first_floor(pattern: Pattern, buildable: Mask) -> Uses:

@@ -48,13 +48,6 @@ def garden_distances(uses: Uses) -> NDArray[np.float64]:
     return np.array([distances(~g) if g.any() else np.full(g.shape, np.inf) for g in gardens])
 
 
-def without(scheme: Scheme, flat: int) -> Scheme:
-    """`scheme`, with the slot of `flat` open."""
-    cells = scheme.flats == flat
-    uses = np.where(cells, np.uint8(Use.OPEN), scheme.uses)
-    return replace(scheme, uses=uses, flats=scheme.flats * ~cells)
-
-
 def _rehoused(scheme: Scheme, move: Move) -> Scheme:
     """`scheme` after `move`, with its limits not yet checked."""
     assert scheme.slots is not None
@@ -68,12 +61,11 @@ def _rehoused(scheme: Scheme, move: Move) -> Scheme:
         raise InputError(f"flat {holder} is in that slot; the vacant ones are {vacant}")
     if old.sum() != new.sum():
         raise InputError(f"the flat has {old.sum()} cells and the slot has {new.sum()}")
-    emptier = without(scheme, move.flat)
     start, end = (int(np.argwhere(cells)[0, 0]) for cells in (old, new))
     return replace(
         scheme,
-        uses=np.where(new, np.uint8(Use.FLAT), emptier.uses),
-        flats=np.where(new, move.flat, emptier.flats),
+        uses=np.where(new, np.uint8(Use.FLAT), np.where(old, np.uint8(Use.OPEN), scheme.uses)),
+        flats=np.where(new, move.flat, scheme.flats * ~old),
         before=scheme,
         event=f"Flat {move.flat} moves from floor {start} to slot {move.to} on floor {end}",
     )
