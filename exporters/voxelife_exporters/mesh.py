@@ -6,12 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife_exporters import mesh_kernels
+from voxelife_exporters.speed.threads import in_parallel
+
+MANY_FACES = 1_000_000  # smaller meshes would not repay loading a kernel
 SLAB = 1 << 15  # rows handled at once: enough to amortise NumPy's calls, and still in cache
 
 
-def slabs(count: int) -> Iterator[slice]:
+def slabs(count: int, size: int = SLAB) -> Iterator[slice]:
     """Slices that cover `count` rows, so that temporaries stay small however large a mesh is."""
-    return (slice(start, start + SLAB) for start in range(0, count, SLAB))
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,16 @@ class Mesh:
     colours: NDArray[np.uint8] | None = None  # (n, 3), sRGB
     faceted: bool = False  # shade each face flat, so that edges stay crisp
 
+    def __post_init__(self) -> None:
+        # Kernels read them so. Arrays that are so already are kept, not copied.
+        object.__setattr__(self, "vertices", np.ascontiguousarray(self.vertices))
+        object.__setattr__(self, "faces", np.ascontiguousarray(self.faces))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether work on it goes to the compiled kernels."""
+        return len(self.faces) >= MANY_FACES
+
     def corners(self, rows: slice = slice(None)) -> NDArray[np.float32]:
         """Positions of the corners of faces, shape (faces, 3, 3)."""
         return self.vertices.take(self.faces[rows], axis=0)
@@ -33,10 +47,18 @@ class Mesh:
 
     def volume(self) -> float:
         """What it encloses, if it is closed."""
-        apex = self.vertices[0]
-        return sum(
-            float(cone_volumes(self.corners(rows), apex).sum()) for rows in slabs(len(self.faces))
-        )
+        if not self.is_large:
+            cones = (
+                cone_volumes(self.corners(r), self.vertices[0]) for r in slabs(len(self.faces))
+            )
+            return sum(float(volumes.sum()) for volumes in cones)
+
+        def within(rows: slice) -> float:
+            total = np.zeros(1)
+            mesh_kernels.add_cones(self.vertices, self.faces[rows], total)
+            return float(total[0])
+
+        return sum(in_parallel(within, slabs(len(self.faces), 16 * SLAB)))
 
     def faces_round_vertices(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """`faces, starts`, where `faces[starts[v] : starts[v + 1]]` are those that use vertex v."""
@@ -46,8 +68,12 @@ class Mesh:
 
     def vertex_normals(self) -> NDArray[np.float32]:
         """Unit normals, each the mean of the faces round a vertex, weighted by area."""
-        heights = self.vertices[:, 2]
-        rim = heights.min() + np.ptp(heights) / 400
+        bottom, top = self.bounds()[:, 2]
+        rim = bottom + (top - bottom) / 400
+        normals = np.zeros_like(self.vertices)
+        if self.is_large:
+            mesh_kernels.fill_normals(self.vertices, self.faces, rim, normals)
+            return normals
         sums = np.zeros((3, len(self.vertices)), np.float32)
         for rows in slabs(len(self.faces)):
             corners = self.corners(rows)
@@ -55,16 +81,21 @@ class Mesh:
             # A flat underside would pull the rim's normals down unevenly, like a saw's teeth.
             low = np.flatnonzero(corners[:, 0, 2] <= rim)
             areas[low[unit(areas[low])[:, 2] < -0.9]] *= 1e-3
-            for corner in self.faces[rows].T.astype(np.intp, order="C"):
-                for axis in range(3):
-                    np.add.at(sums[axis], corner, areas[:, axis])
-        normals = np.empty_like(self.vertices)
+            ends = self.faces[rows].ravel().astype(np.intp)
+            for axis in range(3):
+                np.add.at(sums[axis], ends, areas[:, axis].repeat(3))
         for rows in slabs(len(normals)):
             normals[rows] = unit(sums[:, rows].T)
         return normals
 
 
 def box_round(points: NDArray[np.floating]) -> NDArray[np.float64]:
+    if len(points) > SLAB and points.flags.c_contiguous:
+        # NumPy is quick only along long rows, so many points at a time are taken as one.
+        whole = len(points) // 1024 * 1024
+        rows = points[:whole].reshape(whole // 1024, -1)
+        ends = (end(rows, axis=0).reshape(1024, -1) for end in (np.min, np.max))
+        points = np.concatenate([*ends, points[whole:]])
     return np.array([[axis.min(), axis.max()] for axis in points.T], np.float64).T
 
 
@@ -99,4 +130,4 @@ def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     x, y, z = vectors.T.astype(np.float64)
     length = np.sqrt(x * x + y * y + z * z)
     length[length == 0] = 1
-    return np.asarray(vectors.T / length, np.float32).T
+    return np.asarray(vectors.T * (1 / length), np.float32).T

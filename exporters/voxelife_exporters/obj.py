@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from voxelife_exporters.curves import Curves
 from voxelife_exporters.mesh import Mesh, area_vectors, slabs, unit
 from voxelife_exporters.model import Model, ModelLayer
-from voxelife_exporters.text import Part, decimal, identifier, lines, one_line, whole
+from voxelife_exporters.obj_lines import COMPILED, PLAIN, Spelling, Text
+from voxelife_exporters.speed.threads import in_parallel
+from voxelife_exporters.text import identifier, lines, one_line, whole
 
 FIGURES = 8  # enough to tell any two single-precision positions apart at the model's edge
-CHANNELS = np.array([b" %.3f" % (level / 255) for level in range(256)], "S8").view(np.uint64)
+NORMAL_PLACES = [3, 3, 3]
 
 
 @dataclass
@@ -39,11 +41,14 @@ def write_obj(model: Model, path: Path) -> None:
             file.write(f"g {name}\nusemtl {name}\n".encode())
             for part in layer.parts():
                 colours = layer.colours_of(part) if coloured else None
-                file.writelines(_vertices(part.vertices, places, colours))
+                is_large = isinstance(part, Mesh) and part.is_large
+                spelling = COMPILED if is_large else PLAIN
+                file.writelines(_vectors(spelling, b"v", part.vertices, places, colours))
                 if isinstance(part, Curves):
                     file.writelines(_polylines(part, written))
                 else:
-                    file.writelines((_flat_faces if part.faceted else _smooth_faces)(part, written))
+                    faces = _flat_faces if part.faceted else _smooth_faces
+                    file.writelines(faces(spelling, part, written))
                 written.vertices += len(part.vertices)
 
 
@@ -62,14 +67,18 @@ def _material(layer: ModelLayer) -> str:
     return f"newmtl {identifier(layer.name)}\nKd {colour}\nKs 0.1 0.1 0.1\nNs 30\nd 1\nillum 2\n\n"
 
 
-def _vertices(
-    vertices: NDArray[np.float32], places: list[int], colours: NDArray[np.uint8] | None
-) -> Iterator[bytes]:
-    for rows in slabs(len(vertices)):
-        parts: list[Part] = [b"v", *_vectors(vertices[rows], places)]
-        if colours is not None:
-            parts += list(CHANNELS.take(colours[rows].T))
-        yield lines([*parts, b"\n"])
+def _vectors(
+    spelling: Spelling,
+    keyword: bytes,
+    vectors: NDArray[np.float32],
+    places: list[int],
+    colours: NDArray[np.uint8] | None = None,
+) -> Iterator[Text]:
+    def spelt(rows: slice) -> Text:
+        tints = None if colours is None else colours[rows]
+        return spelling.vectors(keyword, vectors[rows], places, tints)
+
+    return in_parallel(spelt, slabs(len(vectors)))
 
 
 def _polylines(curves: Curves, written: Written) -> Iterator[bytes]:
@@ -81,47 +90,28 @@ def _polylines(curves: Curves, written: Written) -> Iterator[bytes]:
         )
 
 
-def _smooth_faces(mesh: Mesh, written: Written) -> Iterator[bytes]:
-    normals = mesh.vertex_normals()
-    for rows in slabs(len(normals)):
-        yield _normals(normals[rows])
+def _smooth_faces(spelling: Spelling, mesh: Mesh, written: Written) -> Iterator[Text]:
+    def spelt(rows: slice) -> Text:
+        faces = mesh.faces[rows]
+        return spelling.faces(faces, written.vertices + 1, faces, written.normals + 1)
+
+    yield from _vectors(spelling, b"vn", mesh.vertex_normals(), NORMAL_PLACES)
     yield b"s 1\n"
-    for rows in slabs(len(mesh.faces)):
-        corners = mesh.faces[rows].T
-        vertices = [whole(corner + (written.vertices + 1)) for corner in corners]
-        in_step = written.normals == written.vertices
-        yield _faces(
-            vertices, vertices if in_step else [whole(c + (written.normals + 1)) for c in corners]
-        )
-    written.normals += len(normals)
+    yield from in_parallel(spelt, slabs(len(mesh.faces)))
+    written.normals += len(mesh.vertices)
 
 
-def _flat_faces(mesh: Mesh, written: Written) -> Iterator[bytes]:
+def _flat_faces(spelling: Spelling, mesh: Mesh, written: Written) -> Iterator[Text]:
     """Faces with a normal each; without one, Rhino shades a cube as a blob."""
-    yield b"s off\n"
-    for rows in slabs(len(mesh.faces)):
+
+    def distinct_normals(rows: slice) -> tuple[slice, NDArray[np.float32], NDArray[np.int32]]:
         normals = unit(area_vectors(mesh.corners(rows)))
         keys = np.rint(normals * 1000).astype(np.int64) @ np.array([1 << 24, 1 << 12, 1])
         _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-        yield _normals(normals[first])
-        vertices = [whole(corner + (written.vertices + 1)) for corner in mesh.faces[rows].T]
-        yield _faces(vertices, [whole(which + (written.normals + 1))] * 3)
-        written.normals += len(first)
+        return rows, normals[first], which.astype(np.int32).repeat(3).reshape(-1, 3)
 
-
-def _normals(normals: NDArray[np.float32]) -> bytes:
-    return lines([b"vn", *_vectors(normals, [3, 3, 3]), b"\n"])
-
-
-def _faces(vertices: list[list[Part]], normals: list[list[Part]]) -> bytes:
-    parts: list[Part] = [b"f"]
-    for vertex, normal in zip(vertices, normals, strict=True):
-        parts += [b" ", *vertex, b"//", *normal]
-    return lines([*parts, b"\n"])
-
-
-def _vectors(vectors: NDArray[np.float32], places: list[int]) -> list[Part]:
-    parts: list[Part] = []
-    for along, digits in zip(vectors.T, places, strict=True):
-        parts += [b" ", *decimal(along, digits)]
-    return parts
+    yield b"s off\n"
+    for rows, normals, which in in_parallel(distinct_normals, slabs(len(mesh.faces))):
+        yield spelling.vectors(b"vn", normals, NORMAL_PLACES, None)
+        yield spelling.faces(mesh.faces[rows], written.vertices + 1, which, written.normals + 1)
+        written.normals += len(normals)

@@ -1,11 +1,14 @@
 """Binary STL. The format has no units, so the header names them."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from voxelife_exporters.mesh import area_vectors, slabs, unit
+from voxelife_exporters.mesh import Mesh, area_vectors, slabs, unit
+from voxelife_exporters.mesh_kernels import fill_stl
 from voxelife_exporters.model import Model
+from voxelife_exporters.speed.threads import in_parallel
 from voxelife_exporters.staging import Unfit
 
 SIGNATURE = "voxelife model"
@@ -19,12 +22,23 @@ def write_stl(model: Model, path: Path) -> None:
         file.write(f"{SIGNATURE}, units: {model.units}, Z up".encode().ljust(80))
         file.write(model.triangles.to_bytes(4, "little"))
         for mesh in model.meshes():
-            for rows in slabs(len(mesh.faces)):
-                corners = mesh.corners(rows)
-                triangles = np.zeros(len(corners), TRIANGLE)
-                triangles["corners"] = corners
-                triangles["normal"] = unit(area_vectors(corners))
-                file.write(triangles.view(np.uint8).data)
+            records = partial(_compiled_records if mesh.is_large else _records, mesh)
+            file.writelines(in_parallel(records, slabs(len(mesh.faces))))
+
+
+def _records(mesh: Mesh, rows: slice) -> memoryview:
+    corners = mesh.corners(rows)
+    triangles = np.zeros(len(corners), TRIANGLE)
+    triangles["corners"] = corners
+    triangles["normal"] = unit(area_vectors(corners))
+    return triangles.view(np.uint8).data
+
+
+def _compiled_records(mesh: Mesh, rows: slice) -> memoryview:
+    faces = mesh.faces[rows]
+    records = np.empty((len(faces), TRIANGLE.itemsize // 2), "<u2")
+    fill_stl(mesh.vertices, faces, records)
+    return records.data
 
 
 def is_our_stl(path: Path) -> bool:

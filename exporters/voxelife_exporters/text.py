@@ -47,7 +47,7 @@ def decimal(numbers: NDArray[np.floating], places: int) -> list[Part]:
     for left in range(places, 0, -4):
         digits = min(left, 4)
         higher = rest // 10**digits
-        fraction.insert(0, _padded(digits).take(rest - higher * 10**digits))
+        fraction.insert(0, padded(digits).take(rest - higher * 10**digits))
         rest = higher
     return [sign, *whole(rest), b".", *fraction]
 
@@ -63,7 +63,7 @@ def identifier(words: str) -> str:
 
 
 @cache
-def _padded(digits: int) -> NDArray[np.uint32]:
+def padded(digits: int) -> NDArray[np.uint32]:
     """Every number of that many digits with its leading zeros, as four bytes."""
     text = np.zeros((10**digits, 4), np.uint8)
     text[:, :digits] = np.indices((10,) * digits).reshape(digits, -1).T + ord("0")
@@ -74,4 +74,4 @@ def _padded(digits: int) -> NDArray[np.uint32]:
 def _groups(zero: bytes) -> NDArray[np.uint32]:
     """Groups that open a number, then groups that continue one."""
     opening = np.array([zero, *(b"%d" % number for number in range(1, GROUP))], "S4")
-    return np.concatenate([opening.view(np.uint32), _padded(4)])
+    return np.concatenate([opening.view(np.uint32), padded(4)])

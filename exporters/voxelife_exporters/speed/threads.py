@@ -10,7 +10,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MOST_THREADS = 16  # past this, memory is the bottleneck, and each thread holds a slab
-FEWEST_ITEMS = 8  # fewer are done before threads would pay
 
 
 def usable_cores() -> int:
@@ -20,11 +19,16 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, on all cores. Results come in order, and only a few wait at a time."""
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], fewest: int = 8
+) -> Iterator[Result]:
+    """`map`, on all cores if there are at least `fewest` items.
+
+    Results come in order, and only a few wait at a time.
+    """
     threads, rest = min(usable_cores(), MOST_THREADS), iter(items)
-    first = list(islice(rest, FEWEST_ITEMS))
-    if threads == 1 or len(first) < FEWEST_ITEMS:
+    first = list(islice(rest, fewest))
+    if threads == 1 or len(first) < fewest:
         yield from map(work, chain(first, rest))
         return
     from concurrent.futures import Future, ThreadPoolExecutor

@@ -1,0 +1,71 @@
+"""OBJ's lines of numbers, spelt in two ways that give the same bytes."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxelife_exporters.obj_kernels import MOST_BYTES, spell_faces, spell_vectors
+from voxelife_exporters.text import Part, decimal, lines, padded, whole
+
+Text = bytes | memoryview
+Vectors = NDArray[np.float32]
+Colours = NDArray[np.uint8] | None
+Corners = NDArray[np.int32]  # (faces, 3)
+
+CHANNELS = np.array([b" %.3f" % (level / 255) for level in range(256)], "S8").view(np.uint64)
+
+
+class Spelling(NamedTuple):
+    # A keyword, its vectors, the decimal places for each axis, and colours to follow them.
+    vectors: Callable[[bytes, Vectors, list[int], Colours], Text]
+    # The corners' vertices and the number that the first has in the file; the same for normals.
+    faces: Callable[[Corners, int, Corners, int], Text]
+
+
+def _vectors(keyword: bytes, vectors: Vectors, places: list[int], colours: Colours) -> Text:
+    parts: list[Part] = [keyword]
+    for along, digits in zip(vectors.T, places, strict=True):
+        parts += [b" ", *decimal(along, digits)]
+    if colours is not None:
+        parts += list(CHANNELS.take(colours.T))
+    return lines([*parts, b"\n"])
+
+
+def _faces(vertices: Corners, first_vertex: int, normals: Corners, first_normal: int) -> Text:
+    in_step = normals is vertices and first_normal == first_vertex
+    parts: list[Part] = [b"f"]
+    for corner in range(3):
+        vertex = whole(vertices[:, corner] + first_vertex)
+        normal = vertex if in_step else whole(normals[:, corner] + first_normal)
+        parts += [b" ", *vertex, b"//", *normal]
+    return lines([*parts, b"\n"])
+
+
+def _compiled_vectors(
+    keyword: bytes, vectors: Vectors, places: list[int], colours: Colours
+) -> Text:
+    text = np.empty(len(vectors) * MOST_BYTES, np.uint8)
+    length = spell_vectors(
+        np.frombuffer(keyword, np.uint8),
+        np.ascontiguousarray(vectors),
+        np.array(places, np.int64),
+        np.array([10.0**digits for digits in places]),
+        np.empty((0, 3), np.uint8) if colours is None else np.ascontiguousarray(colours),
+        CHANNELS,
+        padded(4),
+        text,
+    )
+    return text[:length].data
+
+
+def _compiled_faces(
+    vertices: Corners, first_vertex: int, normals: Corners, first_normal: int
+) -> Text:
+    text = np.empty(len(vertices) * MOST_BYTES, np.uint8)
+    return text[: spell_faces(vertices, first_vertex, normals, first_normal, padded(4), text)].data
+
+
+PLAIN = Spelling(_vectors, _faces)
+COMPILED = Spelling(_compiled_vectors, _compiled_faces)
