@@ -1,4 +1,20 @@
-from voxelife.cli.app import main
+"""The process that runs the command line. What is set here would be rude of a library."""
+
+import gc
+import os
+
+
+def main() -> None:
+    # Left alone, OpenBLAS's idle threads spin for a tenth of a second after each use.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    gc.set_threshold(20_000)  # loading makes many objects and no garbage
+    from voxelife.cli import app
+
+    try:
+        app.main()
+    finally:
+        gc.freeze()  # spares a last sweep of memory that is about to be let go
+
 
 if __name__ == "__main__":
     main()

@@ -6,6 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife import union_find
+
+MANY_EDGES, MANY_RUNS = 1_000_000, 200_000  # from here on, labelling is compiled
+
 Contact = Literal["face", "edge", "corner"]
 Step = tuple[int, int, int]  # dz, dy, dx
 Shape = tuple[int, int, int]
@@ -83,17 +87,28 @@ def label_voids(
     starts, stops = np.append(margin, stops), np.append(starts, numbering.end - margin)
     labels = _label_runs(starts, stops, numbering, contact_steps("face"))
     if ring:
-        labels = _joined(labels, starts, stops, numbering.step(shape[0] - 1, 0, 0), [0])
+        around = numbering.step(shape[0] - 1, 0, 0)
+        labels = _joined(labels, starts, stops, around, around)
     return labels[np.searchsorted(starts, numbering.keys(sites), "right") - 1]
 
 
 def components(count: int, one: NDArray[np.integer], other: NDArray[np.integer]) -> Labels:
     """Labels for `count` nodes, equal where the edges `one`–`other` join them, in node order."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    graph = coo_array((np.ones(len(one), bool), (one, other)), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1], np.int32)
+    parents = np.arange(count, dtype=np.int32)
+    if len(one) >= MANY_EDGES:
+        union_find.join_pairs(parents, *(np.ascontiguousarray(e, np.int32) for e in (one, other)))
+        union_find.number_roots(parents)
+        return parents
+    while len(one):
+        # Each root hangs itself beneath its lowest neighbour, and the trees are flattened.
+        one, other = (ends.astype(np.int32, copy=False) for ends in (one, other))
+        np.minimum.at(parents, np.maximum(one, other), np.minimum(one, other))
+        while not np.array_equal(parents, above := parents.take(parents)):
+            parents = above
+        one, other = parents.take(one), parents.take(other)
+        one, other = one[apart := one != other], other[apart]
+    numbers = np.cumsum(parents == np.arange(count), dtype=np.int32) - np.int32(1)
+    return numbers.take(parents)
 
 
 def ranges(starts: NDArray[np.integer], counts: NDArray[np.integer]) -> NDArray[np.intp]:
@@ -110,16 +125,24 @@ def _runs(keys: Keys) -> tuple[Keys, Keys]:
 
 def _label_runs(starts: Keys, stops: Keys, numbering: Numbering, steps: list[Step]) -> Labels:
     labels = np.arange(len(starts), dtype=np.int32)
+    moves = []
     for row in sorted({step[:2] for step in steps if step[:2] > (0, 0)}):
-        sideways = [step[2] for step in steps if step[:2] == row]
-        labels = _joined(labels, starts, stops, numbering.step(*row, 0), sideways)
+        along = [numbering.step(*step) for step in steps if step[:2] == row]
+        moves.append((min(along), max(along)))
+    if len(starts) >= MANY_RUNS:
+        for least, most in moves:
+            union_find.join_runs(labels, starts, stops, least, most)
+        union_find.number_roots(labels)
+        return labels
+    for least, most in moves:
+        labels = _joined(labels, starts, stops, least, most)
     return labels
 
 
-def _joined(labels: Labels, starts: Keys, stops: Keys, step: int, sideways: list[int]) -> Labels:
-    """`labels`, merged wherever a run meets another when moved by `step` and `sideways`."""
-    first = np.searchsorted(stops, starts + step + min(sideways), "right")
-    counts = np.searchsorted(starts, stops + step + max(sideways)) - first
+def _joined(labels: Labels, starts: Keys, stops: Keys, least: int, most: int) -> Labels:
+    """`labels`, merged wherever a run meets another when moved by `least` to `most` keys."""
+    first = np.searchsorted(stops, starts + least, "right")
+    counts = np.searchsorted(starts, stops + most) - first
     one, other = np.repeat(labels, counts), labels[ranges(first, counts)]
     apart = one != other
     return components(int(labels.max()) + 1, one[apart], other[apart])[labels]

@@ -98,11 +98,11 @@ class Stack:
         require_within(max(box.height, box.width), MAX_SPAN, "cells across", "use a smaller seed")
 
         cells = np.empty((count, 3), np.int32)
-        cells[:, 0] = np.repeat(np.arange(len(kept)), [len(layer.cells) for layer in kept])
-        corner = np.array([box.top, box.left])
-        np.concatenate(
-            [(layer.cells - corner).astype(np.int32) for layer in kept], out=cells[:, 1:]
-        )
+        stop = 0
+        for z, layer in enumerate(kept):
+            rows = cells[stop : (stop := stop + len(layer.cells))]
+            y, x = layer.cells.T
+            rows[:, 0], rows[:, 1], rows[:, 2] = z, y - box.top, x - box.left
         states = _joined([layer.states for layer in kept])
         return cls(
             shape=(len(kept), box.height, box.width),

@@ -18,6 +18,7 @@ from voxelife.truss import Truss
 from voxelife_exporters.instances import Instances
 from voxelife_exporters.mesh import Mesh, slabs
 from voxelife_exporters.model import Columns, ModelLayer, Table, Units
+from voxelife_exporters.speed.threads import in_parallel
 
 if TYPE_CHECKING:
     from voxelife.site.scheme import Scheme
@@ -97,10 +98,13 @@ def placed(
     """`surface` in the world, coloured. It takes over the surface's memory."""
     points = surface.points
     colours = np.empty(points.shape, np.uint8) if painter.varies else None
-    for rows in slabs(len(points)):
+
+    def place(rows: slice) -> None:
         if colours is not None:
             colours[rows] = painter.at(points[rows])
         points[rows] = site.to_world(points[rows], knots)
+
+    list(in_parallel(place, slabs(len(points)), fewest=16))
     return Mesh(points, surface.faces, colours, faceted)
 
 

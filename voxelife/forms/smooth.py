@@ -9,7 +9,7 @@ from pydantic import Field
 
 from voxelife.forms.shape import GROUND, Commission, Shape, placed, require_meshable
 from voxelife.forms.surface.blend import blended_patches
-from voxelife.forms.surface.draft import draft_patches
+from voxelife.forms.surface.draft import draft
 from voxelife.forms.surface.marching import CLEARANCE
 from voxelife.forms.surface.tidy import tidy
 from voxelife.forms.surface.weld import Surface, weld
@@ -58,7 +58,7 @@ class Smooth(Options):
         knots = site.knots(detail)
         if site.swept_axis == 0:
             _square_off(knots, site, detail)
-        mesh = placed(surface, site, painter, np.unique(knots))
+        mesh = placed(surface, site, painter, np.array(sorted(set(knots))))
         return Shape(
             (ModelLayer("smooth", painter.overall, mesh),), pieces, facts={"detail": detail}
         )
@@ -77,7 +77,7 @@ def _default_detail(stack: Stack) -> int:
 def _draft(stack: Stack) -> tuple[Surface, int]:
     # The draft joins all 26 neighbours in the grid, whatever its lattice.
     pieces = (stack if stack.lattice == "square" else replace(stack, lattice="square")).pieces
-    return closed(weld(draft_patches(with_copies(stack, 3))), stack, 0, CLEARANCE / 2), pieces
+    return closed(draft(with_copies(stack, 3)), stack, 0, CLEARANCE / 2), pieces
 
 
 def _square_off(heights: NDArray[np.floating], site: Site, detail: int) -> None:

@@ -5,7 +5,6 @@ edges. Samples that touch by a corner are therefore one body, and outside sample
 through faces, exactly as the pieces and voids of cells are counted.
 """
 
-from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
@@ -69,11 +68,14 @@ def _loops(inside: set[Corner]) -> list[list[Edge]]:
     return loops
 
 
-def _faces() -> Iterator[list[Corner]]:
+@cache
+def _faces() -> list[list[Corner]]:
     """The corners of each face, anticlockwise from outside."""
+    faces = []
     for axis, side in product(range(3), (0, 1)):
         ring = [(side, 0, 0), (side, 1, 0), (side, 1, 1), (side, 0, 1)]
-        yield [c[3 - axis :] + c[: 3 - axis] for c in (ring if side else ring[::-1])]
+        faces.append([c[3 - axis :] + c[: 3 - axis] for c in (ring if side else ring[::-1])])
+    return faces
 
 
 @cache
@@ -89,6 +91,7 @@ def _fullest(loop: tuple[Edge, ...]) -> tuple[int, list[Triangle]]:
     return max(choices, key=lambda choice: choice[0])
 
 
+@cache
 def _cone(triangle: Triangle) -> int:
     (a, b, c), (d, e, f), (g, h, i) = (map(sum, zip(*edge, strict=True)) for edge in triangle)
     return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
@@ -103,5 +106,6 @@ def _tube(one: list[Edge], other: list[Edge]) -> list[Triangle]:
     ]
 
 
+@cache
 def _axis(edge: Edge) -> int:
     return next(axis for axis in range(3) if edge[0][axis] != edge[1][axis])

@@ -1,18 +1,30 @@
 """The draft: marching cubes straight on the cells, so its pieces and voids are exactly theirs."""
 
 from collections.abc import Iterator
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.forms.surface.bricks import BELOW, Bricks, batches
 from voxelife.forms.surface.marching import Samples, march
-from voxelife.forms.surface.weld import Patch
+from voxelife.forms.surface.sweep import swept
+from voxelife.forms.surface.weld import Patch, Surface, weld
 
 SIDE = 16
+MANY_CELLS = 150_000  # from here on, the compiled sweep repays its loading
+ROOMIEST = 200  # sites for each cell; in an emptier box, bricks cost less than a sweep
 # From a live centre to the surface, by how crowded the two ends of the edge are (0 to 128).
 # Hollows fill in and bumps sink, but never so far that a corner contact grows thin.
 REACH = np.clip(0.6 + 1.1 * (np.arange(129) / 128 - 0.42), 0.55, 0.9).astype(np.float32)
+
+
+def draft(cells: NDArray[np.int32]) -> Surface:
+    if len(cells) >= MANY_CELLS and prod(
+        int(np.ptp(axis)) + 5 for axis in cells.T
+    ) <= ROOMIEST * len(cells):
+        return swept(cells, _blurred, REACH)
+    return weld(draft_patches(cells))
 
 
 def draft_patches(cells: NDArray[np.int32]) -> Iterator[Patch]:
