@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.stack import Box
+from voxelife_exporters.mesh import SLAB, slabs
 
 Keys = NDArray[np.int64]
 Words = NDArray[np.uint64]
@@ -26,16 +27,21 @@ class Bitboard:
     @classmethod
     def from_cells(cls, cells: NDArray[np.int64]) -> Self:
         """Pack `(n, 2)` positions, given as y, x."""
+        if len(cells) > SLAB:  # a slab at a time stays in the processor's cache
+            parts = [cls.from_cells(cells[rows]) for rows in slabs(len(cells))]
+            keys, words = zip(*((part.keys, part.words) for part in parts), strict=True)
+            return cls.from_words(np.concatenate(keys), np.concatenate(words))
         y, x = cells.T
         return cls.from_words(y * ROW + (x >> 6) + MIDDLE, ONE << (x & 63).astype(np.uint64))
 
     @classmethod
     def from_words(cls, keys: Keys, words: Words) -> Self:
         """Gather words in any order, merging those that share a key."""
-        order = keys.argsort(kind="stable")
-        keys = keys[order]
+        if (keys[1:] < keys[:-1]).any():
+            order = keys.argsort(kind="stable")
+            keys, words = keys[order], words[order]
         starts = _firsts(keys).nonzero()[0]
-        return cls.occupied(keys[starts], np.bitwise_or.reduceat(words[order], starts))
+        return cls.occupied(keys[starts], np.bitwise_or.reduceat(words, starts))
 
     @classmethod
     def occupied(cls, keys: Keys, words: Words) -> Self:
@@ -86,7 +92,7 @@ class Bitboard:
     def within(self, box: Box) -> Self:
         """Only the cells in `box`."""
         y, x = corners(self.keys)
-        columns = _bits_from(box.left - x) & ~_bits_from(box.left + box.width - x)
+        columns = bits_from(box.left - x) & ~bits_from(box.left + box.width - x)
         rows = (y >= box.top) & (y < box.top + box.height)
         return self.occupied(self.keys, self.words & columns * rows)
 
@@ -135,6 +141,6 @@ def _firsts(keys: Keys) -> NDArray[np.bool_]:
     return firsts
 
 
-def _bits_from(start: Keys) -> Words:
+def bits_from(start: Keys) -> Words:
     """Words with every bit from `start` upward set. NumPy shifts 64 or more places to 0."""
     return FULL << np.maximum(start, 0).astype(np.uint64)

@@ -19,15 +19,21 @@ def circuit_for(fates: Flags) -> Circuit:
     return _compiled(fates.tobytes())
 
 
-@lru_cache(maxsize=64)
-def _compiled(table: bytes) -> Circuit:
-    fates, blocks = np.frombuffer(table, bool), np.arange(512)
+def totals_for(fates: Flags) -> Flags | None:
+    """The same fates as `[total of the block, alive]`, if they depend on nothing more."""
+    blocks = np.arange(512)
     alive, totals = blocks >> 4 & 1, np.bitwise_count(blocks)
     by_total = np.zeros((10, 2), bool)
     by_total[totals, alive] = fates
-    if np.array_equal(by_total[totals, alive], fates):
-        return partial(_count, by_total.tolist())
-    return partial(_decide, _choices(table))
+    return by_total if np.array_equal(by_total[totals, alive], fates) else None
+
+
+@lru_cache(maxsize=64)
+def _compiled(table: bytes) -> Circuit:
+    fates = np.frombuffer(table, bool)
+    if (by_total := totals_for(fates)) is None:
+        return partial(_decide, choices_for(fates))
+    return partial(_count, by_total.tolist())
 
 
 def _count(by_total: list[list[bool]], west: Words, middle: Words, east: Words) -> Words:
@@ -57,7 +63,7 @@ def _add(a: Words, b: Words, c: Words) -> tuple[Words, Words]:
     return either ^ c, (a & b) | (either & c)
 
 
-def _choices(table: bytes) -> list[Choice]:
+def choices_for(fates: Flags) -> list[Choice]:
     """A binary decision diagram: halve the table cell by cell, and share the halves that recur."""
     choices: dict[Choice, int] = {}
 
@@ -68,7 +74,7 @@ def _choices(table: bytes) -> list[Choice]:
         dead, alive = signal(part[:half], cell + 1), signal(part[half:], cell + 1)
         return dead if dead == alive else choices.setdefault((cell, dead, alive), len(choices) + 2)
 
-    signal(table, 0)
+    signal(fates.tobytes(), 0)
     return list(choices)
 
 

@@ -146,7 +146,7 @@ class Life(Paced):
         """The seed's cells on the board, and their states."""
         seed = in_states(pattern, rule.transition.states, own_rule=not (self.rule or self.bands))
         corner = corner_on(rule.board, seed, movable=bool(self.size or self.boundary))
-        return seed.cells + corner, seed.states
+        return np.add(seed.cells, corner, order="F"), seed.states  # by columns is quicker
 
     def _within_envelope(self, pattern: Pattern) -> Callable[[Moment, int], Moment]:
         """What is left of the moment of a generation."""

@@ -10,13 +10,14 @@ import numpy as np
 from voxelife.engines.choosing import engine_for
 from voxelife.engines.effort import MAX_GENERATIONS, require_affordable, require_generations
 from voxelife.engines.elementary import Elementary
+from voxelife.engines.leaps import can_leap, leap
 from voxelife.engines.life import Life
 from voxelife.engines.life3d import Life3D
 from voxelife.engines.moment import Moment as FlatMoment
 from voxelife.engines.pace import USUAL_LAYERS
 from voxelife.engines.volume import Volume
 from voxelife.pattern import Pattern
-from voxelife.progress import track
+from voxelife.progress import task
 from voxelife.rules.rule import Rule, parse_rule
 
 __all__ = ["MAX_GENERATIONS", "Moment", "Run", "Tally", "moments", "run_pattern"]
@@ -55,12 +56,16 @@ def run_pattern(
     """Step `pattern` `generations` times, and show `watch` each generation from 0."""
     require_generations(generations)
     running, endless = _started(pattern, rule, generations)
-    history = []
-    for moment in track(islice(endless, generations + 1), "Running", generations + 1):
-        history.append(tally := _tally(moment))
-        require_affordable(tally["population"], generations + 1 - len(history), running.transition)
-        if watch:
-            watch(moment)
+    history: list[Tally] = []
+    with task("Running", generations + 1) as advance:
+        for moment, tallies in _strides(endless, running, generations, leaping=watch is None):
+            for tally in tallies:
+                history.append(tally)
+                to_go = generations + 1 - len(history)
+                require_affordable(tally["population"], to_go, running.transition)
+            if watch:
+                watch(moment)
+            advance(len(tallies))
     last = replace(_as_pattern(moment, running), generation=pattern.generation + generations)
     return Run(history, last)
 
@@ -72,6 +77,22 @@ def _started(pattern: Pattern, text: str | None, generations: int) -> tuple[Rule
         return engine.rule_for(pattern), engine.moments(pattern)
     life = engine.on_row(pattern, generations) if isinstance(engine, Elementary) else engine
     return life.rule_for(pattern), life.generations(pattern)
+
+
+def _strides(
+    endless: Iterator[Moment], rule: Rule, generations: int, *, leaping: bool
+) -> Iterator[tuple[Moment, list[Tally]]]:
+    """Moments from generation 0 to the last, each with the tallies since the one before."""
+    moment = next(endless)
+    yield moment, [_tally(moment)]
+    if not (leaping and isinstance(moment, FlatMoment) and can_leap(rule)):
+        yield from ((later, [_tally(later)]) for later in islice(endless, generations))
+        return
+    live, done = moment.alive, 0
+    while done < generations:
+        live, sizes = leap(live, rule, done, generations)
+        done += len(sizes)
+        yield FlatMoment(live), [Tally(population=n, width=w, height=h) for n, w, h in sizes]
 
 
 def _tally(moment: Moment) -> Tally:

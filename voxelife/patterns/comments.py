@@ -17,7 +17,7 @@ RULE_LINE = re.compile(
 
 def comment(form: str, text: str) -> re.Match[str] | None:
     """The first line that is `#` and then `form`."""
-    return re.search(rf"^[ \t]*#{form}", text, re.MULTILINE)
+    return re.search(rf"^[ \t]*#{form}", text, re.MULTILINE) if "#" in text else None
 
 
 def stated(key: str, text: str) -> str:
@@ -33,7 +33,7 @@ def stated_rule(text: str) -> str | None:
 
 def without_comments(text: str) -> str:
     """`text` with its `#` lines left empty."""
-    return re.sub(r"(?m)^[ \t]*#.*", "", text)
+    return re.sub(r"(?m)^[ \t]*#.*", "", text) if "#" in text else text
 
 
 def coordinate(digits: str) -> int:

@@ -19,6 +19,8 @@ HASH_ROW = re.compile(r"(?m)^[ \t]*\.*#[.#]*[ \t]*$")
 
 def hashes_as_cells(text: str) -> str:
     """`text` with O for #, if that is what all its cells are drawn with."""
+    if "#" not in text:
+        return text
     rest = _picture(HASH_ROW.sub("", text))
     return text if rest.strip(". \t\n") else HASH_ROW.sub(lambda r: r[0].replace("#", "O"), text)
 

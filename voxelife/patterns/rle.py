@@ -33,7 +33,7 @@ def read_rle(text: str) -> Pattern:
         rule, body = rule[: one_line.start()], rule[one_line.end() :] + body
     own_rule = rule.strip(" \t,;") or stated_rule(text)
     code = without_comments(body).partition("!")[0]
-    if CAPITALS.fullmatch(code) and _has_two_states(own_rule):
+    if "O" in code and CAPITALS.fullmatch(code) and _has_two_states(own_rule):
         code = code.lower()
     found = decode_runs(code, solid=bool(header and header["z"]))
 

@@ -7,14 +7,19 @@ from numpy.typing import NDArray
 
 from voxelife.errors import InputError
 from voxelife.pattern import MAX_REACH, Pattern
+from voxelife.patterns.plain_runs import plain_cells
 from voxelife.patterns.spread import require_listable
 
+LONG_CODE = 1_000_000  # characters; from here on, the compiled reader repays its loading
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWX"  # states 1 to 24; each of the prefixes p to y adds 24 more
 STATE_TAGS = [".", *(f"{prefix}{letter}" for prefix in ["", *"pqrstuvwxy"] for letter in LETTERS)]
 
 
 def decode_runs(code: str, *, solid: bool = False) -> Pattern:
     """The cells that `code` spells, in a frame of no size. They are measured before expanding."""
+    is_large = not solid and len(code) >= LONG_CODE
+    if is_large and (cells := plain_cells(code)) is not None:
+        return Pattern(cells, size=(0, 0))
     code = "".join(code.split())
     if stray := re.search(rf"[^0-9bo$.A-Xp-y{'/' * solid}]|[p-w](?![A-X])", code):
         raise InputError(f"{stray[0]!r} has no meaning in RLE, which is made of counts, b, o and $")

@@ -1,0 +1,214 @@
+"""Each compiled path gives what its plain twin gives."""
+
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import islice
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+import voxelife as vl
+from voxelife.connectivity import components, label_voids
+from voxelife.engines import leaps
+from voxelife.engines.running import moments, run_pattern
+from voxelife.errors import InputError
+from voxelife.forms.surface.draft import draft, draft_patches
+from voxelife.forms.surface.weld import weld
+from voxelife.pattern import Pattern
+from voxelife.patterns.runs import decode_runs
+from voxelife.stack import Stack
+from voxelife_exporters.mesh import Mesh, box_round
+from voxelife_exporters.obj_lines import COMPILED, PLAIN
+
+seeds = st.integers(0, 2**32 - 1)
+THRESHOLDS = (
+    "voxelife.connectivity.MANY_EDGES",
+    "voxelife.connectivity.MANY_RUNS",
+    "voxelife.engines.leaps.MUCH_WORK",
+    "voxelife.forms.surface.draft.MANY_CELLS",
+    "voxelife.patterns.runs.LONG_CODE",
+    "voxelife_exporters.mesh.MANY_FACES",
+)
+
+
+@contextmanager
+def compiled():
+    with ExitStack() as patches:
+        for name in THRESHOLDS:
+            patches.enter_context(patch(name, 0))
+        yield
+
+
+def noise(seed, most=14):
+    random = np.random.default_rng(seed)
+    volume = random.random(random.integers(1, most, 3)) < random.uniform(0.03, 0.9)
+    volume[tuple(random.integers(volume.shape))] = True
+    return volume
+
+
+def triangles(surface):
+    """Whatever the points' numbers and the faces' order."""
+    return sorted(map(bytes, surface.points[surface.faces]))
+
+
+@given(seeds, st.sampled_from([1, 1 << 20]))
+def test_the_sweep_makes_the_bricks_triangles(seed, run):
+    cells = np.argwhere(noise(seed, 22)).astype(np.int32) - 3
+    with compiled(), patch("voxelife.forms.surface.sweep.RUN", run):
+        swept = draft(cells)
+    bricked = weld(draft_patches(cells))
+    assert triangles(swept) == triangles(bricked)
+    assert len(swept.points) == len(bricked.points)
+
+
+def test_a_sweep_on_many_threads_is_the_same():
+    cells = np.argwhere(np.random.default_rng(0).random((90, 9, 11)) < 0.3).astype(np.int32)
+    with compiled():
+        whole = draft(cells)
+        with patch("voxelife.forms.surface.sweep.RUN", 1), many_cores():
+            threaded = draft(cells)
+    assert np.array_equal(whole.points, threaded.points)
+    assert np.array_equal(whole.faces, threaded.faces)
+
+
+def many_cores():
+    return patch("os.sched_getaffinity", lambda _: {0, 1, 2, 3}, create=True)
+
+
+@given(seeds, st.sampled_from(["face", "edge", "corner"]))
+def test_pieces_are_scipys(seed, contact):
+    volume = noise(seed)
+    structure = ndimage.generate_binary_structure(3, ["face", "edge", "corner"].index(contact) + 1)
+    expected = ndimage.label(volume, structure)[0][volume] - 1
+    stack = Stack.from_array(volume)
+    assert np.array_equal(stack.label_pieces(contact), expected)
+    with compiled():
+        assert np.array_equal(stack.label_pieces(contact), expected)
+
+
+@given(seeds, st.booleans())
+def test_hexagons_and_voids_are_labelled_alike(seed, ring):
+    volume = noise(seed)
+    stack = replace(Stack.from_array(volume), lattice="hexagonal", wrap_axis=0 if ring else None)
+
+    def labels():
+        voids = label_voids(stack.cells, stack.shape, np.argwhere(~volume), ring=ring)
+        return stack.label_pieces("corner").tolist(), voids.tolist()
+
+    plain = labels()
+    with compiled():
+        assert labels() == plain
+
+
+@given(seeds, st.integers(1, 400), st.integers(0, 500))
+def test_components_are_scipys(seed, nodes, edges):
+    one, other = np.random.default_rng(seed).integers(nodes, size=(2, edges))
+    graph = coo_array((np.ones(edges), (one, other)), shape=(nodes, nodes))
+    expected = connected_components(graph, directed=False)[1]
+    assert np.array_equal(components(nodes, one, other), expected)
+    with compiled():
+        assert np.array_equal(components(nodes, one, other), expected)
+
+
+RULES = ["B3/S23", "B36/S23", "B2/S", "B1/S012345678", "B3/S2-i34q", "B2/S34H", "B013468/S0245678"]
+BOARDS = ["", ":P{w},{h}", ":T{w},{h}", ":T{w},0", ":T0,{h}", ":P0,{h}"]
+
+
+def assert_runs_as_it_steps(pattern, rule, generations):
+    stepped = list(islice(moments(pattern, rule), generations + 1))
+    with compiled(), patch.object(leaps, "step", side_effect=AssertionError("not compiled")):
+        run = run_pattern(pattern, rule, generations)
+    sizes = [(moment.population, moment.box.width, moment.box.height) for moment in stepped]
+    assert [tuple(tally.values()) for tally in run.history] == sizes
+    assert np.array_equal(run.last.cells + run.last.position[::-1], stepped[-1].cells)
+
+
+@given(seeds, st.sampled_from(RULES), st.sampled_from(BOARDS), st.sampled_from([1, 7, 256]))
+def test_leaps_are_steps(seed, rule, board, leap):
+    random = np.random.default_rng(seed)
+    w, h = random.choice([1, 2, 31, 32, 63, 64, 65, 127, 128, 130], 2)
+    soup = random.random((random.integers(1, h + 1), random.integers(1, w + 1))) < 0.4
+    soup[0, 0] = True
+    with patch.object(leaps, "LEAP", leap):
+        assert_runs_as_it_steps(Pattern.from_array(soup), rule + board.format(w=w, h=h), 70)
+
+
+@pytest.mark.parametrize("board", ["", ":T192,128", ":P150,97"])
+def test_sleeping_tiles_wake_for_gliders(board):
+    soup = np.random.default_rng(5).random((90, 140)) < 0.35
+    assert_runs_as_it_steps(Pattern.from_array(soup), "B3/S23" + board, 1200)
+
+
+@pytest.mark.parametrize("board", ["", ":P70,420", ":T70,0"])
+def test_bands_on_threads_are_steps(board):
+    soup = np.random.default_rng(2).random((400, 60)) < 0.35
+    soup[90:330] = False  # so that a band is empty
+    with patch.multiple(leaps, LEAP=20, BAND_WORDS=1, BAND_ROWS=64), many_cores():
+        assert_runs_as_it_steps(Pattern.from_array(soup), "B3/S23" + board, 70)
+
+
+@given(st.lists(st.sampled_from([*"bbboo$0123 \n.Az", "70", "999999999", "1234567890"])))
+def test_run_lengths_are_read_alike(parts):
+    def read():
+        try:
+            return decode_runs("".join(parts)).cells.tolist()
+        except InputError as error:
+            return str(error)
+
+    with patch("voxelife.pattern.MAX_SEED_CELLS", 10_000):
+        plain = read()
+        with compiled():
+            assert read() == plain
+
+
+@given(seeds, st.integers(-9, 12), st.integers(0, 1))
+def test_obj_vectors_are_spelt_alike(seed, power, coloured):
+    random = np.random.default_rng(seed)
+    vectors = (random.normal(size=(50, 3)) * 10.0 ** random.integers(-9, 1, (50, 3))) * 10.0**power
+    vectors[0] = 0
+    places = random.integers(1, min(15, 18 - power), 3).tolist()
+    colours = random.integers(256, size=(50, 3), dtype=np.uint8) if coloured else None
+    given = b"vn"[: 2 - coloured], vectors.astype(np.float32), places, colours
+    assert bytes(COMPILED.vectors(*given)) == PLAIN.vectors(*given)
+
+
+@given(seeds, st.sampled_from([1, 9_990, 99_999_000]), st.booleans())
+def test_obj_faces_are_spelt_alike(seed, first, own_normals):
+    random = np.random.default_rng(seed)
+    faces = (random.random((60, 3)) * 10 ** random.integers(10, size=(60, 3))).astype(np.int32)
+    given = faces, first, faces if own_normals else faces[::-1].copy(), first if own_normals else 3
+    assert bytes(COMPILED.faces(*given)) == PLAIN.faces(*given)
+
+
+@pytest.mark.parametrize("form", ["smooth", "blocks", "modules", "path"])
+def test_files_are_the_same_bytes(form, tmp_path):
+    design = vl.build(vl.Recipe(engine={"layers": 14}, form={"kind": form}))
+    paths = tmp_path / "a.stl", tmp_path / "a.obj"
+    plain = [path.read_bytes() for path in design.save(*paths)]
+    with compiled():
+        assert [path.read_bytes() for path in design.save(*paths)] == plain
+        volume = sum(mesh.volume() for mesh in design.model.meshes())
+    assert volume == pytest.approx(design.report.volume, rel=1e-12)
+
+
+@given(seeds)
+def test_normals_are_the_same_bits(seed):
+    random = np.random.default_rng(seed)
+    vertices = random.integers(4, size=(30, 3)).astype(np.float32) * np.float32(random.random())
+    mesh = Mesh(vertices, random.integers(28, size=(90, 3), dtype=np.int32))
+    plain = mesh.vertex_normals()
+    with compiled():
+        assert np.array_equal(mesh.vertex_normals(), plain)
+
+
+@pytest.mark.parametrize("count", [5, 33_792, 40_001])
+def test_the_box_round_many_points(count):
+    points = np.random.default_rng(count).normal(size=(count, 3)).astype(np.float32)
+    points[-1, 0] = 9
+    assert np.array_equal(box_round(points), [points.min(axis=0), points.max(axis=0)])
