@@ -25,19 +25,21 @@ def remake(page: Path) -> None:
         subprocess.run(pytest, cwd=ROOT, check=True)
         folder = next(Path(scratch).glob("*/examples")).parent
         for name in re.findall(r'[("]pictures/([^)"]+)', page.read_text("utf-8")):
-            made = _from_output(folder / name, page.parent / "pictures" / name)
+            made = _from_outputs(folder, page.parent / "pictures" / name)
             print(f"{name}: {'remade' if made else 'not made by the page'}")
 
 
-def _from_output(output: Path, picture: Path) -> bool:
-    pages = [output.with_suffix("") / "index.html", output.with_suffix(".html")]
-    if output.exists():
-        shutil.copy(output, picture)
-    elif (png := output.with_suffix(".png")).exists():
+def _from_outputs(folder: Path, picture: Path) -> bool:
+    def output(name: str) -> Path | None:
+        return min(folder.rglob(name), key=lambda file: file.stat().st_mtime, default=None)
+
+    if same := output(picture.name):
+        shutil.copy(same, picture)
+    elif png := output(f"{picture.stem}.png"):
         image = Image.open(png).convert("RGB")
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
         image.save(picture, quality=88, subsampling=0)
-    elif html := next(filter(Path.exists, pages), None):
+    elif html := output(f"{picture.stem}.html") or output(f"{picture.stem}/index.html"):
         _screenshot(html, picture)
     else:
         return False
