@@ -1,5 +1,7 @@
 """Meshes as other programs write them."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 import shapely
@@ -72,3 +74,15 @@ def test_obj_refusals(text, cause):
 def test_obj_is_read_as_trimesh_reads_it(tmp_path):
     trimesh.creation.icosphere().export(path := tmp_path / "ball.obj", include_normals=True)
     assert np.array_equal(read_triangles(path), trimesh.load_mesh(path, process=False).triangles)
+
+
+def test_a_binary_stl_is_counted_before_it_is_read(tmp_path):
+    (ball := trimesh.creation.icosphere(5)).export(path := tmp_path / "ball.stl")
+    assert np.array_equal(read_triangles(path), ball.triangles.astype(np.float32))
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="20,480 triangles is past the limit of 100"):
+            read_triangles(path, 100)
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 10
+    finally:
+        tracemalloc.stop()

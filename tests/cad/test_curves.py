@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voxelife import InputError
-from voxelife.cad import curves as reader
 from voxelife.cad.curves import read_curves, read_drawing
 from voxelife.cad.joining import is_closed, joined
 
@@ -160,8 +159,38 @@ def test_a_bad_file_is_refused_by_name(tmp_path, name, content):
         read_curves(tmp_path / name, "m")
 
 
-def test_blocks_cannot_multiply_without_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_OBJECTS", 100)
+@pytest.mark.parametrize(("levels", "copies", "cause"), [(7, 10, "objects"), (17, 1, "nested")])
+def test_nested_blocks_are_counted_before_they_are_copied(tmp_path, levels, copies, cause):
+    document = ezdxf.new()
+    document.blocks.new("0").add_line((0, 0), (1, 0))
+    for level in range(levels):
+        block = document.blocks.new(str(level + 1))
+        for copy in range(copies):
+            block.add_blockref(str(level), (copy, 0))
+    insert = document.modelspace().add_blockref(str(levels), (0, 0))
+    document.modelspace().add_circle((0, 0), 1)
+    document.saveas(path := tmp_path / "a.dxf")
+    with pytest.raises(InputError, match=cause):
+        read_curves(path, "m")
+    insert.dxf.layer = document.layers.add("hidden").dxf.name
+    document.layers.get("hidden").off()
+    document.saveas(path)
+    assert len(read_curves(path, "m")) == 1
+
+
+def test_a_rhino_file_that_has_lost_bytes_is_refused(tmp_path):
+    model = rhino.File3dm()
+    model.Objects.AddCircle(rhino.Circle(3))
+    model.Write(str(path := tmp_path / "a.3dm"), 7)
+    whole = path.read_bytes()
+    for start in range(100, len(whole), 250):
+        for data in whole[:start], whole[:start] + whole[start + 37 :]:
+            path.write_bytes(data)
+            with pytest.raises(InputError, match="damaged"):
+                read_curves(path, "m")
+
+
+def test_blocks_cannot_multiply_without_end(tmp_path):
     document = ezdxf.new()
     document.blocks.new("empty")
     document.modelspace().add_blockref("empty", (0, 0)).grid((30_000, 30_000), (1, 1))

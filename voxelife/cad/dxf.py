@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from voxelife.cad.drawn import (
     ADVICE,
     MAX_BYTES,
     MAX_NESTING,
+    MAX_OBJECTS,
     NOTHING,
     SAG,
     Drawn,
@@ -30,6 +32,7 @@ from voxelife.cad.drawn import (
     size_of,
 )
 from voxelife.errors import InputError
+from voxelife.limits import require_within
 from voxelife.reading import bytes_of
 
 CURVES = {"LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE"}
@@ -74,7 +77,27 @@ def _refusing_damage() -> Iterator[None]:
 def _shown_marks(document: Drawing) -> Iterator[Mark]:
     with _refusing_damage():
         hidden = {x.dxf.name.lower() for x in document.layers if x.is_off() or x.is_frozen()}
-        yield from _marks(document.modelspace(), hidden, "0", 0)
+        require_within(_expanded_count(document, hidden), MAX_OBJECTS, "objects", ADVICE)
+        yield from _marks(document.modelspace(), hidden, "0")
+
+
+def _expanded_count(document: Drawing, hidden: set[str]) -> int:
+    """How many entities there are, once each insert that is shown is a copy of its block."""
+
+    @cache
+    def count(block: str, depth: int) -> int:
+        if depth > MAX_NESTING:
+            raise InputError(f"its blocks are nested more than {MAX_NESTING} deep")
+        entities = list(document.blocks.get(block) or ())
+        return len(entities) + sum(
+            entity.mcount * (1 + count(entity.dxf.name, depth + 1))
+            for entity in entities
+            if isinstance(entity, Insert) and not entity.dxf.invisible
+            # Within a block, layer 0 stands for that of the insert, which is shown.
+            if entity.dxf.layer.lower() not in (hidden - {"0"} if depth else hidden)
+        )
+
+    return count(document.modelspace().block_record_name, 0)
 
 
 def _millimetres(code: int) -> float | None:
@@ -82,20 +105,14 @@ def _millimetres(code: int) -> float | None:
     return EXACT.get(code) or (1000 / per_metre if per_metre else None)
 
 
-def _marks(
-    entities: Iterable[DXFGraphic], hidden: set[str], outer: str, depth: int
-) -> Iterator[Mark]:
-    if depth > MAX_NESTING:
-        raise InputError(f"its blocks are nested more than {MAX_NESTING} deep")
+def _marks(entities: Iterable[DXFGraphic], hidden: set[str], outer: str) -> Iterator[Mark]:
     for entity in entities:
         layer = outer if entity.dxf.layer == "0" else entity.dxf.layer  # as AutoCAD draws blocks
-        yield NOTHING
         if layer.lower() in hidden or entity.dxf.invisible:
             continue
         if isinstance(entity, Insert):
             for copy in entity.multi_insert() if entity.mcount > 1 else [entity]:
-                yield NOTHING
-                yield from _marks(copy.virtual_entities(), hidden, layer, depth + 1)
+                yield from _marks(copy.virtual_entities(), hidden, layer)
         elif entity.dxftype() == "POINT":
             yield Mark(np.array([entity.dxf.location.xyz]), layer, is_curve=False)
         elif entity.dxftype() in CURVES and not _is_mesh(entity):

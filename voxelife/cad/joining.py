@@ -1,5 +1,7 @@
 """Loose lines and arcs, joined where they meet end to end."""
 
+from itertools import filterfalse
+
 import numpy as np
 
 from voxelife.cad.drawn import Points, size_of
@@ -13,9 +15,8 @@ def is_closed(curve: Points) -> bool:
 
 def joined(pieces: list[Points]) -> list[Points]:
     """Whole curves. None runs through a point where three ends meet; closed ones close exactly."""
-    pieces = [piece for piece in map(_without_repeats, pieces) if len(piece) > 1]
-    loose = [piece for piece in map(_closed_if_near, pieces) if not is_closed(piece)]
-    closed = [piece for piece in map(_closed_if_near, pieces) if is_closed(piece)]
+    pieces = [_closed_if_near(piece) for piece in map(_without_repeats, pieces) if len(piece) > 1]
+    loose, closed = list(filterfalse(is_closed, pieces)), list(filter(is_closed, pieces))
     # Drawings often hold a line twice, which would make its ends look like forks.
     loose = list({min(p.tobytes(), p[::-1].tobytes()): p for p in loose}.values())
     return closed + [_closed_if_near(chain) for chain in _chains(loose)] if loose else closed

@@ -31,8 +31,10 @@ MAX_HALVINGS = 10
 
 
 def open_3dm(path: Path, limit: int = MAX_BYTES) -> Any:
-    model = rhino.File3dm.FromByteArray(bytes_of(path, limit, ADVICE))
-    if model is None:
+    data = bytes_of(path, limit, ADVICE)
+    # A file ends with its own length. On one that has lost bytes, openNURBS may spend minutes.
+    is_whole = any(data.endswith(len(data).to_bytes(width, "little")) for width in (4, 8))
+    if not is_whole or (model := rhino.File3dm.FromByteArray(data)) is None:
         raise InputError("it is not a Rhino file, or it is damaged")
     return model
 

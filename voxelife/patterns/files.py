@@ -12,6 +12,7 @@ from voxelife.patterns.image import SIGNATURE
 
 MAX_FILE_BYTES = 32_000_000  # after unzipping
 MAX_IMAGE_BYTES = 400_000_000
+CHUNK = 1 << 20
 PATTERN_FILE = re.compile(
     r"\.(rle3?|cells|life?|mcl?|apg|txt|[ct]sv|png|jpe?g|gif|bmp|tiff?|webp)(\.gz)?$", re.IGNORECASE
 )
@@ -28,7 +29,7 @@ def file_bytes(path: Path) -> bytes:
             return member_bytes(archive, path.relative_to(holder).as_posix())
     with path.open("rb") as file:
         if file.peek(4)[:4] != ZIP_MAGIC:
-            return _unzipped(file)
+            return _unzipped(file, path.stat().st_size)
     with ZipFile(path) as archive:
         names = member_names(archive)
         if {"[Content_Types].xml", "mimetype"} & set(names):
@@ -47,7 +48,7 @@ def member_names(archive: ZipFile) -> list[str]:
 def member_bytes(archive: ZipFile, name: str) -> bytes:
     try:
         with archive.open(name) as file:
-            return _unzipped(file)
+            return _unzipped(file, archive.getinfo(name).file_size)
     except KeyError:
         raise InputError(f"the zip holds no {name}") from None
 
@@ -56,15 +57,17 @@ def is_hidden(name: str) -> bool:
     return any(part.startswith((".", "__MACOSX")) or part in CLUTTER for part in name.split("/"))
 
 
-def _unzipped(file: IO[bytes]) -> bytes:
-    data = _bounded(file)
+def _unzipped(file: IO[bytes], size: int) -> bytes:
+    data = _bounded(file, size)
     return _bounded(gzip.GzipFile(fileobj=io.BytesIO(data))) if data[:2] == GZIP_MAGIC else data
 
 
-def _bounded(file: IO[bytes] | gzip.GzipFile) -> bytes:
-    start = file.read(16)
-    limit = MAX_IMAGE_BYTES if SIGNATURE.match(start) else MAX_FILE_BYTES
-    data = start + file.read(limit)
-    if len(data) > limit:
-        raise InputError(f"it is past the limit of {limit:,} bytes for a pattern")
-    return data
+def _bounded(file: IO[bytes] | gzip.GzipFile, size: int = 0) -> bytes:
+    """`size` is what the file claims, which may be less than it holds, as with a pipe."""
+    chunks = [file.read(CHUNK)]
+    limit, length = MAX_IMAGE_BYTES if SIGNATURE.match(chunks[0]) else MAX_FILE_BYTES, 0
+    while chunks[-1]:
+        if max(size, length := length + len(chunks[-1])) > limit:
+            raise InputError(f"it is past the limit of {limit:,} bytes for a pattern")
+        chunks.append(file.read(CHUNK))
+    return b"".join(chunks)

@@ -30,7 +30,7 @@ def embedded(source: str | Path) -> str:
         raise InputError(
             f"cannot read {source}: neighbours come from files that end in {', '.join(SUFFIXES)}"
         )
-    corners = _within_limits(read_triangles(source)).reshape(-1, 3)
+    corners = _within_limits(read_triangles(source, MAX_TRIANGLES)).reshape(-1, 3)
     points, faces = np.unique(corners, axis=0, return_inverse=True)
     lines = [f"v {x:.12g} {y:.12g} {z:.12g}\n" for x, y, z in points.tolist()]
     return "".join(lines + [f"f {a} {b} {c}\n" for a, b, c in (faces.reshape(-1, 3) + 1).tolist()])

@@ -11,7 +11,7 @@ from voxelife.engines.envelope import Envelope
 from voxelife.engines.mask import PolygonMask
 from voxelife.errors import InputError
 from voxelife.limits import require_within
-from voxelife.meshes.files import read_triangles
+from voxelife.meshes.files import read_triangles, with_z_up
 from voxelife.patterns.drawing import Sketch
 from voxelife.reading import reading
 from voxelife.recipe import Recipe
@@ -51,10 +51,9 @@ def _triangles(path: Path, units: Units, layer: str | None) -> Points:
             return _rhino_triangles(path, units, layer)
     if layer:
         raise InputError(f"engine.envelope.cad_layer is for .3dm files, not {path.name}")
-    triangles = read_triangles(path)
-    _require_few_enough(len(triangles))
+    triangles = read_triangles(path, MAX_TRIANGLES)
     if path.suffix.lower() == ".glb":
-        return np.asarray(triangles[..., [0, 2, 1]] * [1, -1, 1] * (1000 / MILLIMETRES[units]))
+        return with_z_up(triangles) * (1000 / MILLIMETRES[units])
     return triangles
 
 
@@ -66,14 +65,11 @@ def _rhino_triangles(path: Path, units: Units, layer: str | None) -> Points:
     for number, (geometry, matrix, on) in enumerate(rhino.shown_geometry(model)):
         require_within(number, MAX_OBJECTS, "objects", "export the envelope alone")
         for mesh in rhino.meshes_of(geometry) if is_on(on, layer) else ():
-            _require_few_enough(count := count + len(mesh.Faces))
+            count += len(mesh.Faces)
+            require_within(count, MAX_TRIANGLES, "triangles in an envelope", "use a coarser mesh")
             corners = rhino.moved(rhino.triangles_of(mesh), matrix)
             parts.append(corners[:, ::-1] if np.linalg.det(matrix) < 0 else corners)
     if not parts:
         raise InputError("it shows no mesh or solid" + (f" on the layer {layer}" if layer else ""))
     unit = rhino.millimetres_in(model.Settings.ModelUnitSystem.name) or MILLIMETRES[units]
     return np.asarray(np.concatenate(parts) * (unit / MILLIMETRES[units]))
-
-
-def _require_few_enough(triangles: int) -> None:
-    require_within(triangles, MAX_TRIANGLES, "triangles in an envelope", "use a coarser mesh")
