@@ -190,3 +190,14 @@ def test_bad_targets_are_refused(voxelife, text, flags, message):
     Path("map.csv").write_text(text)
     status, _, errors = voxelife("fit", "map.csv", *flags)
     assert status == 2 and message in errors
+
+
+def test_a_seed_is_not_carved_to_copy_erosion():
+    found = vl.fit(Path(__file__).with_name("eroded-temple.csv"), ruin=True)
+    assert found.seed == "the base" and 816 in codes(found)
+    assert not found.regrowth.parts["unexplained"].any()
+
+
+def test_a_hexagonal_stack_is_refused():
+    with pytest.raises(vl.InputError, match="hexagonal"):
+        vl.fit(vl.grow(vl.Recipe(seed="soup", engine={"rule": "B2/S34H", "layers": 3})))

@@ -14,6 +14,7 @@ from voxelife.search.boards import Flat, flattened
 Boundary = Literal["infinite", "dead", "wrap"]
 Scores = NDArray[np.float64]  # by rule; NaN where it was not tried
 
+GOOD, PARTIAL = 0.7, 0.4  # skills
 MARGIN = 12  # sites round the building that stand in for an infinite board
 EFFORT = 2e10  # site updates for one call, which is some seconds
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.fit.ground import Ground, Scores
+from voxelife.fit.ground import GOOD, Ground, Scores
 from voxelife.fit.seeds import corners, guesses, mended
 from voxelife.fit.target import Cells
 from voxelife.fit.votes import CASES, Vote, majority, tally, vote
@@ -47,6 +47,13 @@ class Lead:
     def is_exhausted(self) -> bool:
         return not np.isnan(self.scores[RULES]).any()
 
+    @property
+    def explains_all(self) -> bool:
+        """Whether it grows every cell of the building, and not just by filling the plan."""
+        solid = self.ground.target.solid
+        grown = self.ground.grown(self.seed, self.rule, len(solid))
+        return bool(grown[solid].all()) and self.ground.skill(grown) >= GOOD
+
     def widened(self, flips: int) -> Self:
         """With the rules tried that are this near the best, and so on for as long as that helps."""
         before = -1.0
@@ -79,6 +86,8 @@ def _best_on(ground: Ground) -> Lead:
         best = _better(best, best.reseeded(name, seed, rules))
         if best.score == 1:
             return best
+    if ground.leniency < 1 and best.explains_all:
+        return best  # mending could only carve the seed so that the damage grows from it
     for rule in dict.fromkeys([voted.rule, best.rule]):
         seed = mended(ground.target, rule, voted.loss, voted.gain, wrap=ground.wraps)
         if seed.any() and not np.array_equal(seed, best.seed):

@@ -12,10 +12,18 @@ from numpy.typing import ArrayLike, NDArray
 from voxelife.batch.choices import rule_text
 from voxelife.errors import InputError
 from voxelife.fit.exports import Regrowth, save
-from voxelife.fit.ground import Boundary, Ground
+from voxelife.fit.ground import GOOD, PARTIAL, Boundary, Ground
 from voxelife.fit.hunt import CODES, MENDED, RULES, Lead, hunt
 from voxelife.fit.seeds import mended
-from voxelife.fit.target import Cells, Target, Up, read_target, read_unknown, require_small
+from voxelife.fit.target import (
+    Cells,
+    Target,
+    Up,
+    cells_of,
+    read_target,
+    read_unknown,
+    require_small,
+)
 from voxelife.fit.votes import CASES, followers
 from voxelife.progress import task
 from voxelife.recipe import Recipe
@@ -26,7 +34,6 @@ Verdict = Literal["exact", "good", "partial", "rule only", "poor"]
 RUIN_LENIENCY = 0.1
 TALLEST_RUIN = 3  # times the height that is left
 RUNNERS_UP = 5
-GOOD, PARTIAL = 0.7, 0.4  # skills
 CLEAR = 0.85  # a vote's clarity
 NEARLY_ALL = 0.97  # a score that is good however plain the building
 
@@ -101,8 +108,7 @@ def fit(
     if isinstance(target, str | Path):
         building = read_target(Path(target), cell, across, up)
     else:
-        require_small(target.shape if isinstance(target, Stack) else ())
-        building = Target.of(target.state if isinstance(target, Stack) else target)
+        building = Target.of(cells_of(target) if isinstance(target, Stack) else target)
     if unknown is not None:
         mask = read_unknown(Path(unknown)) if isinstance(unknown, str | Path) else unknown
         building = building.hiding(np.asarray(mask, bool))

@@ -74,16 +74,14 @@ def read_target(path: Path, cell: float | None, across: int | None, up: Up | Non
         raise InputError(f"the number of cells across is at least 1, not {across}")
     suffix = path.suffix.lower()
     if suffix == ".npz":
-        target = Target.of(_dense(read_stack(path), path), _unknown_in(path))
+        target = Target.of(cells_of(read_stack(path), path), _unknown_in(path))
         return replace(target, cell=(cell, cell, cell) if cell else None)
     if suffix not in meshes.SUFFIXES:
         with reading(path):
             return read_heights(path, cell, across)
     mesh = meshes.read_mesh(path)
     if (up or ("y" if suffix == ".glb" else "z")) == "y":
-        mesh = replace(
-            mesh, vertices=mesh.vertices[:, [0, 2, 1]] * np.array([1, -1, 1], np.float32)
-        )
+        mesh = replace(mesh, vertices=meshes.with_z_up(mesh.vertices))
     with reading(path):
         return voxelised(mesh, cell, across)
 
@@ -91,12 +89,12 @@ def read_target(path: Path, cell: float | None, across: int | None, up: Up | Non
 def read_unknown(path: Path) -> Cells:
     """A mask in an `.npz`: its array called `unknown`, or else `state`."""
     unknown = _unknown_in(path)
-    return _dense(read_stack(path), path) if unknown is None else unknown
+    return cells_of(read_stack(path), path) if unknown is None else unknown
 
 
-def _dense(stack: Stack, path: Path) -> Cells:
+def cells_of(stack: Stack, name: Path | str = "the stack") -> Cells:
     if stack.lattice != "square":
-        raise InputError(f"{path} is on a hexagonal lattice, and only square ones can be fitted")
+        raise InputError(f"{name} is on a hexagonal lattice, and only square ones can be fitted")
     require_small(stack.shape)
     return np.asarray(stack.state != 0)
 
