@@ -13,12 +13,16 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from voxelife.identifying import identify
 from voxelife.pattern import Pattern
 from voxelife.patterns.catalogue import CENSUS
 from voxelife_exporters.staging import staged
+
+Rows = NDArray[np.uint32]  # [..., y], with a bit for each x
+Cells = NDArray[np.uint8 | np.bool_]  # [..., y, x]
 
 SOUPS = 1_260_000
 SIZES = range(7, 16)
@@ -38,7 +42,7 @@ MOST_ISLANDS = 10  # a cluster with more is passed over
 BATCH = 1000
 
 
-def step(rows):
+def step(rows: Rows) -> Rows:
     """One generation of many tori at once; `rows` is [soup, y], with a bit for each x."""
     west, east = rows << 1 | rows >> SIDE - 1, rows >> 1 | rows << SIDE - 1
     ones, twos = west ^ rows ^ east, west & east | rows & (west ^ east)
@@ -50,22 +54,22 @@ def step(rows):
     return odd & (pair ^ carry) & ~four | rows & ~odd & ~(pair ^ carry) & (four ^ pair & carry)
 
 
-def packed(cells):
+def packed(cells: Cells) -> Rows:
     return np.packbits(cells, axis=-1, bitorder="little").view("<u4")[..., 0]
 
 
-def unpacked(rows):
+def unpacked(rows: Rows) -> Cells:
     return np.unpackbits(rows.astype("<u4")[..., None].view(np.uint8), axis=-1, bitorder="little")
 
 
-def history(rows, generations):
+def history(rows: Rows, generations: int) -> Rows:
     frames = [rows]
     for _ in range(generations):
         frames.append(step(frames[-1]))
     return np.array(frames)
 
 
-def soups(batch):
+def soups(batch: int) -> Rows:
     """Batches take turns in size and symmetry."""
     size, moves = SIZES[batch % len(SIZES)], SYMMETRIES[batch // len(SIZES) % len(SYMMETRIES)]
     source = np.arange(size * size).reshape(size, size)
@@ -76,14 +80,14 @@ def soups(batch):
     return packed(np.pad(cells[:, source], [(0, 0), margins, margins]))
 
 
-def have_settled(frames):
+def have_settled(frames: Rows) -> NDArray[np.bool_]:
     """Whether each soup's population repeats."""
     counts = np.bitwise_count(frames).sum(axis=-1)
     repeats = [(counts[n:] == counts[:-n]).all(axis=0) for n in range(1, WATCHING // 2 + 1)]
     return np.any(repeats, axis=0) & (counts[0] > 0)
 
 
-def cornered(cells) -> bytes:
+def cornered(cells: Cells) -> bytes:
     """The cells moved to the top left, so that copies of a cluster are studied once."""
     y, x = cells.nonzero()
     moved = np.zeros((SIDE, SIDE), bool)
@@ -91,7 +95,7 @@ def cornered(cells) -> bytes:
     return packed(moved).tobytes()
 
 
-def clusters(cells, trace) -> Iterator[bytes]:
+def clusters(cells: Cells, trace: Cells) -> Iterator[bytes]:
     """The groups of cells that are near enough to matter to each other, away from the edge."""
     labels, _ = ndimage.label(ndimage.maximum_filter(trace, 2), np.ones((3, 3)))
     for label, box in enumerate(ndimage.find_objects(labels), 1):
@@ -99,7 +103,7 @@ def clusters(cells, trace) -> Iterator[bytes]:
             yield cornered(cells & (labels == label))
 
 
-def halves(rows):
+def halves(rows: Rows) -> tuple[Rows, ...] | None:
     """Two parts that go on alone just as they do together; () if none do, None if too many."""
     whole = history(rows, 2)
     if (whole[2] != rows).any():
@@ -135,7 +139,7 @@ def left_behind(cells: bytes, trace: bytes) -> frozenset[str]:
 
 def census(count: int) -> Counter[str]:
     """How many of `count` soups leave each object behind."""
-    sightings = Counter()
+    sightings = Counter[str]()
     for batch in range(count // BATCH):
         rows = soups(batch)
         for _ in range(SETTLING):

@@ -14,7 +14,7 @@ from voxelife import figures
 from voxelife.batch.choices import choices_of
 from voxelife.batch.workers import Workers, attempt
 from voxelife.design import Design
-from voxelife.search.aims import Goal, Limit
+from voxelife.search.aims import USUAL_LIMITS, Goal, Limit
 from voxelife.search.breeding import Genes
 from voxelife.search.picking import on_front, pick
 from voxelife.search.run import Brief, sift
@@ -57,7 +57,7 @@ def in_this_process(function, item):
 
 
 def sifted(recipe=SMALL, **table):
-    brief = Brief.of(vl.Search(**table))
+    brief = Brief.of(vl.Search(**{"limits": USUAL_LIMITS} | table))
     space = Space.of(recipe, brief.table.vary, exhaustive=brief.table.exhaustive)
     return space, sift(Screen(space, Workers(in_this_process, 1)), brief)
 

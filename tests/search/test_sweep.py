@@ -9,7 +9,7 @@ import voxelife as vl
 from voxelife.batch.choices import choices_of, rule_text
 from voxelife.figures import Figures
 from voxelife.search.profiles import Profiles
-from voxelife.search.sweep import SWEPT, plot_of, swept
+from voxelife.search.sweep import SWEPT, _cycles, plot_of, swept
 
 BOARDS = [
     {"size": 9},
@@ -53,3 +53,16 @@ def test_life_like_is_every_rule_without_b0():
 def test_an_engine_that_the_loop_cannot_copy_is_left_to_itself():
     assert plot_of(vl.Recipe(engine={"bands": [{"rule": "B36/S23"}]})) is None
     assert plot_of(vl.Recipe(engine={"layers": 2000})) is None
+
+
+@given(st.lists(st.integers(0, 2), max_size=8), st.lists(st.integers(0, 2), min_size=1), st.data())
+def test_the_longest_cycle_is_found(start, cycle, data):
+    prints = (start + cycle * 30)[: data.draw(st.integers(2, 30))]
+    repeats = [
+        (first, period)
+        for first in range(len(prints))
+        for period in range(1, len(prints) - first)
+        if prints[first:-period] == prints[first + period :]
+    ]
+    periods, firsts = _cycles(np.array([prints]), np.arange(len(prints)))
+    assert np.array_equal([*firsts, *periods], min(repeats, default=[np.nan] * 2), equal_nan=True)

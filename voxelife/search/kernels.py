@@ -50,8 +50,7 @@ def survey(
     """Each rule's `[4, layer]` profile, its pieces, and whether it outlives the seed.
 
     `contacts[kind]` holds the steps that join cells, and how far sideways each reaches. For each
-    kind, the pieces are their number and
-    the cells of the largest; by corners, only their number.
+    kind, the pieces are their number and the cells of the largest; by corners, only their number.
     """
     profiles = np.zeros((len(rules), 4, len(shown)), np.int64)
     pieces = np.zeros((len(rules), len(contacts), 2), np.int64)

@@ -49,7 +49,7 @@ class Finds(Results):
 
 @dataclass(frozen=True)
 class Brief:
-    """The `[search]` table, checked."""
+    """The `[search]` table, checked. `search` has filled in its usual limits."""
 
     table: Search
     limits: list[Limit]
@@ -58,10 +58,9 @@ class Brief:
 
     @classmethod
     def of(cls, table: Search) -> Self:
-        limits = USUAL_LIMITS if table.limits is None else table.limits
         return cls(
             table,
-            [Limit.parse(name, given) for name, given in limits.items()],
+            [Limit.parse(name, given) for name, given in (table.limits or {}).items()],
             [Goal.parse(name, given) for name, given in table.goals.items()],
             list(checked_figures(table.varied)),
         )

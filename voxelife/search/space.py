@@ -29,9 +29,9 @@ class Space:
         given = vary or _usual_keys(recipe, exhaustive)
         choices = {dotted(key): choices_of(dotted(key), values) for key, values in given.items()}
         space = cls(recipe.replace(search=None), choices)
-        tries = [space.recipe(picks) for picks in space.sample(np.random.default_rng(0), 50)]
-        if isinstance(tries[0], Failure) and all(other == tries[0] for other in tries):
-            raise InputError(f"search.vary: {tries[0].reason}")
+        tries = map(space.recipe, space.sample(np.random.default_rng(0), 50))
+        if isinstance(first := next(tries), Failure) and all(other == first for other in tries):
+            raise InputError(f"search.vary: {first.reason}")
         return space
 
     @property

@@ -150,9 +150,13 @@ def _cycles(prints: NDArray[np.int64], shown: NDArray[np.int64]) -> tuple[Floats
     is_steady = (np.diff(shown) == 1).all()
     periods, spans = np.full(len(prints), np.nan), np.zeros(len(prints))
     for period in range(1, height):
-        matches = np.logical_and.accumulate(downward[:, period:] == downward[:, :-period], axis=1)
-        span = period + matches.sum(axis=1)
+        # A rival must be longer than what is left of the known span, or it would share a factor
+        # with the known period and end where that does (Fine and Wilf).
+        is_open = (downward[:, period] == downward[:, 0]) & ~(period + periods <= spans)
+        rows = np.flatnonzero(is_open)
+        same = downward[rows, period:] == downward[rows, :-period]
+        span = period + np.logical_and.accumulate(same, axis=1).sum(axis=1)
         is_proof = span >= period + (1 if is_steady else period)
-        is_longest = is_proof & (generations[span - 1] != generations[0]) & (span > spans)
-        periods[is_longest], spans[is_longest] = period, span[is_longest]
+        is_longest = is_proof & (generations[span - 1] != generations[0]) & (span > spans[rows])
+        periods[rows[is_longest]], spans[rows[is_longest]] = period, span[is_longest]
     return periods, np.where(spans, height - spans, np.nan)
