@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import map_coordinates
+from scipy.spatial import Delaunay
 
 import voxelife as vl
 from solids import build_array
-from voxelife_exporters.picture.raster import draw
+from voxelife_exporters.mesh import area_vectors, unit
+from voxelife_exporters.picture.raster import blend, draw, shine
 
 PLAIN = {"form__kind": "blocks", "colour__palette": "#c03030", "picture__background": "#ffffff"}
 
@@ -35,6 +38,44 @@ def test_the_z_buffer_equals_a_plain_one():
             depths[face] = np.where((weights >= 0).all(axis=0), corners[:, 2] @ weights, np.inf)
     assert depth.ravel() == pytest.approx(depths.min(axis=0), abs=1e-4)
     assert (nearest.ravel() == np.where(np.isinf(depth.ravel()), -1, depths.argmin(axis=0))).all()
+
+
+def test_no_pixel_falls_between_faces_whose_edges_cross_its_centre():
+    plan = np.vstack(
+        [np.random.default_rng(0).integers(0, 41, (60, 2)), 40 * np.eye(2), [0, 0], [40, 40]]
+    )
+    seen, depth = np.pad(plan, [(0, 0), (0, 1)]).astype(np.float32), np.ones((40, 40), np.float32)
+    draw(seen, Delaunay(plan).simplices[:, ::-1], depth)
+    assert not depth.any()
+
+
+def test_a_lamp_shines_as_a_plain_one_does():
+    random = np.random.default_rng(0)
+    points, normals = random.normal(size=(2, 300, 3)).astype(np.float32)
+    lamp, depth = np.float32([0.6, 0, 0.8]), random.normal(size=(12, 9)).astype(np.float32)
+    projection = np.float32([[3, 1, 0, 4], [-1, 3, 0, 6], [0, 0, 1, 0]])
+    shine(points, normals, lamp, projection, depth, light := np.empty(300, np.float32))
+
+    seen = points @ projection[:, :3].T + projection[:, 3]
+    open_ = [
+        map_coordinates(1.0 * (z <= depth), [[y], [x]], order=1, cval=1)[0] for x, y, z in seen
+    ]
+    assert light == pytest.approx(np.maximum(normals @ lamp, 0) * open_, abs=1e-5)
+
+
+def test_normals_and_colours_are_blended_by_nearness_to_the_corners():
+    random = np.random.default_rng(0)
+    vertices, given_normals, given_colours = random.random((3, 150, 3), np.float32)
+    corners = random.permutation(150).astype(np.int32).reshape(-1, 3)
+    weights = random.dirichlet(np.ones(3), 50)[..., None]
+    points = (weights * vertices[corners]).sum(axis=1, dtype=np.float32)
+    normals, colours = np.empty((2, 50, 3), np.float32)
+    blend(points, corners, vertices, given_normals, given_colours, normals, colours)
+
+    flat = unit(area_vectors(vertices[corners]))
+    assert colours == pytest.approx((weights * given_colours[corners]).sum(axis=1), abs=1e-4)
+    expected = unit((weights * given_normals[corners]).sum(axis=1) + flat / 100)
+    assert normals == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_plan_looks_as_the_pattern_does(tmp_path):

@@ -46,14 +46,12 @@ class Camera:
 
     def see(self, points: Floats) -> Floats:
         """Column, row and distance of each point, all in pixels."""
-        seen: Floats = project(points, self._projection().astype(np.float32))
-        return seen
+        return project(points, self.projection().astype(np.float32))
 
     def locate(self, seen: Floats) -> Floats:
         """The points that `see` would map to `seen`."""
-        inverse = np.linalg.inv(np.vstack([self._projection(), [0, 0, 0, 1]]))[:3]
-        points: Floats = project(seen, inverse.astype(np.float32))
-        return points
+        inverse = np.linalg.inv(np.vstack([self.projection(), [0, 0, 0, 1]]))[:3]
+        return project(seen, inverse.astype(np.float32))
 
     def capture(self, mesh: Mesh) -> tuple[Floats, Indices]:
         """For each pixel, the distance to the mesh and the face there: infinity and −1 if none."""
@@ -62,6 +60,12 @@ class Camera:
         draw(self.see(mesh.vertices), mesh.faces, depth, nearest)
         return depth, nearest
 
-    def _projection(self) -> Vector:
+    def distances(self, mesh: Mesh) -> Floats:
+        """The first half of a `capture`, which is all that a lamp needs."""
+        depth = np.full((self.height, self.width), np.inf, np.float32)
+        draw(self.see(mesh.vertices), mesh.faces, depth)
+        return depth
+
+    def projection(self) -> Vector:
         centre = np.array([self.width - 1, self.height - 1, 0]) / 2
         return np.column_stack([self.axes / self.pixel, centre - self.middle / self.pixel])

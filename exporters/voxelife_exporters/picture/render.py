@@ -8,15 +8,18 @@ from PIL import Image, ImageFilter
 
 from voxelife_exporters.model import Model, View
 from voxelife_exporters.picture.camera import Camera, Vector, axes_from, direction, extent
-from voxelife_exporters.picture.light import UP, illuminate, lamps_round
+from voxelife_exporters.picture.light import UP, illuminate, in_the_open, lamps_round
 from voxelife_exporters.picture.notes import annotate
 from voxelife_exporters.picture.raster import Floats, Indices
 from voxelife_exporters.picture.scene import GAMMA, Scene, Spots, linear
 
+Sample = tuple[slice, slice]
+
 FILL = 0.84  # of the frame
 KEY_ROOM = 0.18  # of the size, added on the left
 THUMBNAIL = 400  # pixels; up to this size, fewer lamps look the same
-SAMPLES = ((0, 0), (1, 1), (0, 1), (1, 0))  # within each pixel
+# The four samples of every pixel, in a view that is twice as fine.
+SAMPLES = [np.s_[y::2, x::2] for y, x in ((0, 0), (1, 1), (0, 1), (1, 0))]
 SUNLIGHT = np.array([0.92, 0.85, 0.74], np.float32)
 SKYLIGHT = np.array([1.2, 1.27, 1.42], np.float32)
 GROUND_PIXELS = 320  # along the longer side; its shadows are soft, so few are enough
@@ -34,28 +37,31 @@ def render(model: Model, view: View | None = None) -> Image.Image:
         room = round(KEY_ROOM * view.size)
         middle = camera.middle - np.array([room / 2 * camera.pixel, 0, 0])
         camera = replace(camera, middle=middle, width=camera.width + room)
-    fine = camera.scaled(2)
-    depth, nearest = fine.capture(scene.mesh)
-    groups = [_spots(scene, fine, depth, nearest, sample) for sample in SAMPLES]
+    depth, nearest = camera.scaled(2).capture(scene.mesh)
     ground, ground_shape = _ground_points(camera)
-
-    lamps = 4 if max(camera.width, camera.height) <= THUMBNAIL else 12
+    count = 4 if max(camera.width, camera.height) <= THUMBNAIL else 12
     sun_lamps, sky_lamps = (
-        lamps_round(sun, 5, lamps),
-        lamps_round(-UP if below else UP, 112, 5 * lamps),
+        lamps_round(sun, 5, count),
+        lamps_round(-UP if below else UP, 112, 5 * count),
     )
-    sunlit, sunny = illuminate(scene.mesh, sun_lamps, camera.pixel, groups, ground)
-    skylit, open_sky = illuminate(scene.mesh, sky_lamps, 1.5 * camera.pixel, groups, ground)
+    canvas = np.zeros((camera.height, camera.width, 3), np.float32)
+    sunny, open_sky = np.zeros((2, *ground_shape), np.float32)
+    # Samples take turns with the lamps, so a pixel sees them all for the price of one sample.
+    for turn, sample in enumerate(SAMPLES):
+        covered, own = nearest[sample] >= 0, slice(turn, None, len(SAMPLES))
+        spots = _spots(scene, camera.scaled(2), depth, nearest, sample)
+        by_sun, on_ground = illuminate(scene.mesh, sun_lamps[own], camera.pixel, spots, ground)
+        sunny += on_ground.reshape(ground_shape) / in_the_open(sun_lamps)
+        by_sky, on_ground = illuminate(
+            scene.mesh, sky_lamps[own], 1.5 * camera.pixel, spots, ground
+        )
+        open_sky += on_ground.reshape(ground_shape) / in_the_open(sky_lamps)
+        outlines = _outlines(depth, sample)[covered, None]
+        canvas[covered] += _shaded(spots, by_sun, by_sky, eye, sun) * outlines
 
-    shadow = _ground_shadow(sunny.reshape(ground_shape), open_sky.reshape(ground_shape), camera)
-    backdrop = linear(view.background) * (np.ones_like(shadow) if below else shadow)[..., None]
-    outlines = _outlines(depth)
-    canvas = backdrop * len(SAMPLES)
-    for (row, column), spots, by_sun, by_sky in zip(SAMPLES, groups, sunlit, skylit, strict=True):
-        covered = nearest[row::2, column::2] >= 0
-        colours = _shaded(spots, by_sun, by_sky, eye, sun)
-        colours *= outlines[row::2, column::2][covered, None]
-        canvas[covered] += colours - backdrop[covered]
+    bare = sum((nearest[sample] < 0).astype(np.float32) for sample in SAMPLES)
+    backdrop = bare if below else bare * _ground_shadow(sunny, open_sky, camera)
+    canvas += np.multiply.outer(backdrop, linear(view.background))
     levels = np.clip(canvas / len(SAMPLES), 0, 1) ** (1 / GAMMA)
     picture = Image.fromarray((levels * 255 + 0.5).astype(np.uint8))
     if model.labels or model.marks or model.key:
@@ -72,13 +78,11 @@ def _framing(scene: Scene, eye: Vector, size: int | tuple[int, int]) -> Camera:
     return Camera(axes, middle, float((span[:2] / size).max()) / FILL, *size)
 
 
-def _spots(
-    scene: Scene, camera: Camera, depth: Floats, nearest: Indices, sample: tuple[int, int]
-) -> Spots:
+def _spots(scene: Scene, camera: Camera, depth: Floats, nearest: Indices, sample: Sample) -> Spots:
     """The surface as one of the samples of each pixel sees it."""
-    rows, columns = np.nonzero(nearest[sample[0] :: 2, sample[1] :: 2] >= 0)
-    rows, columns = 2 * rows + sample[0], 2 * columns + sample[1]
-    seen = np.column_stack([columns, rows, depth[rows, columns]]).astype(np.float32)
+    rows, columns = np.nonzero(nearest[sample] >= 0)
+    rows, columns = 2 * rows + sample[0].start, 2 * columns + sample[1].start
+    seen = np.stack([columns, rows, depth[rows, columns]], axis=1, dtype=np.float32)
     return scene.spots(camera.locate(seen), nearest[rows, columns])
 
 
@@ -93,11 +97,13 @@ def _shaded(spots: Spots, by_sun: Floats, by_sky: Floats, eye: Vector, sun: Vect
     return colours
 
 
-def _outlines(depth: Floats) -> Floats:
+def _outlines(depth: Floats, sample: Sample) -> Floats:
     """A faint dark line wherever the surface drops away, to part near things from far ones."""
-    far = np.pad(np.minimum(depth, 1e6), 1, mode="edge")
-    across, down = far[1:-1, :-2] + far[1:-1, 2:], far[:-2, 1:-1] + far[2:, 1:-1]
-    drop = np.maximum(across, down) - 2 * far[1:-1, 1:-1]
+    far = np.pad(depth, 1, mode="edge")
+    np.minimum(far, 1e6, out=far)
+    across = far[1:-1, :-2][sample] + far[1:-1, 2:][sample]
+    down = far[:-2, 1:-1][sample] + far[2:, 1:-1][sample]
+    drop = np.maximum(across, down) - 2 * far[1:-1, 1:-1][sample]
     darkness: Floats = np.clip((drop - 4) / 40, 0, 0.4)
     return 1 - darkness
 

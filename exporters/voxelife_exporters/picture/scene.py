@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from voxelife_exporters.curves import Curves
-from voxelife_exporters.mesh import Mesh, area_vectors, joined, unit
+from voxelife_exporters.mesh import Mesh, joined
 from voxelife_exporters.model import Model
-from voxelife_exporters.picture.raster import Floats, Indices
+from voxelife_exporters.picture.raster import Floats, Indices, blend
 from voxelife_exporters.picture.wires import wires
 
 WIRE_RADIUS = 0.0016  # of the model's size
@@ -35,7 +35,7 @@ class Spots:
 class Scene:
     mesh: Mesh  # scaled to about unit size, standing on z = 0
     normals: Floats  # zero where faces are shaded flat
-    colours: NDArray[np.uint8]
+    colours: Floats  # as amounts of light
     low: NDArray[np.float64]  # the model's lowest corner
     size: float
 
@@ -52,8 +52,11 @@ class Scene:
         ]
         normals = [np.zeros_like(m.vertices) if m.faceted else m.vertex_normals() for m in meshes]
         whole = joined(meshes)
-        whole.vertices[:] = (whole.vertices - low.astype(np.float32)) / np.float32(size)
-        return cls(whole, np.concatenate(normals), np.asarray(whole.colours), low, size)
+        vertices = np.subtract(whole.vertices, low.astype(np.float32), dtype=np.float32, order="C")
+        vertices /= np.float32(size)
+        mesh = Mesh(vertices, np.ascontiguousarray(whole.faces, np.int32))
+        colours = np.ascontiguousarray(linear(np.asarray(whole.colours)))
+        return cls(mesh, np.ascontiguousarray(np.concatenate(normals)), colours, low, size)
 
     def scaled(self, points: NDArray[np.floating]) -> Floats:
         """Points of the model, in the scene."""
@@ -61,13 +64,7 @@ class Scene:
 
     def spots(self, points: Floats, faces: Indices) -> Spots:
         """What the surface is like at `points`, each of which lies on the face given."""
-        ids = self.mesh.faces.take(faces, axis=0)
-        corners = self.mesh.vertices.take(ids, axis=0)
-        flat = unit(area_vectors(corners))
-        spokes = (corners - points[:, None]).astype(np.float32)
-        areas = np.cross(np.roll(spokes, -1, axis=1), np.roll(spokes, 1, axis=1))
-        weights = np.abs(np.einsum("nca,na->nc", areas, flat)) + np.float32(1e-20)
-        weights /= weights.sum(axis=1, keepdims=True)
-        normals = np.einsum("nc,nca->na", weights, self.normals.take(ids, axis=0))
-        colours = np.einsum("nc,nca->na", weights, linear(self.colours.take(ids, axis=0)))
-        return Spots(points, np.ascontiguousarray(unit(normals + flat / 100)), colours)
+        spots = Spots(points, np.empty_like(points), np.empty_like(points))
+        corners, vertices = self.mesh.faces.take(faces, axis=0), self.mesh.vertices
+        blend(points, corners, vertices, self.normals, self.colours, spots.normals, spots.colours)
+        return spots
