@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from voxelife_exporters.markup import xml_text
 from voxelife_exporters.model import Model
 from voxelife_exporters.page import Section
 from voxelife_exporters.staging import Unfit
-from voxelife_exporters.svg import write_svg
+from voxelife_exporters.svg import svg_lines
 
 SHEET = 400  # mm
 STYLE = """
@@ -49,7 +48,7 @@ def write_html(model: Model, path: Path) -> None:
     figures = "".join(
         f"<li><b>{xml_text(n)}</b>{xml_text(what)}</li>" for n, what in page.headlines
     )
-    sections = "\n".join(part for section in page.sections for part in _section(section, model))
+    sections = "\n".join(part for section in page.sections for part in _section(section))
     path.write_text(
         f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>{title}</title>\n'
         f'<meta name="viewport" content="width=device-width">\n<style>{STYLE}</style>\n'
@@ -61,7 +60,7 @@ def write_html(model: Model, path: Path) -> None:
     )
 
 
-def _section(section: Section, model: Model) -> Iterator[str]:
+def _section(section: Section) -> Iterator[str]:
     tag, heading = ("details", "summary") if section.is_folded else ("section", "h2")
     yield f'<{tag} class="wide">' if section.is_wide else f"<{tag}>"
     if section.heading:
@@ -75,7 +74,7 @@ def _section(section: Section, model: Model) -> Iterator[str]:
     if section.pictures:
         yield f'<div class="pictures">{"".join(map(_picture, section.pictures))}</div>'
     if section.sheets:
-        yield f'<div class="sheets">{"".join(_sheet(s, model) for s in section.sheets)}</div>'
+        yield f'<div class="sheets">{"".join(map(_sheet, section.sheets))}</div>'
     if section.rows:
         head, *body = section.rows
         yield f"<table>{_row(head, 'th')}{''.join(_row(row, 'td') for row in body)}</table>"
@@ -93,14 +92,12 @@ def _picture(model: Model) -> str:
     return _image(content.getvalue(), "webp", model.name)
 
 
-def _sheet(sheet: Sheet, model: Model) -> str:
+def _sheet(sheet: Sheet) -> str:
     """A page sizes it at will, so it is drawn small enough to state no scale."""
     shrink = SHEET / np.ptp(sheet.bounds(), axis=0).max()
     sheet = replace(sheet, layers=[moved(layer, np.zeros(2), shrink) for layer in sheet.layers])
-    with TemporaryDirectory() as folder:
-        alone = replace(model, units="mm", recipe="", drawings={"sheet": lambda: Drawing([sheet])})
-        write_svg(alone, path := Path(folder, "sheet.svg"))
-        return _image(path.read_bytes(), "svg+xml", sheet.name)
+    svg = "".join(svg_lines(Drawing([sheet]), "mm", sheet.name))
+    return _image(svg.encode(), "svg+xml", sheet.name)
 
 
 def _image(content: bytes, kind: str, name: str) -> str:

@@ -54,9 +54,10 @@ def on_one_page(sheets: Sequence[Sheet]) -> Sheet:
 
 def moved(layer: DrawingLayer, shift: Line, scale: float = 1) -> DrawingLayer:
     """`layer`, shifted and then scaled."""
+    shifts = {2: shift, 3: np.append(shift, 0)}
 
     def there(line: Line) -> Line:
-        return np.asarray((line + np.append(shift, 0)[: line.shape[-1]]) * scale)
+        return np.asarray((line + shifts[line.shape[-1]]) * scale)
 
     return replace(
         layer,
@@ -70,7 +71,7 @@ def moved(layer: DrawingLayer, shift: Line, scale: float = 1) -> DrawingLayer:
 
 
 def is_closed(line: Line) -> bool:
-    return len(line) > 3 and bool((line[0] == line[-1]).all())
+    return len(line) > 3 and bool(line[0].tolist() == line[-1].tolist())
 
 
 def _together(layers: list[DrawingLayer]) -> DrawingLayer:

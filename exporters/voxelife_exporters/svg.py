@@ -7,42 +7,50 @@ from pathlib import Path
 
 import numpy as np
 
-from voxelife_exporters.drawing import DrawingLayer, Line, Sheet
+from voxelife_exporters.drawing import Drawing, DrawingLayer, Line, Sheet
 from voxelife_exporters.layout import chosen_drawing, is_closed, moved, on_one_page
 from voxelife_exporters.markup import xml_text
-from voxelife_exporters.model import MILLIMETRES, Model
+from voxelife_exporters.model import MILLIMETRES, Model, Units
 from voxelife_exporters.text import identifier
 
 LARGEST_SHEET = 600  # mm; a larger one, such as a building's plan, is drawn to a scale
 CAPITALS = 0.72  # their height, as a share of the font size
+# Only a browser's window heeds this; in print, an editor or a cutter, the page keeps its size.
+# A share of the window would undo the browser's zoom, so it is a width that most windows have.
+FIT_WINDOW = "@media screen { :root { max-width: 1200px; height: auto; margin: auto } }"
 VIEWS = {"plan": [0, 1], "front": [0, 2], "side": [1, 2]}
 
 
 def write_svg(model: Model, path: Path) -> None:
-    drawing = chosen_drawing(model, path)
+    lines = svg_lines(chosen_drawing(model, path), model.units, model.name, model.recipe)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(lines)
+
+
+def svg_lines(drawing: Drawing, units: Units, title: str, recipe: str = "") -> Iterator[str]:
     sheets = [view for sheet in drawing.sheets for view in _flat(sheet)]
-    side = max(np.ptp(sheet.bounds(), axis=0).max() for sheet in sheets) * MILLIMETRES[model.units]
+    side = max(np.ptp(sheet.bounds(), axis=0).max() for sheet in sheets) * MILLIMETRES[units]
     ratio = 1 if drawing.full_size else standard_scale(side / LARGEST_SHEET)
     if ratio > 1:
         sheets = [replace(sheet, name=f"{sheet.name}, 1:{ratio}") for sheet in sheets]
-    page, scale = on_one_page(sheets), MILLIMETRES[model.units] / ratio
+    page, scale = on_one_page(sheets), MILLIMETRES[units] / ratio
     low, high = page.bounds()
     margin = side / ratio / 20
     width, height = (high - low) * scale + 2 * margin
     corner = np.array([low[0] - margin / scale, high[1] + margin / scale])
     pen = 0.1 if drawing.full_size else side / ratio / 1000
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(
-            '<?xml version="1.0" encoding="UTF-8"?>\n<svg xmlns="http://www.w3.org/2000/svg" '
-            'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape" '
-            f'width="{width:.3f}mm" height="{height:.3f}mm" viewBox="0 0 {width:.3f} {height:.3f}" '
-            f'stroke-width="{pen:.3g}" stroke-linejoin="round" fill-rule="evenodd" '
-            'font-family="Helvetica, Arial, sans-serif" text-anchor="middle">\n'
-            f"<title>{xml_text(model.name)}</title>\n<metadata>{xml_text(model.recipe)}</metadata>\n"
-        )
-        for layer in page.layers:
-            file.writelines(_group(moved(layer, -corner, scale)))
-        file.write("</svg>\n")
+    yield (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<svg xmlns="http://www.w3.org/2000/svg" '
+        'xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape" '
+        f'width="{width:.3f}mm" height="{height:.3f}mm" viewBox="0 0 {width:.3f} {height:.3f}" '
+        f'stroke-width="{pen:.3g}" stroke-linejoin="round" fill-rule="evenodd" '
+        'font-family="Helvetica, Arial, sans-serif" text-anchor="middle">\n'
+        f"<title>{xml_text(title)}</title>\n<metadata>{xml_text(recipe)}</metadata>\n"
+        f"<style>{FIT_WINDOW}</style>\n"
+    )
+    for layer in page.layers:
+        yield from _group(moved(layer, -corner, scale))
+    yield "</svg>\n"
 
 
 def standard_scale(least: float) -> int:

@@ -323,7 +323,7 @@ def test_users_words_stay_text(tmp_path):
         node.tag.split("}")[1]
         for node in ElementTree.parse(saved(built, tmp_path / "a.svg")).iter()
     }
-    assert tags == {"svg", "title", "metadata", "g", "path", "text"}
+    assert tags == {"svg", "title", "metadata", "style", "g", "path", "text"}
     assert len(dxfgrabber.readfile(saved(built, tmp_path / "a.dxf")).entities) == 3
     assert trimesh.load(saved(built, tmp_path / "a.3mf")).to_mesh().is_volume
 

@@ -12,6 +12,7 @@ import shapely
 import voxelife as vl
 from housing_limits import Exported
 from solids import centres, reloaded
+from studio import driving
 from voxelife.documents.plans import automaton_sheets, land, plans
 from voxelife.site.entrances import outer_doors, ways_out
 from voxelife.site.scheme import Use
@@ -80,6 +81,21 @@ def test_the_schedule_has_a_row_for_each_flat(surveyed, tmp_path):
         assert [float(row["x"]), float(row["y"])] == pytest.approx(
             middle - surveyed.model.origin[:2]
         )
+
+
+@pytest.mark.skipif(not driving.CHROMIUM, reason="Chromium is not installed")
+def test_plans_fit_a_window_and_print_to_scale(housing, tmp_path):
+    (path,) = housing.save(tmp_path / "a.svg")
+    millimetres = float(ElementTree.parse(path).getroot().get("width").removesuffix("mm"))
+    with driving.chromium() as browser:
+        page, widths = browser.new_page(), {}
+        page.goto(path.as_uri())
+        for medium in ("screen", "print"):
+            page.emulate_media(media=medium)
+            widths[medium] = page.evaluate("document.documentElement.getBoundingClientRect().width")
+    assert (
+        widths["screen"] < 1280 < widths["print"] == pytest.approx(millimetres * 96 / 25.4, abs=1)
+    )
 
 
 def test_plans_number_every_flat_in_red_and_show_scale_and_north(housing, tmp_path):

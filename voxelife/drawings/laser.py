@@ -1,6 +1,7 @@
 """The model as numbered slices, laid out on sheets for a laser cutter."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -52,13 +53,11 @@ def laser_sheets(model: Model, stock: Stock) -> Drawing:
             "drawing.thickness, which is in the recipe's units, or drawing.scale"
         )
     _require_room(np.max([each.size for each in slices], axis=0), stock, model.units)
-    places = shelved([each.size for each in slices], stock)
+    placed = zip(slices, shelved([each.size for each in slices], stock), strict=True)
     edge = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * [stock.width, stock.height]
     sheets: list[Sheet] = []
-    for sheet in range(places[-1][0] + 1):
-        here = [
-            (s, at - s.corner) for s, (on, at) in zip(slices, places, strict=True) if on == sheet
-        ]
+    for sheet, on_it in groupby(placed, lambda pair: pair[1][0]):
+        here = [(each, at - each.corner) for each, (_, at) in on_it]
         cuts = [ring + shift for s, shift in here for p in s.pieces for ring in rings_of(p)[::-1]]
         numbers = [label for s, shift in here for label in _numbers(s, shift, millimetre)]
         layers = [
