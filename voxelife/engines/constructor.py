@@ -22,6 +22,7 @@ from voxelife.pattern import Pattern
 from voxelife.progress import track
 from voxelife.rules.transition import MAX_STATES, Space
 from voxelife.stack import Stack
+from voxelife_exporters.mesh import slabs
 
 USUAL_STATES = 8
 MAX_SITES = 256**3
@@ -114,7 +115,8 @@ class Constructor(Options):
         last, states = self._last_generation, len(self._table)
         ages = np.zeros(self.size[::-1], np.uint32)
         for grid in track(islice(self.grids(pattern), last + 1), "Growing", last + 1):
-            ages = (ages + 1) * (grid > 0)
+            ages += 1
+            ages *= grid > 0
         if not grid.any():
             raise InputError(
                 f"the grid is empty in generation {last:,}; try another seed, table or generation"
@@ -134,16 +136,19 @@ class Constructor(Options):
         """The states at generation 0, 1, 2 and so on, without end."""
         table, edits = np.array(self._table, np.uint8), by_generation(self.edits)
         grid, blocked = self._seeded(pattern), self._blocked()
-        barred = blocked | self._outside(pattern)
+        is_free = ~(blocked | self._outside(pattern))
         for generation in count():
             for edit in edits.get(generation, []):
                 grid[*edit.positions(3).T] = edit.state
-            grid[barred] = 0
+            grid *= is_free
             if self.gravity:
                 for z in range(1, len(grid)):
                     grid[z] *= (grid[z - 1] > 0) | blocked[z - 1]
             yield grid
-            grid = table[grid, _touching(grid)]
+            entries = grid * np.uint16(table.shape[1]) + _touching(grid)
+            grid = np.empty_like(grid)
+            for some in slabs(grid.size):  # so that the widened indices stay in cache
+                table.take(entries.ravel()[some], out=grid.ravel()[some], mode="clip")
 
     def soup_room(self, pattern: Pattern) -> tuple[Space, int | None]:
         return "square", min(self.size[:2])
@@ -194,9 +199,9 @@ def usual_table(states: int) -> tuple[Row, ...]:
 
 def _touching(grid: Grid) -> NDArray[np.uint8]:
     """How many cubes share a face with each cell."""
-    counts = np.zeros_like(grid)
+    counts, cubes = np.zeros_like(grid), (grid > 0).view(np.uint8)
     for axis in range(3):
-        alive, along = np.moveaxis(grid > 0, axis, 0), np.moveaxis(counts, axis, 0)
+        alive, along = np.moveaxis(cubes, axis, 0), np.moveaxis(counts, axis, 0)
         along[1:] += alive[:-1]
         along[:-1] += alive[1:]
     return counts
