@@ -66,10 +66,10 @@ class Truss:
         walls = None if self.walls is None else self.walls[bars]
         return replace(self, bars=self.bars[bars], radii=self.radii[bars], walls=walls)
 
-    def with_bar(self, bar: NDArray[np.intp], radius: float) -> Self:
-        """With one more bar, which is solid."""
-        walls = None if self.walls is None else np.append(self.walls, radius)
-        bars, radii = np.vstack([self.bars, bar]), np.append(self.radii, radius)
+    def with_bars(self, bars: NDArray[np.intp], radii: NDArray[np.float64]) -> Self:
+        """With more bars, which are solid."""
+        walls = None if self.walls is None else np.append(self.walls, radii)
+        bars, radii = np.vstack([self.bars, bars]), np.append(self.radii, radii)
         return replace(self, bars=bars, radii=radii, walls=walls)
 
     def in_tubes(self, tubes: NDArray[np.float64]) -> Self:

@@ -34,6 +34,29 @@ def test_stiffening_adds_one_bar_for_each_mechanism(tmp_path_factory, state, rea
     assert added == before.structure.mechanisms == after.report.facts["bars_added"]
 
 
+@pytest.mark.parametrize("reach", [1, 1.74])
+def test_stiffening_in_patches_does_the_same(tmp_path, monkeypatch, reach):
+    monkeypatch.setattr("voxelife.structure.stiffening.PATCH", 12)
+    state = on_a_slab(np.random.default_rng(0).random((7, 6, 6)) < (0.9 if reach == 1 else 0.3))
+    keys = LINES | TUBE | {"form__reach": reach, "form__links": "lean"}
+    before = build_array(tmp_path, state, **keys).structure
+    after = build_array(tmp_path, state, **keys, structure__stiffen=True).structure
+    assert (after.mechanisms, after.crossings) == (0, before.crossings)
+    assert after.bars - before.bars == before.mechanisms > 50
+
+
+def test_pruning_in_patches_takes_about_as_much(tmp_path, monkeypatch):
+    def pruned():
+        return build_array(tmp_path, np.ones((8, 3, 3)), **LINES, **TUBE, structure__prune=True)
+
+    whole = pruned()
+    monkeypatch.setattr("voxelife.structure.lightening.PATCH", 150)
+    patched = pruned()
+    assert bars_of(patched) != bars_of(whole)
+    assert (patched.structure.mechanisms, patched.truss.pieces) == (0, 1)
+    assert patched.report.facts["bars_pruned"] > 0.9 * whole.report.facts["bars_pruned"] > 30
+
+
 def test_new_bars_keep_clear(tmp_path):
     keys = LINES | TUBE | {"form__reach": 1, "structure__stiffen": True}
     grid = build_array(tmp_path, np.ones((6, 4, 4)), **keys).structure

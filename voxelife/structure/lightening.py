@@ -6,11 +6,15 @@ from numpy.typing import NDArray
 from voxelife.progress import task
 from voxelife.structure.frame import Floats, Frame, Sections, utilisation
 from voxelife.structure.options import Structure
+from voxelife.structure.patches import part_of, patches
 from voxelife.structure.rigidity import Rigidity
 from voxelife.structure.spanning import SPARE, backbone, independent
 from voxelife.truss import Truss
 
-BATCH = 256  # the most bars dropped between one analysis and the next
+BATCH = 256  # the most bars dropped from a patch between one analysis and the next
+# A large truss is pruned in patches of so many bars. Once they spare only a few, as a share of the
+# batch, larger ones are tried, and last the whole.
+PATCH, GROWTH, FEW = 2560, 4, 0.125
 # A bar's redundancy runs from 0, if a mechanism would take its place, to 1. Dropping one with less
 # than this would leave something very near a mechanism.
 REDUNDANT = 0.05
@@ -23,12 +27,13 @@ def worth_keeping(truss: Truss, structure: Structure) -> NDArray[np.intp]:
     frame, rigidity = Frame.of(truss, structure), Rigidity(truss)
     ceiling = max(1.0, np.nan_to_num(frame.utilisation).max() * ROUNDING)
     kept, needed = np.arange(len(truss.bars)), np.zeros(len(truss.bars), bool)
-    batch, setbacks = min(BATCH, len(kept) // 10 + 1), 0
+    batch, setbacks, size = len(kept) // 10 + 1, 0, PATCH
     with task("Pruning"):
-        while setbacks < SETBACKS:
-            dropped = _spare(rigidity, frame, structure.idle, needed[kept], batch)
+        while setbacks < SETBACKS and size < GROWTH * max(len(needed), PATCH):
+            dropped = _spare(rigidity.truss, frame, structure.idle, needed[kept], batch, size)
             if not dropped:
-                break
+                size *= GROWTH
+                continue
             lighter = truss.select(np.delete(kept, dropped))
             tried, slack = Frame.of(lighter, structure), Rigidity(lighter)
             if slack.mechanisms > rigidity.mechanisms or (tried.utilisation > ceiling).any():
@@ -36,19 +41,28 @@ def worth_keeping(truss: Truss, structure: Structure) -> NDArray[np.intp]:
                 batch, setbacks = max(len(dropped) // 2, 1), setbacks + 1
             else:
                 kept, frame, rigidity = np.delete(kept, dropped), tried, slack
+                if len(needed) > PATCH and len(dropped) <= FEW * batch:
+                    size *= GROWTH
     return kept
 
 
 def _spare(
-    rigidity: Rigidity, frame: Frame, idle: float, needed: NDArray[np.bool_], most: int
+    truss: Truss, frame: Frame, idle: float, needed: NDArray[np.bool_], most: int, size: int
 ) -> list[int]:
-    """Idle bars that can all go together, the idlest and most redundant first."""
+    """Idle bars that can all go together: the idlest and most redundant in each patch."""
     forces = np.abs(frame.force)
     shares = (forces / (np.nan_to_num(forces).max() or 1)).round(7)
-    needed = needed | backbone(rigidity.truss, np.argsort(-shares, kind="stable"))
-    bars = np.flatnonzero((shares < idle) & ~needed)
-    stresses = rigidity.self_stresses(most + SPARE)[bars]
-    return [bars[row] for row in independent(stresses, 1 / (shares[bars] + idle / 4), REDUNDANT)]
+    needed = needed | backbone(truss, np.argsort(-shares, kind="stable"))
+    may_go, merits = (shares < idle) & ~needed, 1 / (shares + idle / 4)
+    found = [patch for patch in patches(truss.middles, size) if may_go[patch].any()]
+    spare = []
+    for patch in found:
+        # A bar that its own patch can do without, the whole can too.
+        part = part_of(truss, patch, np.unique(truss.bars[patch]))
+        stresses = Rigidity(part).self_stresses(min(-(-most // len(found)), BATCH) + SPARE)
+        bars, stresses = patch[may_go[patch]], stresses[may_go[patch]]
+        spare += [bars[row] for row in independent(stresses, merits[bars], REDUNDANT)]
+    return spare[:most]
 
 
 def sized(truss: Truss, structure: Structure, tubes: Floats) -> NDArray[np.intp]:

@@ -1,17 +1,24 @@
 """Adding bars until a truss is rigid, and first dropping those that are in each other's way."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.progress import task
 from voxelife.structure.clashes import crossings, keeps_clear, meetings, too_tight
+from voxelife.structure.patches import part_of, patches
 from voxelife.structure.rigidity import Rigidity
 from voxelife.structure.spanning import SPARE, backbone, independent
 from voxelife.truss import Truss
+from voxelife_exporters.mesh import box_round
 
 BATCH = 192  # bars added between one look at the mechanisms and the next
 # How many neighbours of a loose node are tried, and whether the bar must keep clear of the others.
 ATTEMPTS = ((20, True), (80, True), (80, False))
+# A large truss is stiffened in patches of so many nodes, then in ever larger ones, and then whole.
+PATCH, GROWTH = 250, 4
 USEFUL = 1e-9  # the least mean square stretch, in random mechanisms, of a bar worth adding
 IN_LINE = 1.0  # degrees; no bar is ever laid along another
 
@@ -37,30 +44,68 @@ def untangled(truss: Truss, min_angle: float) -> Truss:
 
 def stiffened(truss: Truss, node_radii: NDArray[np.float64], min_angle: float) -> Truss:
     """With a new bar for each mechanism that one can stop. Short bars that keep clear go first."""
-    rigidity = Rigidity(truss)
-    with task("Stiffening", rigidity.mechanisms) as advance:
+    everywhere, size = np.ones(len(truss.nodes), bool), PATCH
+    with task("Stiffening", Rigidity(truss).mechanisms) as advance:
+        while GROWTH * size < len(truss.nodes):
+            for patch in patches(truss.nodes, size):
+                truss = _stiffened_within(truss, patch, node_radii, min_angle, advance)
+            size *= GROWTH
         for neighbours, clear in ATTEMPTS:
-            refused: set[tuple[int, int]] = set()
-            while rigidity.mechanisms:
-                angle = min_angle if clear else None
-                braced = Rigidity(_braced(rigidity, node_radii, neighbours, angle, refused))
-                if braced.mechanisms >= rigidity.mechanisms:
-                    break
-                advance(rigidity.mechanisms - braced.mechanisms)
-                rigidity = braced
+            angle = min_angle if clear else None
+            truss = _rigid(truss, everywhere, node_radii, neighbours, angle, advance)
+    return truss
+
+
+def _stiffened_within(
+    truss: Truss,
+    patch: NDArray[np.intp],
+    node_radii: NDArray[np.float64],
+    min_angle: float,
+    advance: Callable[[int], object],
+) -> Truss:
+    """With bars between the nodes of `patch`, against mechanisms that move no others."""
+    room = node_radii.max() + truss.radii.max()
+    low, high = box_round(truss.nodes[patch])
+    ends = truss.nodes[truss.bars.T]
+    apart = (ends < low - room).all(axis=0) | (ends > high + room).all(axis=0)
+    near = np.flatnonzero(~apart.any(axis=1))
+    nodes = np.union1d(patch, truss.bars[near])
+    part, within = part_of(truss, near, nodes), np.isin(nodes, patch)
+    part = replace(part, feet=np.where(within, part.foot_numbers, 1))
+    part = _rigid(part, within, node_radii[nodes], ATTEMPTS[0][0], min_angle, advance)
+    return truss.with_bars(nodes[part.bars[len(near) :]], part.radii[len(near) :])
+
+
+def _rigid(
+    truss: Truss,
+    within: NDArray[np.bool_],
+    node_radii: NDArray[np.float64],
+    neighbours: int,
+    min_angle: float | None,
+    advance: Callable[[int], object],
+) -> Truss:
+    """With batch after batch of bars between the nodes `within`, for as long as they help."""
+    rigidity, refused = Rigidity(truss), set[tuple[int, int]]()
+    while rigidity.mechanisms:
+        bars = _candidates(rigidity.truss, rigidity.loose, neighbours)
+        bars = bars[within[bars].all(axis=1)]
+        braced = Rigidity(_braced(rigidity, bars, node_radii, min_angle, refused))
+        if braced.mechanisms >= rigidity.mechanisms:
+            break
+        advance(rigidity.mechanisms - braced.mechanisms)
+        rigidity = braced
     return rigidity.truss
 
 
 def _braced(
     rigidity: Rigidity,
+    bars: NDArray[np.intp],
     node_radii: NDArray[np.float64],
-    neighbours: int,
     min_angle: float | None,
     refused: set[tuple[int, int]],
 ) -> Truss:
-    """The truss with one batch of bars more. Those that do not fit are added to `refused`."""
+    """The truss with one batch of `bars` more. Those that do not fit are added to `refused`."""
     truss = rigidity.truss
-    bars = _candidates(truss, rigidity.loose, neighbours)
     bars = bars[[(start, end) not in refused for start, end in bars.tolist()]]
     radii = node_radii[bars].mean(axis=1)
 
@@ -75,7 +120,7 @@ def _braced(
     lengths = np.linalg.norm(truss.nodes[bars[:, 0]] - truss.nodes[bars[:, 1]], axis=1)
     stretches = np.asarray(rigidity.stretching(bars) @ motions)
     for row in independent(stretches, lengths**-6, USEFUL, fits):
-        truss = truss.with_bar(bars[row], radii[row])
+        truss = truss.with_bars(bars[[row]], radii[[row]])
     return truss
 
 
