@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.connectivity import Labels, components
+from voxelife.connectivity import Labels, components, ranges
 from voxelife_exporters.mesh import Mesh, area_vectors, slabs
 
 
@@ -32,11 +32,23 @@ def count_bodies(mesh: Mesh) -> int:
 
 
 def with_voids_filled(mesh: Mesh) -> tuple[Mesh, int]:
-    """`mesh` without its inward shells, and the number of bodies."""
+    """`mesh` without its inward shells or what lay loose in them, and the number of bodies."""
     shells = label_shells(len(mesh.vertices), mesh.faces)
     is_body = shell_volumes(mesh, shells) > 0
+    if 1 < is_body.sum() < len(is_body):
+        is_body &= ~_in_a_void(mesh, shells, is_body)
     vertices, faces = only(mesh.vertices, mesh.faces, is_body[shells])
     return Mesh(vertices, faces, faceted=mesh.faceted), int(is_body.sum())
+
+
+def _in_a_void(mesh: Mesh, shells: Labels, is_body: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    from manifold3d import Manifold, Mesh64
+
+    vertices, faces = only(mesh.vertices, mesh.faces, ~is_body[shells])
+    voids = Manifold(Mesh64(vertices.astype(np.float64), faces[:, ::-1].astype(np.uint64, "C")))
+    points = np.empty((len(is_body), 3))
+    points[shells] = mesh.vertices
+    return np.array(voids.winding_number(points)).astype(bool)
 
 
 def only(
@@ -47,3 +59,17 @@ def only(
         return vertices, faces
     numbers = np.cumsum(kept, dtype=np.int32) - np.int32(1)
     return vertices.compress(kept, axis=0), numbers[faces.compress(kept[faces[:, 0]], axis=0)]
+
+
+def each_shell(mesh: Mesh) -> list[Mesh]:
+    """The shells as meshes of their own, those with most vertices first."""
+    shells = label_shells(len(mesh.vertices), mesh.faces)
+    of_faces, sizes = shells[mesh.faces[:, 0]], np.bincount(shells)
+    order = np.argsort(shells, kind="stable")
+    numbers = np.empty(len(shells), np.int32)
+    numbers[order] = ranges(0 * sizes, sizes)
+    vertices = np.split(mesh.vertices[order], sizes.cumsum()[:-1])
+    faces = numbers[mesh.faces[np.argsort(of_faces, kind="stable")]]
+    pairs = zip(vertices, np.split(faces, np.bincount(of_faces).cumsum()[:-1]), strict=True)
+    meshes = (Mesh(*pair, faceted=mesh.faceted) for pair in pairs)
+    return sorted(meshes, key=lambda shell: -len(shell.vertices))

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.meshes.slicing import islands
+
 if TYPE_CHECKING:
-    from manifold3d import Manifold
+    from manifold3d import CrossSection, Manifold
     from shapely.geometry.base import BaseGeometry as Geometry
 
 CHOICES = 5  # places tried for each cut
@@ -63,26 +65,23 @@ def pegs_on(
         + [shapely.box(-far, c - wall, far, c + wall + diameter) for c in cuts[axis - 1]]
     )
     for cut in cuts[axis]:
-        faces = list(shapely.get_parts(_section(upright, cut) - keep_off))
+        faces = list(shapely.get_parts(shapely.difference(islands(upright.slice(cut)), keep_off)))
         for length in np.multiply(SHORTER, diameter):
             depths = cut + np.linspace(-wall, length + wall, 5)
-            solid = shapely.intersection_all([_section(upright, depth) for depth in depths])
-            spots = [list(_spots(face & solid, diameter, wall)) for face in faces]
+            tree = shapely.STRtree(islands(_common(upright, depths)))
+            rooms = (shapely.union_all(tree.geometries[tree.query(face)]) & face for face in faces)
+            spots = [list(_spots(room, diameter, wall)) for room in rooms]
             for x, y, radius in (spot for found in spots for spot in found):
                 at = np.array([x, y, cut]) @ facing(axis)
                 yield Peg(axis, (at[0], at[1], at[2]), radius, float(length))
             faces = [face for face, found in zip(faces, spots, strict=True) if not found]
 
 
-def _section(upright: "Manifold", height: float) -> "Geometry":
-    import shapely
+def _common(upright: "Manifold", heights: NDArray[np.float64]) -> "CrossSection":
+    """What is solid at all these heights."""
+    from manifold3d import CrossSection, OpType
 
-    region: Geometry = shapely.Polygon()
-    for outline in upright.slice(height).to_polygons():
-        region ^= shapely.make_valid(
-            shapely.Polygon(outline), method="structure", keep_collapsed=False
-        )
-    return region
+    return CrossSection.batch_boolean([upright.slice(z) for z in heights], OpType.Intersect)
 
 
 def _spots(room: "Geometry", diameter: float, wall: float) -> Iterator[tuple[float, float, float]]:
@@ -90,10 +89,10 @@ def _spots(room: "Geometry", diameter: float, wall: float) -> Iterator[tuple[flo
     import shapely
 
     for _ in range(PEGS_A_FACE):
-        islands = [part for part in shapely.get_parts(room) if part.area > 0]
-        if not islands:
+        parts = [part for part in shapely.get_parts(room) if part.area > 0]
+        if not parts:
             return
-        ray = max(shapely.maximum_inscribed_circle(islands, diameter / 50), key=lambda r: r.length)
+        ray = max(shapely.maximum_inscribed_circle(parts, diameter / 50), key=lambda r: r.length)
         radius = min(diameter / 2, ray.length - wall)
         if radius < THINNEST * diameter / 2:
             return

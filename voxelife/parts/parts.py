@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife.meshes.booleans import as_solid, rounded_off
-from voxelife.meshes.shells import label_shells, only
+from voxelife.meshes.shells import each_shell
 from voxelife.parts.cuts import Peg, cuts_along, facing, parts_along, pegs_on
 from voxelife.printer import Printer
 from voxelife.progress import track
@@ -130,15 +130,13 @@ def _cut(
     solid: "Manifold", cuts: list[list[float]], pegs: list[Peg], clearance: float
 ) -> list[Part] | None:
     """The parts in order, or None if one could not be made valid."""
-    from manifold3d import Manifold
-
     blocks: dict[tuple[int, ...], Manifold] = {(): solid}
     for axis in range(3):
-        for box in list(blocks):
-            rest = blocks.pop(box)
-            for number, cut in enumerate(cuts[axis]):
-                rest, blocks[*box, number] = rest.split_by_plane(tuple(np.eye(3)[axis]), cut)
-            blocks[*box, len(cuts[axis])] = rest
+        blocks = {
+            (*box, number): length
+            for box, block in blocks.items()
+            for number, length in enumerate(_lengths(block, axis, cuts[axis]))
+        }
     for peg in pegs:
         lower = np.array(
             [
@@ -155,8 +153,17 @@ def _cut(
         if not blocks[box].is_empty():
             if (made := rounded_off(blocks[box])) is None:
                 return None
-            parts += [Part(mesh, box) for mesh in _bodies(made[0])]
+            parts += [Part(mesh, box) for mesh in each_shell(made[0])]
     return parts
+
+
+def _lengths(solid: "Manifold", axis: int, cuts: list[float]) -> "list[Manifold]":
+    """What lies between the cuts. The middle one is made first, so that the rest are cheap."""
+    if not cuts:
+        return [solid]
+    middle = len(cuts) // 2
+    beyond, before = solid.split_by_plane(tuple(np.eye(3)[axis]), cuts[middle])
+    return _lengths(before, axis, cuts[:middle]) + _lengths(beyond, axis, cuts[middle + 1 :])
 
 
 def _pin(peg: Peg, clearance: float) -> "Manifold":
@@ -169,15 +176,6 @@ def _pin(peg: Peg, clearance: float) -> "Manifold":
         (0, 0, -root)
     )
     return pin.transform(np.column_stack([facing(peg.axis).T, peg.at]))
-
-
-def _bodies(mesh: Mesh) -> list[Mesh]:
-    shells = label_shells(len(mesh.vertices), mesh.faces)
-    largest_first = np.argsort(-np.bincount(shells), kind="stable")
-    return [
-        Mesh(*only(mesh.vertices, mesh.faces, shells == shell), faceted=True)
-        for shell in largest_first
-    ]
 
 
 def _table(parts: list[Part]) -> Columns:
