@@ -12,7 +12,7 @@ from voxelife.forms.bars import Links, find_bars
 from voxelife.forms.shape import Commission, Shape
 from voxelife.forms.tubes.solid import tube_solid
 from voxelife.options import Options
-from voxelife.placement.scale import Length, rounded
+from voxelife.placement.scale import SHORTEST, Length, as_length, rounded
 from voxelife.placement.site import Site
 from voxelife.stack import Stack
 from voxelife.structure.feet import find_feet
@@ -72,9 +72,9 @@ class Trussed(Options):
             )
         return self.replace(
             reach=self.reach or TOUCHING[site.stack.lattice],
-            radius=radius,
-            end_radius=self.end_radius or (radius / 2 if varies else None),
-            precision=self.precision or 10.0 ** np.floor(np.log10(cell / 100)),
+            radius=as_length(radius, "tubes"),
+            end_radius=self.end_radius or (as_length(radius / 2, "tubes") if varies else None),
+            precision=self.precision or max(10.0 ** np.floor(np.log10(cell / 100)), SHORTEST),
         )
 
     def in_tubes_of(self, structure: Structure | None) -> Self:

@@ -14,7 +14,15 @@ from voxelife.placement.bends import CLEARANCE, MOST_TURN, Bendable, require_eno
 from voxelife.placement.guide import Guide
 from voxelife.placement.guide_file import read_guide
 from voxelife.placement.ring import ROOMY
-from voxelife.placement.scale import SKIN, Coordinate, Length, fitted_cell, rounded, triple
+from voxelife.placement.scale import (
+    SKIN,
+    Coordinate,
+    Length,
+    as_length,
+    fitted_cell,
+    rounded,
+    triple,
+)
 from voxelife.placement.site import Points, Site, Triple, origin_for, plan_box, unrolled
 from voxelife.stack import Stack
 from voxelife.wording import figure
@@ -69,7 +77,7 @@ class Curve(Bendable):
     def resolved(self, stack: Stack, units: Units) -> Self:
         corners = self.corners
         if corners == "tight" or (corners is None and len(self.points) > FEW_POINTS):
-            corners = ROOMY * self._tightest_corner(stack)
+            corners = as_length(ROOMY * self._tightest_corner(stack), "corners")
         guide = _guide(self.points, corners)[0]
         tightness = max(self._tightness(stack, guide, (1, 1, 1)).max(), 1e-12)
         fitted = fitted_cell(guide.length / stack.shape[0], 1 / (ROOMY * tightness), units)

@@ -9,7 +9,16 @@ from pydantic import Field
 from voxelife.errors import InputError
 from voxelife.options import Options
 from voxelife.placement.bends import CLEARANCE, MOST_TURN
-from voxelife.placement.scale import SKIN, CellSize, Length, desk_cell, fitted_cell, rounded, triple
+from voxelife.placement.scale import (
+    SKIN,
+    CellSize,
+    Length,
+    as_length,
+    desk_cell,
+    fitted_cell,
+    rounded,
+    triple,
+)
 from voxelife.placement.site import Points, Site, plan_box
 from voxelife.stack import Stack
 from voxelife_exporters.model import Units
@@ -41,7 +50,8 @@ class Cylinder(Options):
             across = 2 * max(1 / turn, reach) + stack.shape[1]
             cell = desk_cell(max(across, stack.shape[0]), units)
         width, depth, _ = triple(cell)
-        return self.replace(cell=cell, radius=self.radius or max(width / turn, reach * depth))
+        radius = self.radius or max(width / turn, reach * depth)
+        return self.replace(cell=cell, radius=as_length(radius, "a radius"))
 
     def site(self, stack: Stack) -> Site:
         columns, radius = stack.shape[2], self.radius or 1.0

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from voxelife.errors import InputError
 from voxelife.placement.bends import Bendable, require_enough_layers
-from voxelife.placement.scale import Length, desk_cell, fitted_cell, rounded, triple
+from voxelife.placement.scale import Length, as_length, desk_cell, fitted_cell, rounded, triple
 from voxelife.placement.site import Points, Site, Triple
 from voxelife.stack import Stack
 from voxelife_exporters.model import Units
@@ -52,7 +52,7 @@ class Ring(Bendable):
             )
         sides = triple(cell)
         radius = self.radius or max(sides[2] / turn, ROOMY * self._smallest_radius(stack, sides))
-        return self.replace(cell=cell, radius=radius)
+        return self.replace(cell=cell, radius=as_length(radius, "a radius"))
 
     def site(self, stack: Stack) -> Site:
         layers, cell, radius = stack.shape[0], triple(self.cell), self.radius or 1.0

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from voxelife.errors import InputError
 from voxelife.placement.site import Triple
 from voxelife_exporters.model import MILLIMETRES, Units
 
@@ -14,7 +15,8 @@ FINEST_PRINTABLE_CELL = 1.0  # mm; necks are about half a cell, and a nozzle is 
 SKIN = 1.0  # cells; no form reaches farther from a cell's centre within its layer
 
 Coordinate = Annotated[float, Field(ge=-1e12, le=1e12)]
-Length = Annotated[float, Field(ge=1e-7, le=1e7)]
+SHORTEST, LONGEST = 1e-7, 1e7
+Length = Annotated[float, Field(ge=SHORTEST, le=LONGEST)]
 CellSize = Annotated[
     Length | tuple[Length, Length, Length] | None,
     Field(
@@ -36,11 +38,19 @@ def desk_cell(cells_across: float, units: Units) -> float:
 
 def fitted_cell(spacing: float, room: float, units: Units) -> float:
     """As wide as the layers are far apart, if a bend leaves that much `room` for each cell."""
-    return (
-        min(spacing, room)
-        if room >= spacing
-        else max(room, FINEST_PRINTABLE_CELL / MILLIMETRES[units])
-    )
+    finest = FINEST_PRINTABLE_CELL / MILLIMETRES[units]
+    # A bend that only unprintable cells would fit is refused, unless the layers are as fine.
+    return as_length(min(spacing, max(room, finest * (spacing >= finest))), "cells")
+
+
+def as_length(value: float, what: str) -> float:
+    """A size that voxelife chose, if a recipe could state it."""
+    if not SHORTEST <= value <= LONGEST:
+        raise InputError(
+            f"this size of model would need {what} of {value:.3g}, but lengths run from "
+            f"{SHORTEST:g} to {LONGEST:g}; scale it {'up' if value < SHORTEST else 'down'}"
+        )
+    return value
 
 
 def rounded(value: float, figures: int, *, up: bool) -> float:
