@@ -3,6 +3,7 @@
 import numpy as np
 
 from voxelife.meshes.booleans import fused
+from voxelife.placement.site import Points
 from voxelife.progress import task
 from voxelife.truss import Truss
 from voxelife_exporters.mesh import Mesh
@@ -12,6 +13,7 @@ TRIES = 2
 # Bars on a lattice meet in exactly shared planes, which a union turns into slivers. So each is
 # rolled about its axis by its own angle, and is thinner by its own share of this.
 PLAY = 0.02
+BALL_CORE = 0.92  # of its radius; the flat faces of a ball come this near its centre
 
 
 def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
@@ -20,8 +22,7 @@ def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
     from scipy.spatial.transform import Rotation
 
     prism, ball = Manifold.cylinder(1, 1, 1, SIDES), Manifold.sphere(1, 12)
-    starts, ends = truss.nodes[truss.bars.T]
-    along = (ends - starts) / truss.lengths[:, None]
+    along, (starts, ends) = truss.directions, _just_within_the_balls(truss)
     for attempt in range(TRIES):
         random = np.random.default_rng(attempt)
         u = np.cross(along, random.normal(size=along.shape))
@@ -36,3 +37,10 @@ def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
         if solid:
             return solid
     return None
+
+
+def _just_within_the_balls(truss: Truss) -> Points:
+    """The ends of the prisms. At the centres, they would all cut each other to no purpose."""
+    room = (BALL_CORE * truss.node_radii[truss.bars.T]) ** 2 - truss.radii**2
+    setbacks = np.minimum(0.95 * np.sqrt(room.clip(0)), 0.4 * truss.lengths) * [[1], [-1]]
+    return np.asarray(truss.nodes[truss.bars.T] + setbacks[..., None] * truss.directions)
