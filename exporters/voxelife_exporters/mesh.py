@@ -60,12 +60,6 @@ class Mesh:
 
         return sum(in_parallel(within, slabs(len(self.faces), 16 * SLAB)))
 
-    def faces_round_vertices(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """`faces, starts`, where `faces[starts[v] : starts[v + 1]]` are those that use vertex v."""
-        corners = self.faces.ravel()
-        counts = np.bincount(corners, minlength=len(self.vertices))
-        return np.argsort(corners, kind="stable") // 3, np.append(0, counts.cumsum())
-
     def vertex_normals(self) -> NDArray[np.float32]:
         """Unit normals, each the mean of the faces round a vertex, weighted by area."""
         bottom, top = self.bounds()[:, 2]

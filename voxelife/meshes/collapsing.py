@@ -87,8 +87,8 @@ def _least(quadric: Quadrics, near: Point) -> Point:
 def choose(
     vertices: Vertices,
     faces: Faces,
-    users: NDArray[np.intp],
-    starts: NDArray[np.intp],
+    users: NDArray[np.int32],
+    starts: NDArray[np.int32],
     edges: Faces,
     meetings: Vertices,
     most: int,
@@ -137,7 +137,7 @@ def _after(faces: Faces, face: int, vertex: int) -> int:
 def _harm(
     vertices: Vertices,
     faces: Faces,
-    around: NDArray[np.intp],
+    around: NDArray[np.int32],
     moved: int,
     partner: int,
     to: Point,

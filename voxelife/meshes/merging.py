@@ -11,8 +11,18 @@ def merged_by_position(
 ) -> Mesh:
     """The mesh of `faces`, which are by default the consecutive triples of `corners`."""
     # Adding zero turns −0 into 0, so that equal positions have equal bits.
-    x, y, z = (corners + np.float32(0)).view(np.uint32).T.astype(np.uint64)
-    plan = np.unique(x << np.uint64(32) | y, return_inverse=True)[1].astype(np.uint64)
-    _, first, number = np.unique(plan << np.uint64(32) | z, return_index=True, return_inverse=True)
-    merged = number.reshape(-1, 3) if faces is None else number[faces]
-    return Mesh(corners[first], merged.astype(np.int32))
+    corners = corners + np.float32(0)
+    x, y, z = corners.view(np.uint32).T
+    numbers = _ranks(_ranks(x, y), z).view(np.int32)
+    vertices = np.empty((numbers.max(initial=-1) + 1, 3), np.float32)
+    vertices[numbers] = corners
+    return Mesh(vertices, numbers.reshape(-1, 3) if faces is None else numbers[faces])
+
+
+def _ranks(first: NDArray[np.uint32], second: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """Each pair's place among the different ones, in half the memory that `np.unique` takes."""
+    keys = first.astype(np.uint64) << np.uint64(32) | second
+    order = np.argsort(keys)
+    keys, ranks = keys[order], np.zeros(len(keys), np.uint32)
+    ranks[order[1:]] = np.cumsum(keys[1:] != keys[:-1], dtype=np.uint32)
+    return ranks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.meshes.sampling import BAND, Grid, Sampler
+from voxelife.meshes.sampling import BAND, Depths, Grid, Sampler
 from voxelife.progress import task
 from voxelife.wording import figure
 from voxelife_exporters.mesh import Mesh
@@ -31,8 +31,6 @@ class Neck:
 
 def thinnest_neck(mesh: Mesh, volume: float, pieces: int) -> Neck:
     """For a piece with no neck, its own thickest place counts as one."""
-    from scipy.ndimage import distance_transform_edt
-
     bounds = mesh.bounds()
     step = max(
         np.cbrt(volume / SAMPLES_WITHIN), np.cbrt(np.ptp(bounds, axis=0).prod() / MOST_SAMPLES)
@@ -42,9 +40,7 @@ def thinnest_neck(mesh: Mesh, volume: float, pieces: int) -> Neck:
     with task("Looking for necks"):
         sampler = Sampler(mesh, grid)
         depths = sampler.depths(0, grid.shape[0])
-        core = depths >= BAND
-        # Past the band in which depths are exact, count the samples to its edge.
-        depths += np.maximum(distance_transform_edt(core) - 1, 0)
+        _deepen(depths)
         inside = np.flatnonzero(depths > 0)
         if not len(inside):
             return Neck(0.0, tuple(mesh.vertices[0].tolist()), 2 * step)
@@ -64,6 +60,18 @@ def thinnest_neck(mesh: Mesh, volume: float, pieces: int) -> Neck:
     sample = np.array(np.unravel_index(site, grid.shape))
     x, y, z = grid.to_world(sample).tolist()
     return Neck(2 * sampler.distance(sample) * grid.step, (x, y, z), 1.5 * grid.step)
+
+
+def _deepen(depths: Depths) -> None:
+    """Past the band in which depths are exact, count the samples to its edge."""
+    from scipy.ndimage import distance_transform_edt
+
+    if (is_core := depths >= BAND).any():
+        # Its own distances would be of the whole box, at 40 bytes a sample.
+        edges = distance_transform_edt(is_core, return_distances=False, return_indices=True)
+        core = np.nonzero(is_core)
+        steps = [edge[core] - along for edge, along in zip(edges, core, strict=True)]
+        depths[core] += np.linalg.norm(steps, axis=0) - 1
 
 
 def _between(one: NDArray[np.intp], other: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from voxelife.meshes.collapsing import Flags, Quadrics, choose, price, quadrics_of
 from voxelife.meshes.crossings import GRAZING, crossing_triangles
+from voxelife.meshes.fans import faces_round_vertices
 from voxelife.meshes.merging import merged_by_position
 from voxelife.meshes.overhangs import mid_air_starts
 from voxelife.meshes.shells import label_shells, shell_volumes
@@ -85,11 +86,12 @@ def _collapsed(draft: Draft, goal: Goal) -> Draft:
 def _round(draft: Draft, goal: Goal, share: float) -> Draft:
     mesh, corners = draft.mesh, draft.mesh.faces.ravel()
     edges = np.column_stack([corners, np.roll(mesh.faces, -1, axis=1).ravel()])
-    edges = edges[(edges[:, 0] < edges[:, 1]) & ~draft.held[edges].any(axis=1)]
+    edges = edges[edges[:, 0] < edges[:, 1]]
+    edges = edges[~(draft.held[edges[:, 0]] | draft.held[edges[:, 1]])]
     errors, ranks, meetings = price(mesh.vertices, edges, draft.quadrics, draft.grounded)
     queue = np.flatnonzero(errors <= goal.error)
     queue = queue[np.argsort(ranks[queue], kind="stable")[: int(share * len(edges)) + 1]]
-    users, starts = mesh.faces_round_vertices()
+    users, starts = faces_round_vertices(mesh)
     most = (len(mesh.faces) - goal.triangles + 1) // 2
     queue = queue[
         choose(
@@ -114,7 +116,8 @@ def _round(draft: Draft, goal: Goal, share: float) -> Draft:
     quadrics[numbers[stays]] += draft.quadrics[goes]
     grounded[numbers[stays]] |= draft.grounded[goes]
     faces = numbers[mesh.faces]
-    faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+    a, b, c = faces.T
+    faces = faces[(a != b) & (b != c) & (c != a)]
     smaller = Mesh(vertices, faces, faceted=mesh.faceted)
     return Draft(smaller, quadrics, grounded, draft.held[kept], numbers[draft.heirs])
 

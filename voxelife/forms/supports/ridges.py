@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from voxelife.forms.surface.marching import CLEARANCE
 from voxelife.forms.surface.weld import Surface
+from voxelife.meshes.fans import faces_round_vertices
 from voxelife.meshes.vectors import cross, dot, minus, point
 from voxelife_exporters.mesh import Mesh
 from voxelife_exporters.speed.compiling import jitted
@@ -19,7 +20,7 @@ RELUCTANCE = 0.01  # overhanging area that a slide over a whole edge must save
 
 def sharpen(surface: Surface, degrees: float) -> None:
     """Slide the points of a surface, marched with height first, so that fewer faces overhang."""
-    users, starts = Mesh(surface.points, surface.faces).faces_round_vertices()
+    users, starts = faces_round_vertices(Mesh(surface.points, surface.faces))
     _slide(surface.points, surface.faces, users, starts, np.sin(np.radians(degrees)))
 
 
@@ -27,8 +28,8 @@ def sharpen(surface: Surface, degrees: float) -> None:
 def _slide(
     points: NDArray[np.float32],
     faces: NDArray[np.int32],
-    users: NDArray[np.intp],
-    starts: NDArray[np.intp],
+    users: NDArray[np.int32],
+    starts: NDArray[np.int32],
     limit: float,
 ) -> None:
     restless = np.ones(len(points), np.bool_)
@@ -55,7 +56,7 @@ def _slide(
 
 @jitted
 def _overhang(
-    points: NDArray[np.float32], faces: NDArray[np.int32], around: NDArray[np.intp], limit: float
+    points: NDArray[np.float32], faces: NDArray[np.int32], around: NDArray[np.int32], limit: float
 ) -> float:
     """The area of the faces that overhang, counting those that do so badly up to twice."""
     total = 0.0
