@@ -6,6 +6,7 @@ import numpy as np
 
 from voxelife.meshes.merging import merged_by_position
 from voxelife.meshes.shells import count_bodies, with_voids_filled
+from voxelife.meshes.slivers import without_slivers
 from voxelife.meshes.solid import inspect_solid
 from voxelife_exporters.mesh import Mesh
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 # Of the largest coordinate. Single precision resolves 1e-7, and slivers thinner than a few such
 # steps would collapse; each try removes coarser ones.
 SLIVERS = (2e-7, 1e-6, 4e-6, 2e-5)
-MOST_FLIPS = 200
 
 
 def fused(solids: "list[Manifold]") -> tuple[Mesh, int] | None:
@@ -30,7 +30,7 @@ def rounded_off(solid: "Manifold", *, fill_voids: bool = True) -> tuple[Mesh, in
     solid = solid.as_original()
     reach = float(np.abs(solid.bounding_box()).max())
     for sliver in SLIVERS:
-        mesh = _without_flat_faces(as_mesh(solid.simplify(sliver * reach)))
+        mesh = without_slivers(as_mesh(solid.simplify(sliver * reach)), SLIVERS[0] * reach)
         mesh, bodies = with_voids_filled(mesh) if fill_voids else (mesh, count_bodies(mesh))
         if inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid:
             return mesh, bodies
@@ -47,17 +47,3 @@ def as_mesh(solid: "Manifold") -> Mesh:
     mesh = solid.to_mesh64()
     vertices = np.array(mesh.vert_properties[:, :3], np.float32)
     return Mesh(vertices, np.array(mesh.tri_verts, np.int32), faceted=True)
-
-
-def _without_flat_faces(mesh: Mesh) -> Mesh:
-    """Where rounding has put a face's corners in line, its long side is flipped to part it."""
-    faces, corners = mesh.faces, mesh.corners().astype(np.float64)
-    sides = np.roll(corners, -1, axis=1) - corners
-    for face in np.flatnonzero(~np.cross(sides[:, 0], sides[:, 1]).any(axis=1))[:MOST_FLIPS]:
-        points = mesh.vertices[faces[face]]
-        longest = np.linalg.norm(np.roll(points, -1, axis=0) - points, axis=1).argmax()
-        a, b, middle = np.roll(faces[face], -longest)
-        for other, corner in np.argwhere((faces == b) & (np.roll(faces, -1, axis=1) == a)):
-            far = faces[other, corner - 1]
-            faces[face], faces[other] = (middle, a, far), (b, middle, far)
-    return mesh

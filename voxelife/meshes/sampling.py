@@ -99,7 +99,10 @@ def _stamp(
                     low, high = max(low, pierced - spread), min(high, pierced + spread)
                     turns = _turn(a, b, z, x), _turn(b, c, z, x), _turn(c, a, z, x)
                     if min(turns) > 0 or max(turns) < 0:
-                        entries[z, x, math.ceil(pierced)] += 1 if normal[2] < 0 else -1
+                        within = min(max(pierced, first + BAND), last - BAND)
+                        entries[z, x, math.ceil(within)] += 1 if normal[2] < 0 else -1
+                if low > high:
+                    continue  # for a face seen edge on, they may be past what an integer holds
                 for y in _within(low, high, columns):
                     height = (off + normal[2] * (y - a[2])) / area
                     if height * height < squared[z, x, y]:

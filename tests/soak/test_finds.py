@@ -1,0 +1,77 @@
+"""Each kind of failure that the soak, or reading its refusals, has brought to light."""
+
+import numpy as np
+import pytest
+
+import voxelife as vl
+from soak.judge import Solid, read_corners
+from solids import build_array, centres
+from voxelife.errors import InputError
+from voxelife.meshes.sampling import Grid, Sampler
+from voxelife.meshes.slivers import without_slivers
+from voxelife_exporters.mesh import Mesh
+
+
+def judged(design, path):
+    design.save(path)
+    solid = Solid(read_corners(path))
+    assert solid.faults() == {}
+    assert solid.pieces == design.report.pieces
+    return solid
+
+
+def test_a_sliver_that_is_not_quite_flat_is_flipped_away():
+    # A tetrahedron with a point a hair off one side, and a sliver between the two.
+    points = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [0.5, 1e-8, 0]], np.float32)
+    faces = np.array([[0, 2, 4], [4, 2, 1], [0, 4, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]], np.int32)
+    assert Solid(Mesh(points, faces).corners().round(7)).faults() == {"flat triangles": 1}
+    mended = without_slivers(Mesh(points, faces), 2e-7)
+    assert Solid(mended.corners().round(7)).faults() == {}
+    assert mended.volume() == pytest.approx(1 / 6)
+
+
+def test_a_base_leaves_no_triangle_that_the_digits_of_an_obj_flatten(tmp_path):
+    keys = {
+        "seed.pattern": "r-pentomino",
+        "engine.layers": 20,
+        "form.detail": 2,
+        "repair.base": True,
+        "placement": {"kind": "ring", "arc": 180, "twist": 16.4, "taper": 1.66},
+    }
+    solid = judged(vl.build(vl.Recipe.load(None, keys)), tmp_path / "based.obj")
+    sides = np.roll(solid.corners, 1, axis=1) - solid.corners
+    areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+    assert (areas / np.linalg.norm(sides, axis=2).max(axis=1)).min() > 1e-7
+
+
+@pytest.mark.parametrize("prisms", [0, 6000])
+def test_a_node_in_a_filled_pocket_goes_with_it(tmp_path, monkeypatch, prisms):
+    monkeypatch.setattr("voxelife.forms.tubes.solid.PRISM_PARTS", prisms)
+    state = np.pad(np.pad([[[1]]], 2), 1, constant_values=1)
+    design = build_array(tmp_path, state, form={"kind": "truss", "reach": 1, "radius": 0.7})
+    solid = judged(design, tmp_path / "caged.stl")
+    assert solid.pieces == 1
+    assert solid.holds(centres(design)).all()
+
+
+def test_a_default_length_out_of_bounds_is_not_blamed_on_a_key(tmp_path):
+    bar = np.ones((20, 2, 2))
+    with pytest.raises(InputError, match=r"would need tubes of 2.6e-08.*scale it up"):
+        build_array(tmp_path, bar, form__kind="truss", placement__cell=2e-7)
+    with pytest.raises(InputError, match=r"would need a radius of .*scale it down"):
+        build_array(tmp_path, bar, placement__kind="ring", placement__cell=1e7)
+    small = build_array(tmp_path, bar, form__kind="truss", placement__cell=3e-6)
+    assert small.recipe.form.precision == 1e-7
+
+
+def test_cells_shrink_to_fit_a_bend_whose_layers_are_already_fine():
+    keys = {"engine.layers": 30, "form.detail": 1, "placement": {"kind": "ring", "radius": 4}}
+    assert vl.build(vl.Recipe.load(None, keys)).recipe.placement.cell < 4 * 2 * np.pi / 30
+
+
+def test_sampling_a_face_that_is_edge_on_but_for_rounding():
+    points = np.array([[0, 0, 0], [4, 0, 4], [0, 4, 1e-30], [0, 0, 4]], np.float32)
+    mesh = Mesh(points, np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]], np.int32))
+    grid = Grid(np.array([0, -0.523, -2.541]), 0.125, (40, 44, 60))
+    inside = Sampler(mesh, grid).depths(0, 40)[1:] > 0
+    assert inside.sum() * 0.125**3 == pytest.approx(mesh.volume(), rel=0.1)
