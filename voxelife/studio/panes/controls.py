@@ -78,7 +78,11 @@ class Control:
             give(self._other, "display-value", str(shown) if is_listed else "your own")
             self._put(self._other, shown if is_listed else None)
         elif self._other and not self._waiting:  # or a slider would be pulled back in mid-drag
-            self._put(self._other, resolved if value is None else value)
+            shown = resolved if value is None else value
+            if isinstance(self._other, ui.slider) and shown is not None:
+                # A slider would clamp it too, and report that as the user's own choice.
+                shown = min(max(shown, self._other.min), self._other.max)
+            self._put(self._other, shown)
 
     def _hint(self, automatic: str) -> str:
         """What an empty field shows."""
