@@ -82,6 +82,12 @@ class RecipeText(str):
 
     folder: Path
 
+    @classmethod
+    def of(cls, text: str, folder: Path) -> Self:
+        marked = cls(text)
+        marked.folder = folder
+        return marked
+
 
 def beside_recipe(path: object) -> object:
     """Paths in a recipe file are relative to that file; others, to the working folder."""

@@ -48,6 +48,11 @@ def parse_overrides(settings: Iterable[str] | None) -> Keys:
     return overrides
 
 
+def parse_value(text: str) -> object:
+    """What `text` stands for after the = of a setting."""
+    return parse_overrides([f"value={text}"])["value"]
+
+
 def spelt_out(keys: Mapping[str, Any]) -> Keys:
     """`form = "blocks"` as `form.kind`, and likewise for each section that has a main key."""
     return dict(keys) | {
@@ -73,8 +78,7 @@ def tidied(value: object, folder: Path | None) -> Any:
     if isinstance(value, str) and len(value) < 1000 and _ESCAPED_PATH.fullmatch(value):
         raise InputError(f"a backslash has turned this path into {value!r}; {WINDOWS_PATH}")
     if isinstance(value, str) and folder is not None:
-        value = RecipeText(value)
-        value.folder = folder
+        return RecipeText.of(value, folder)
     return value
 
 

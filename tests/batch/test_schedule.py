@@ -22,6 +22,8 @@ def read(tmp_path, text, encoding="utf-8"):
         f"```csv\n{CLEAN}Total,,0.65,\n```".replace(" ", "\N{NO-BREAK SPACE}"),
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN + "\x1a",
+        CLEAN.replace("base\n", "base\n---,,-,:-:\n"),
         CLEAN.replace(",", ";").replace("0.", "0,").replace("true", "TRUE"),
         "sep=\t\n" + CLEAN.replace(",", "\t"),
         "Towers, second try\n,,,\n" + CLEAN.replace("\n", ",\n\n").replace(",", " , "),
@@ -42,6 +44,8 @@ def test_as_people_save_it(tmp_path, text):
         ("rule,engine.rule\na,b\n", "two columns"),
         ("name,engine.size\na,[3,4]\n", "line 2 has '4]' in column 3"),
         ("name;layers\na;1.200\n", "line 2: 1.200 may have decimals or thousands"),
+        ('name,layers\na,"1,200"\n', "write 1200 or 1.20$"),
+        ('name,notes\na,\nb,"wide\nc,\n', "line 3 opens a quote"),
     ],
 )
 def test_what_is_unclear_is_named(tmp_path, text, message):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import PurePath
 from typing import Self
 
@@ -13,7 +14,7 @@ import numpy as np
 from voxelife.errors import InputError
 from voxelife.limits import require_within
 from voxelife.options import RecipeText
-from voxelife.overrides import parse_overrides
+from voxelife.overrides import parse_value
 from voxelife.rules.rule import parse_rule
 
 MAX_LISTED = 1_000_000
@@ -42,7 +43,7 @@ class Steps:
         if not size:
             raise InputError(f"the range {first}..{last} cannot have a step of 0")
         span = Decimal(last) - Decimal(first)
-        count = int(abs(span) // size) + 1
+        count = Fraction(abs(span)) // Fraction(size) + 1
         require_within(count, MAX_STEPS, f"values in {first}..{last}", "use a shorter range")
         return cls(Decimal(first), size.copy_sign(span), count)
 
@@ -96,7 +97,7 @@ def rule_text(bits: int) -> str:
 def choices_of(key: str, given: object) -> Choices:
     """What `given` lets a key be. Text is split at commas, as in `1..9,20,"a,b"`."""
     if isinstance(given, range) and given:
-        return Steps(Decimal(given.start), Decimal(given.step), len(given))
+        return Steps.between(str(given.start), str(given[-1]), str(given.step))
     if isinstance(given, str):
         parts = [_range(item) or [_value(item, given)] for item in _items(key, given)]
     elif isinstance(given, Iterable) and not isinstance(given, dict):
@@ -163,10 +164,9 @@ def _range(item: object) -> Choices | None:
 
 
 def _value(item: str, whole: str) -> object:
-    value = parse_overrides([f"value={item}"])["value"]
+    value = parse_value(item)
     if isinstance(value, str) and isinstance(whole, RecipeText):
-        value = RecipeText(value)
-        value.folder = whole.folder
+        return RecipeText.of(value, whole.folder)
     return value
 
 

@@ -9,7 +9,7 @@ from itertools import count, product
 from pathlib import Path, PurePath
 
 from voxelife.batch.choices import Choices, choices_of, dotted, shown
-from voxelife.batch.schedule import read_schedule
+from voxelife.batch.schedule import MAX_DESIGNS, read_schedule
 from voxelife.batch.workers import Failure
 from voxelife.errors import InputError
 from voxelife.limits import require_within
@@ -19,7 +19,6 @@ from voxelife.recipe import Recipe
 from voxelife.recipe_file import read_keys
 from voxelife_exporters.staging import DEVICES
 
-MAX_DESIGNS = 20_000
 LONGEST_NAME = 80  # bytes
 RESERVED = ("index", "results", *DEVICES)  # Windows keeps the devices' names, with any suffix
 

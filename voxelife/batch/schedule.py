@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,14 +12,17 @@ from unicodedata import normalize
 from voxelife.batch.choices import dotted
 from voxelife.errors import InputError, suggestion
 from voxelife.figures import FIGURES
+from voxelife.limits import require_within
 from voxelife.options import RecipeText
-from voxelife.overrides import parse_overrides
+from voxelife.overrides import parse_value
 from voxelife.patterns.files import file_bytes
-from voxelife.reading import reading
+from voxelife.reading import plain_text, reading
 from voxelife.recipe import Recipe
 
+MAX_DESIGNS = 20_000
 SEPARATORS = ",;\t|"
 TITLE_ROWS = 30
+END = "\0"  # which no text holds
 SHORT = {
     "pattern": "seed.pattern",
     "rule": "engine.rule",
@@ -32,7 +36,7 @@ WORDS = ("pattern", "rule", "file")  # how the keys end whose values only look l
 GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([,. '])[0-9]{3}(?:\1[0-9]{3})*")
 COMMA_DECIMAL = re.compile(r"[-+]?[0-9]*,[0-9]+")
 
-Rows = list[tuple[int, list[str]]]  # with their line numbers
+Rows = Iterator[tuple[int, list[str]]]  # with their line numbers
 
 
 @dataclass(frozen=True)
@@ -44,36 +48,50 @@ class Line:
 
 def read_schedule(path: Path) -> list[Line]:
     with reading(path):
-        try:
-            text = file_bytes(path).decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError("it is not UTF-8 text; save it as CSV UTF-8") from None
-        if "\0" in text:
-            raise InputError("it is not UTF-8 text; save it as CSV UTF-8")
-        try:
-            separator, first = _layout(text)
-            (_, headings), *rows = _rows(text, separator)[first:]
-        except csv.Error as error:
-            raise InputError(f"it is not a table: {error}") from None
+        text = plain_text(file_bytes(path).decode("utf-8-sig"))
+        separator, first = _layout(text)
+        found = islice(_closed(_rows(f"{text}\n{END}", separator)), first, None)
+        _, headings = next(found)
         columns = _columns(headings)
-        rows = [row for row in rows if row[1] != headings]
+        designs = (row for row in found if row[1] != headings and not _is_ruled(row[1]))
+        rows = list(islice(designs, MAX_DESIGNS + 2))
         if len(rows) > 1 and _is_total(rows[-1][1]):
             rows.pop()
+        require_within(len(rows), MAX_DESIGNS, "designs or more", "divide the table")
         if not rows:
             raise InputError("it has headings, but no designs under them")
         return [_line(number, fields, columns, separator, path) for number, fields in rows]
 
 
-def _rows(text: str, separator: str, most: int | None = None) -> Rows:
+def _rows(text: str, separator: str) -> Rows:
     """The rows that are neither blank nor comments."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    rows = ((reader.line_num, [field.strip() for field in row]) for row in reader)
-    return list(islice((row for row in rows if any(row[1]) and not _is_comment(row[1])), most))
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            if any(fields := [field.strip() for field in row]) and not _is_comment(fields):
+                yield reader.line_num, fields
+    except csv.Error as error:
+        raise InputError(f"it is not a table: {error}") from None
+
+
+def _closed(rows: Rows) -> Rows:
+    """The rows before `END`, which a quote left open would swallow with all the rest."""
+    for number, fields in rows:
+        if fields == [END]:
+            return
+        if END in fields[-1]:
+            opened = number - fields[-1].count("\n")
+            raise InputError(f"line {opened} opens a quote that is never closed")
+        yield number, fields
 
 
 def _is_comment(fields: list[str]) -> bool:
     """A design may be called "#2 tower", but not "# left out"."""
     return bool(re.match(r"#(?![0-9])|```", fields[0])) and not any(fields[1:])
+
+
+def _is_ruled(fields: list[str]) -> bool:
+    return all(re.fullmatch(r":?[-–—=_]*:?", field) for field in fields)
 
 
 def _is_total(fields: list[str]) -> bool:
@@ -86,7 +104,7 @@ def _layout(text: str) -> tuple[str, int]:
     found = {
         (separator, index): sum(_is_known(_key(field)) for field in fields)
         for separator in SEPARATORS
-        for index, (_, fields) in enumerate(_rows(text, separator, TITLE_ROWS))
+        for index, (_, fields) in enumerate(islice(_rows(text, separator), TITLE_ROWS))
     }
     if not any(found.values()):
         raise InputError("it needs a row of headings, such as: name, seed.pattern, engine.rule")
@@ -143,10 +161,7 @@ def _line(
 
 def _value(key: str, text: str, separator: str, folder: Path) -> object:
     value = text if key.endswith(WORDS) else _typed(text, separator)
-    if isinstance(value, str):
-        value = RecipeText(value)
-        value.folder = folder
-    return value
+    return RecipeText.of(value, folder) if isinstance(value, str) else value
 
 
 def _typed(text: str, separator: str) -> object:
@@ -158,10 +173,11 @@ def _typed(text: str, separator: str) -> object:
         if mark in " '" or text.count(mark) > 1:
             return int(text.replace(mark, ""))
         if mark == "," or separator == ";":
-            raise InputError(
-                f"{text} may have decimals or thousands; "
-                f"write {text.replace(mark, '')} or {text.replace(mark, '.')}0"
+            whole, decimal = (
+                text.replace(mark, ""),
+                f"{text.replace(mark, '.')}0".removesuffix("00"),
             )
+            raise InputError(f"{text} may have decimals or thousands; write {whole} or {decimal}")
     if COMMA_DECIMAL.fullmatch(text):
         return float(text.replace(",", "."))
-    return parse_overrides([f"value={text}"])["value"]
+    return parse_value(text)

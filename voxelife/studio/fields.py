@@ -14,7 +14,7 @@ from voxelife.colour import PALETTES
 from voxelife.engines.housing.brief import Brief
 from voxelife.errors import InputError
 from voxelife.groups import Group, groups_in
-from voxelife.overrides import parse_overrides
+from voxelife.overrides import parse_value
 from voxelife.patterns.table import THOUSANDS
 
 # The few that matter, by section, in the order shown. The rest wait under "More".
@@ -97,7 +97,7 @@ class Option:
                     f"{text} may have decimals or thousands; type {decimal} or {whole}"
                 )
             return float(decimal)
-        return parse_overrides([f"value={text}"])["value"]
+        return parse_value(text)
 
 
 def options_of(group: Group, path: str) -> list[Option]:
