@@ -24,10 +24,12 @@ DOTNET = {
 
 
 @contextmanager
-def running(folder):
+def running(folder, **options):
     """A client of `voxelife hops`, started in `folder`."""
     command = [sys.executable, "-m", "voxelife", "hops", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.PIPE, text=True, **options
+    ) as server:
         try:
             yield Hops(int(re.match(r"http://127\.0\.0\.1:(\d+)/", server.stdout.readline())[1]))
         finally:

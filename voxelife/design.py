@@ -13,6 +13,7 @@ from voxelife.confinement import require_free_to_write
 from voxelife.engines.saved import SavedStack
 from voxelife.errors import InputError
 from voxelife.growth import growth_of
+from voxelife.limits import require_wanted
 from voxelife.meshes.merging import merged_by_position
 from voxelife.progress import task
 from voxelife.recipe import Recipe
@@ -139,6 +140,8 @@ def build(recipe: Recipe | str | Path) -> Design:
     recipe, grown, name, scheme = growth_of(recipe)
     recipe = recipe.with_stage_defaults()
     laid = scheme.massing() if scheme else recipe.placement.arranged(grown)
+    if recipe.repair.floating != "drop":
+        require_wanted("cells", len(laid))
     stack, changes = recipe.repair.apply(laid, plate_of_cells=has_plate_of_cells(recipe))
     placement = recipe.placement.resolved(stack, recipe.units)
     site = scheme.grid.site(stack) if scheme else placement.site(stack)

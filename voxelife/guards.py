@@ -9,6 +9,7 @@ import re
 import socket
 from pathlib import Path
 
+import uvicorn
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -30,6 +31,18 @@ def listen(port: int) -> socket.socket:
         raise InputError(f"port {port} is in use or reserved; choose another with --port") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def answer_on(listener: socket.socket, app: ASGIApp) -> None:
+    """Serve until interrupted. Work that is under way then gets two seconds to end."""
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        proxy_headers=False,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])
 
 
 class Guard:

@@ -1,17 +1,19 @@
 """From a recipe and its placed cells to a finished shape."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from voxelife.colour import Painter
-from voxelife.forms.finishing import made_support_free
+from voxelife.forms.finishing import SIMPLIFY_LIMIT, made_support_free
 from voxelife.forms.path.family import family_tree, has_family
 from voxelife.forms.path.form import line_layer
-from voxelife.forms.plinth import on_plinth
+from voxelife.forms.plinth import FUSE_LIMIT, on_plinth
 from voxelife.forms.shape import Commission, Shape
 from voxelife.growth import one_layer_more
+from voxelife.limits import limit_ahead
 from voxelife.placement.bends import Bendable
 from voxelife.placement.seam import runs_on
 from voxelife.placement.site import Site
@@ -23,8 +25,14 @@ from voxelife_exporters.model import Columns, Model, Table
 
 def shape_of(recipe: Recipe, site: Site, painter: Painter, scheme: Scheme | None) -> Shape:
     """The form, with what every form carries, standing on the ground."""
-    shape = recipe.form.shape(Commission(site, painter, recipe.units, recipe.structure, scheme))
-    if recipe.repair.base and not has_plate_of_cells(recipe):
+    has_plinth = recipe.repair.base and not has_plate_of_cells(recipe)
+    with ExitStack() as ahead:
+        if has_plinth:
+            ahead.enter_context(limit_ahead("triangles", *FUSE_LIMIT))
+        if recipe.simplify.is_asked and not recipe.print.support_free:
+            ahead.enter_context(limit_ahead("triangles", *SIMPLIFY_LIMIT))
+        shape = recipe.form.shape(Commission(site, painter, recipe.units, recipe.structure, scheme))
+    if has_plinth:
         shape = on_plinth(shape, site, recipe.repair.base_layers, recipe.repair.base_margin)
     shape = made_support_free(shape, site, recipe.print, recipe.units)
     shape = recipe.simplify.applied(shape, recipe.print)

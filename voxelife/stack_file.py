@@ -56,11 +56,11 @@ def write_stack(stack: Stack, path: Path | IO[bytes], recipe: str = "") -> None:
                 npy.write_array(member, np.asarray(value), allow_pickle=False)
 
 
-def read_stack(source: Path | IO[bytes]) -> Stack:
+def read_stack(source: Path | IO[bytes], most_sites: int = MAX_BOX) -> Stack:
     path = source if isinstance(source, Path | str) else "the embedded stack"
     try:
         with opened_archive(source) as archive:
-            return _read(archive)
+            return _read(archive, most_sites)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except InputError as error:
@@ -84,21 +84,21 @@ def _write_volume(member: IO[bytes], shape: Shape, sites: Sites, values: NDArray
         member.write(stretch.data)
 
 
-def _read(archive: ZipFile) -> Stack:
+def _read(archive: ZipFile, most_sites: int) -> Stack:
     members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
     version = _list(archive, members, "version", "iu", ())
     if version is not None and version > VERSION:
         raise InputError(f"it has format version {version}, from a later voxelife; please upgrade")
     if "state" not in members:
         raise InputError(f"it has no array called state, only: {', '.join(members) or 'nothing'}")
-    shape, sites, states = _volume(archive, members["state"], highest=255)
+    shape, sites, states = _volume(archive, members["state"], 255, most_sites)
     if len(sites) == 0:
         raise InputError("its state array has no live cells")
 
     def at_cells(name: str) -> NDArray[np.uint32] | None:
         if name not in members:
             return None
-        own_shape, own_sites, values = _volume(archive, members[name], highest=(1 << 32) - 1)
+        own_shape, own_sites, values = _volume(archive, members[name], (1 << 32) - 1, most_sites)
         if own_shape != shape:
             raise InputError(f"its {name} array has shape {own_shape}, but state has {shape}")
         if np.array_equal(own_sites, sites):
@@ -163,7 +163,7 @@ def _list(
 
 
 def _volume(
-    archive: ZipFile, info: ZipInfo, highest: int
+    archive: ZipFile, info: ZipInfo, highest: int, most_sites: int
 ) -> tuple[Shape, Sites, NDArray[np.uint32]]:
     """The shape of a volume, the sites where it is not zero, and its values there."""
     name = info.filename.removesuffix(".npy")
@@ -175,7 +175,7 @@ def _volume(
             )
         require_within(shape[0], MAX_LAYERS, "layers", "use fewer")
         require_within(max(shape), MAX_SPAN, "cells across", "crop it")
-        require_within(math.prod(shape), MAX_BOX, "sites", "crop it")
+        require_within(math.prod(shape), most_sites, "sites", "crop it")
         sites, values, count = [np.empty(0, np.int64)], [np.empty(0, dtype)], 0
         for start, stretch in _stretches(member, math.prod(shape), dtype):
             live = np.flatnonzero(stretch != 0)

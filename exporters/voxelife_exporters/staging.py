@@ -68,14 +68,22 @@ def require_writable(path: Path) -> None:
 def sole_use(folder: Path) -> Iterator[None]:
     """Make a folder for results if need be, and keep other runs out until the block ends."""
     try:
+        is_new = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise WriteError(f"cannot use {folder} as a folder: {error.strerror}") from error
     with ExitStack() as held:
+        if is_new:
+            held.callback(remove_if_empty, folder)
         with writing(folder):
             if held.enter_context(attempted_lock(folder / RUN_LOCK)) == "busy":
                 raise OSError("another voxelife is at work there; wait, or choose another folder")
         yield
+
+
+def remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 @contextmanager

@@ -21,13 +21,18 @@ PATIENCE = 180_000  # milliseconds; the first use of SproutLife compiles it
 
 
 @contextmanager
-def serving(folder, *arguments):
+def serving(folder, *arguments, **options):
     """The address of a studio that was started in `folder`."""
     command = [sys.executable, "-m", "voxelife", "studio", "--port", "0", "--no-browser"]
     with (
         (folder / "server.log").open("w") as log,
         subprocess.Popen(
-            [*command, *arguments], cwd=folder, stdout=subprocess.PIPE, stderr=log, text=True
+            [*command, *arguments],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            text=True,
+            **options,
         ) as server,
     ):
         try:

@@ -15,7 +15,7 @@ from voxelife.progress import track
 from voxelife.studio.history import History, Step
 from voxelife.studio.previews import Preview
 from voxelife.studio.session import Session
-from voxelife.studio.work import off_loop
+from voxelife.threaded import off_loop
 
 SMALL = {"seed": {"pattern": "glider"}, "engine": {"layers": 8}, "form": {"detail": 2}}
 

@@ -12,7 +12,13 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from voxelife.errors import InputError
-from voxelife_exporters.staging import move_into_place, scratch_in, sole_use, writing
+from voxelife_exporters.staging import (
+    move_into_place,
+    remove_if_empty,
+    scratch_in,
+    sole_use,
+    writing,
+)
 
 VERSION = 1
 RECORDS = ".voxelife"
@@ -44,6 +50,7 @@ class Folder:
         with sole_use(path), ExitStack() as cleanup:
             with writing(path / RECORDS):
                 (path / RECORDS).mkdir(exist_ok=True)
+                cleanup.callback(remove_if_empty, path / RECORDS)
                 scratch = cleanup.enter_context(scratch_in(path / RECORDS))
             yield cls(path, scratch)
 

@@ -34,7 +34,7 @@ def check(
     from voxelife.meshes.solid import inspect_solid
     from voxelife.recipe import Recipe
     from voxelife_exporters.png import write_png
-    from voxelife_exporters.staging import staged
+    from voxelife_exporters.staging import require_writable, staged
 
     recipe = Recipe.load(
         None, {"units": units, "print": {"bed": bed, "overhang": overhang, "density": density}}
@@ -43,6 +43,8 @@ def check(
         raise InputError(
             f"cannot write {picture}: {'--quick makes no picture' if quick else 'use .png'}"
         )
+    if picture:
+        require_writable(picture)
     solid = read_mesh(mesh)
     report = None if quick else PrintReport.of(solid, recipe.print, recipe.units)
     verdict = report.solid if report else inspect_solid(solid)

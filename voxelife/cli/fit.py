@@ -65,8 +65,12 @@ def fit(
     """Find the rules and the seed that best regrow a building, or restore a ruin."""
     from voxelife.batch.run import checked_formats
     from voxelife.fit.run import fit
+    from voxelife_exporters.staging import sole_use
 
     suffixes = checked_formats(formats or "obj")
+    if output:
+        with sole_use(output):  # to be refused before the work, and not after it
+            pass
     found = fit(
         target,
         unknown=unknown,

@@ -179,8 +179,9 @@ class Life(Paced):
         for generation, moment in enumerate(track(moments, "Growing", shown[-1] + 1)):
             cells += (population := moment.population) * copies[generation]
             require_within(cells, MAX_CELLS, "live cells", "use fewer layers or a smaller seed")
-            if ages:
-                require_affordable(population, shown[-1] - generation, rules[0].transition)
+            if ages or generation == 0:
+                to_go = shown[-1] - generation if ages else 0
+                require_affordable(population, to_go, rules[0].transition)
             if population == 0 and generation < 2:
                 self._refuse_early_death(pattern, rules[0], generation)
             aged = ages.after(reading_order(moment.cells)) if ages else None

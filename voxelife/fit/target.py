@@ -74,7 +74,7 @@ def read_target(path: Path, cell: float | None, across: int | None, up: Up | Non
         raise InputError(f"the number of cells across is at least 1, not {across}")
     suffix = path.suffix.lower()
     if suffix == ".npz":
-        target = Target.of(cells_of(read_stack(path), path), _unknown_in(path))
+        target = Target.of(cells_of(read_stack(path, MAX_SITES), path), _unknown_in(path))
         return replace(target, cell=(cell, cell, cell) if cell else None)
     if suffix not in meshes.SUFFIXES:
         with reading(path):
@@ -89,7 +89,7 @@ def read_target(path: Path, cell: float | None, across: int | None, up: Up | Non
 def read_unknown(path: Path) -> Cells:
     """A mask in an `.npz`: its array called `unknown`, or else `state`."""
     unknown = _unknown_in(path)
-    return cells_of(read_stack(path), path) if unknown is None else unknown
+    return cells_of(read_stack(path, MAX_SITES), path) if unknown is None else unknown
 
 
 def cells_of(stack: Stack, name: Path | str = "the stack") -> Cells:

@@ -16,7 +16,7 @@ from voxelife_exporters.mesh import Mesh
 from voxelife_exporters.model import ModelLayer, Units
 
 RECAST_FORMS = ("smooth", "blocks", "octahedra")
-MAX_SIMPLIFIED = 15_000_000  # triangles
+SIMPLIFY_LIMIT = 15_000_000, "triangles to simplify", "lower form.detail first"
 
 
 class Simplify(Options):
@@ -30,13 +30,17 @@ class Simplify(Options):
         "that lie in one plane, which suits blocks.",
     )
 
+    @property
+    def is_asked(self) -> bool:
+        return self.triangles is not None or self.tolerance is not None
+
     def applied(self, shape: Shape, printer: Printer) -> Shape:
-        if self.triangles is None and self.tolerance is None:
+        if not self.is_asked:
             return shape
         from voxelife.meshes.simplifying import simplified
 
         total = sum(layer.triangles for layer in shape.layers)
-        require_within(total, MAX_SIMPLIFIED, "triangles to simplify", "lower form.detail first")
+        require_within(total, *SIMPLIFY_LIMIT)
         overhang = printer.overhang if printer.support_free else None
 
         def smaller(layer: ModelLayer) -> ModelLayer:

@@ -18,7 +18,7 @@ from voxelife.forms.shape import Commission, Shape, placed, require_meshable
 from voxelife.forms.surface.cases import CORNERS
 from voxelife.forms.surface.rounding import rounded
 from voxelife.forms.surface.tiles import UNIT, Tile, distinct, skin
-from voxelife.limits import MAX_TRIANGLES, require_within
+from voxelife.limits import MAX_TRIANGLES, require_wanted, require_within
 from voxelife.meshes.shells import count_bodies
 from voxelife.options import Options
 from voxelife.placement.site import Site
@@ -72,9 +72,9 @@ class Octahedra(Options):
             surface = skin(
                 stack, [(Tile.hull(VERTICES + by, starred=True), at) for by, at in sites]
             )
-            require_within(
-                len(surface.faces) * 4**self.smoothing, MAX_TRIANGLES, "triangles", advice
-            )
+            triangles = len(surface.faces) * 4**self.smoothing
+            require_within(triangles, MAX_TRIANGLES, "triangles", advice)
+            require_wanted("triangles", triangles)
             surface = rounded(surface, stack, self.smoothing)
             crisp = self.smoothing == 0
             mesh = placed(surface, site, painter, site.knots(2) if crisp else None, faceted=crisp)

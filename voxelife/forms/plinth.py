@@ -19,7 +19,7 @@ from voxelife_exporters.model import Model, ModelLayer
 if TYPE_CHECKING:
     from manifold3d import Manifold
 
-MAX_TRIANGLES = 10_000_000
+FUSE_LIMIT = 10_000_000, "triangles to fuse with a base", "use fewer cells"
 EMBEDDED = 0.43  # of a cell: how deep the form sinks in, which is no height that its own faces have
 
 
@@ -46,9 +46,7 @@ def on_plinth(shape: Shape, site: Site, layers: int, margin: int) -> Shape:
         base = ModelLayer("base", first.colour, _valid(slab)[0])
         return replace(shape, layers=(*shape.layers, base), pieces=shape.pieces + 1)
 
-    require_within(
-        first.triangles, MAX_TRIANGLES, "triangles to fuse with a base", "use fewer cells"
-    )
+    require_within(first.triangles, *FUSE_LIMIT)
     with task("Adding the base"):
         fused = _valid(as_solid(first.content) + slab)
     mesh = coloured_like(

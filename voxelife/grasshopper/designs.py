@@ -1,5 +1,6 @@
 """The components that build a design: /grow, /truss, /sproutlife and /recipe."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,9 +17,10 @@ from voxelife.errors import InputError
 from voxelife.forms.smooth import Smooth
 from voxelife.forms.truss import Trussed
 from voxelife.grasshopper.component import MANY, Component, Given, Input, Outputs
-from voxelife.grasshopper.results import RESULTS, results
+from voxelife.grasshopper.results import MESH_LIMIT, POINT_LIMIT, RESULTS, results
 from voxelife.grasshopper.space import Space, nearest_units
 from voxelife.groups import groups_in, kind_of
+from voxelife.limits import limit_ahead
 from voxelife.overrides import parse_overrides
 from voxelife.patterns.drawing import Sketch
 from voxelife.patterns.seed import Seed
@@ -104,10 +106,16 @@ def _from_text(component: Component, given: Given, unit: str | None) -> Outputs:
 
 def _light(recipe: Recipe) -> tuple[Design, list[str]]:
     """The design, at less detail if none was asked for and it is heavy; and a note if so."""
-    design = build(recipe)
-    asked, used, triangles = recipe.form, design.recipe.form, design.model.triangles
+    may_lighten = isinstance(recipe.form, Smooth) and not recipe.form.detail
+    is_final = not (may_lighten or recipe.simplify.is_asked or recipe.print.support_free)
+    with (
+        limit_ahead("cells", *POINT_LIMIT),
+        limit_ahead("triangles", *MESH_LIMIT) if is_final else nullcontext(),
+    ):
+        design = build(recipe)
+    used, triangles = design.recipe.form, design.model.triangles
     usual = used.detail if isinstance(used, Smooth) and used.detail else 1
-    if triangles <= LIGHT or usual == 1 or (isinstance(asked, Smooth) and asked.detail):
+    if triangles <= LIGHT or usual == 1 or not may_lighten:
         return design, []
     detail = max(1, int(usual * (LIGHT / triangles) ** 0.5))
     note = f"Lightened: detail {detail}; set Detail or form.detail to {usual} for the full mesh"

@@ -13,9 +13,10 @@ from voxelife_exporters.mesh import joined
 from voxelife_exporters.model import ModelLayer
 from voxelife_exporters.opennurbs import encoded_mesh
 
-MAX_TRIANGLES = 5_000_000
 MAX_ITEMS = 1_000_000
 ADVICE = "ask for less, or export a .3dm file"
+MESH_LIMIT = 5_000_000, "triangles for Grasshopper", ADVICE
+POINT_LIMIT = MAX_ITEMS, "points for Grasshopper", ADVICE
 
 REPORT = Output("Report", "Text", "What was made, a line for each figure.")
 RESULTS = (
@@ -30,8 +31,8 @@ RESULTS = (
 
 def results(design: Design, space: Space, notes: list[str]) -> Outputs:
     model, origin = design.model, np.array(design.model.origin)
-    require_within(model.triangles, MAX_TRIANGLES, "triangles for Grasshopper", ADVICE)
-    require_few_enough(design.report.cells, "points")
+    require_within(model.triangles, *MESH_LIMIT)
+    require_within(design.report.cells, *POINT_LIMIT)
     solids = [layer for layer in model.layers if layer.triangles]
     cells = model.tables["cells"]()
     lines: wire.Branch = []

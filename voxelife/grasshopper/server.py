@@ -1,12 +1,12 @@
 """The Hops server. A GET describes a component, and every solution is a POST to /solve."""
 
+import asyncio
+from functools import partial
 from pathlib import Path
 from socket import socket
 from threading import Lock
 
-import uvicorn
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse
@@ -17,7 +17,8 @@ from voxelife.grasshopper import wire
 from voxelife.grasshopper.board import LIFE
 from voxelife.grasshopper.component import Component
 from voxelife.grasshopper.designs import GROW, RECIPE, SPROUTLIFE, TRUSS
-from voxelife.guards import Guard
+from voxelife.guards import Guard, answer_on
+from voxelife.threaded import off_loop
 
 COMPONENTS = {
     "grow": GROW,
@@ -32,12 +33,11 @@ _one_at_a_time = Lock()  # a dragged slider must not pile up builds in memory
 
 def serve(listener: socket, folder: Path) -> None:
     """Answer on `listener` until interrupted. Recipes may read the files in `folder`."""
-    config = uvicorn.Config(application(folder), log_level="warning", proxy_headers=False)
-    uvicorn.Server(config).run([listener])
+    answer_on(listener, application(folder))
 
 
 def application(folder: Path) -> Starlette:
-    routes = [Route("/", _index), Route("/solve", _solve, methods=["POST"])]
+    routes = [Route("/", _index), Route("/solve", partial(_solve, folder), methods=["POST"])]
     return Starlette(
         routes=[*routes, Route("/{name:path}", _describe)],
         middleware=[Middleware(Guard, folder=folder)],
@@ -56,8 +56,17 @@ def _describe(request: Request) -> JSONResponse:
         return JSONResponse({"Inputs": [], "Outputs": [], "Errors": [str(error)]}, 404)
 
 
-async def _solve(request: Request) -> JSONResponse:
-    return await run_in_threadpool(_solved, await request.body())
+async def _solve(folder: Path, request: Request) -> JSONResponse:
+    """Hops hangs up when it tires of waiting, and what it asked for must not hold up the rest."""
+    solving = asyncio.create_task(off_loop(partial(_solved, await request.body()), folder))
+    hanging_up = asyncio.ensure_future(request.receive())
+    hanging_up.add_done_callback(lambda _: solving.cancel())
+    try:
+        return await solving
+    except asyncio.CancelledError:
+        return _refused("the server was stopped")
+    finally:
+        hanging_up.cancel()
 
 
 def _solved(body: bytes) -> JSONResponse:
@@ -68,7 +77,11 @@ def _solved(body: bytes) -> JSONResponse:
             values = _component(request.pointer).solve(request)
         return JSONResponse({"values": values, "errors": [], "warnings": []})
     except (InputError, OSError, MemoryError) as error:
-        return JSONResponse({"values": [], "errors": [cause_of(error)], "warnings": []})
+        return _refused(cause_of(error))
+
+
+def _refused(cause: str | None) -> JSONResponse:
+    return JSONResponse({"values": [], "errors": [cause], "warnings": []})
 
 
 def _failed(request: Request, error: Exception) -> JSONResponse:

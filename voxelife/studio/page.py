@@ -17,7 +17,7 @@ from voxelife.studio.panes.header import header
 from voxelife.studio.panes.inspector import Inspector
 from voxelife.studio.panes.parts import WEB, box
 from voxelife.studio.session import Session
-from voxelife.studio.work import off_loop
+from voxelife.threaded import off_loop
 
 
 async def open_page(recipe: Recipe, folder: Path) -> None:

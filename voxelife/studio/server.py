@@ -3,14 +3,13 @@
 import socket
 from pathlib import Path
 
-import uvicorn
 from fastapi import FastAPI
 from nicegui import ui
 from starlette.datastructures import MutableHeaders
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from voxelife.guards import Guard
+from voxelife.guards import Guard, answer_on
 from voxelife.recipe import Recipe
 from voxelife.studio import shelf
 from voxelife.studio.examples import PICTURES
@@ -27,15 +26,7 @@ def serve(listener: socket.socket, folder: Path, recipe: Recipe | None = None) -
     """Answer on `listener` until interrupted. New tabs start from `recipe`."""
     # Threads that import a package or build a validator at the same moment can trip each other.
     Preview.of(Recipe(engine={"layers": 3}), is_draft=False)
-    app = application(folder, recipe or Recipe(**FIRST))
-    config = uvicorn.Config(
-        app,
-        log_level="warning",
-        proxy_headers=False,
-        ws_per_message_deflate=False,
-        timeout_graceful_shutdown=2,
-    )
-    uvicorn.Server(config).run([listener])
+    answer_on(listener, application(folder, recipe or Recipe(**FIRST)))
 
 
 def application(folder: Path, recipe: Recipe) -> FastAPI:

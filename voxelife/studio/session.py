@@ -17,9 +17,10 @@ from voxelife.studio.colonies import Colonies
 from voxelife.studio.editing import has_lost_cells, value_at, with_value
 from voxelife.studio.frames import Frame, Timeline
 from voxelife.studio.history import History, Step
+from voxelife.studio.latest import Latest
 from voxelife.studio.plans import Plans, Slices
 from voxelife.studio.previews import Preview, wants_draft
-from voxelife.studio.work import Latest, off_loop
+from voxelife.threaded import off_loop
 
 Result = TypeVar("Result")
 

@@ -11,9 +11,9 @@ from voxelife.pattern import Pattern
 from voxelife.patterns.browsing import KINDS, search
 from voxelife.patterns.catalogue import Entry
 from voxelife.studio.frames import INK
+from voxelife.studio.latest import Latest
 from voxelife.studio.panes.parts import FIELD, box, button, named, picture, sheet, svg
 from voxelife.studio.session import Session
-from voxelife.studio.work import Latest
 from voxelife.wording import counted
 
 PAGE = 42

@@ -12,9 +12,9 @@ from voxelife.errors import InputError
 from voxelife.guards import MAX_REQUEST_BYTES
 from voxelife.studio import shelf
 from voxelife.studio.exports import exported
+from voxelife.studio.latest import Latest
 from voxelife.studio.opening import Upload, opened
 from voxelife.studio.session import Session, message_of
-from voxelife.studio.work import Latest
 
 MOST_KEPT = 400_000  # characters of a recipe; the browser sends it back in one message
 LARGEST_UPLOAD = MAX_REQUEST_BYTES - 100_000  # with room for the form round it

@@ -5,10 +5,10 @@ from random import Random
 
 from nicegui import ui
 
+from voxelife.studio.latest import Latest
 from voxelife.studio.nearby import Variation, variations
 from voxelife.studio.panes.parts import box, button, inline, picture, sheet
 from voxelife.studio.session import Session, message_of
-from voxelife.studio.work import Latest
 
 CARDS = 8
 

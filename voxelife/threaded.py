@@ -1,11 +1,11 @@
-"""Work runs in threads, so that the page stays alive, and stops once no one waits for it."""
+"""A server works in threads, so that it stays alive, and stops once no one waits for the work."""
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from voxelife.confinement import confined_to
 from voxelife.progress import Advance, listening
@@ -39,18 +39,3 @@ async def off_loop(work: Callable[[], Result], folder: Path) -> Result:
         return await asyncio.to_thread(run)
     finally:
         unwanted.set()
-
-
-class Latest:
-    """One task at a time: starting another cancels the one before."""
-
-    def __init__(self) -> None:
-        self._task: asyncio.Task[None] | None = None
-
-    def start(self, job: Coroutine[Any, Any, None]) -> None:
-        self.stop()
-        self._task = asyncio.create_task(job)
-
-    def stop(self) -> None:
-        if self._task:
-            self._task.cancel()

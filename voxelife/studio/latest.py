@@ -1,0 +1,20 @@
+"""Only the newest wish counts."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+
+
+class Latest:
+    """One task at a time: starting another cancels the one before."""
+
+    def __init__(self) -> None:
+        self._task: asyncio.Task[None] | None = None
+
+    def start(self, job: Coroutine[Any, Any, None]) -> None:
+        self.stop()
+        self._task = asyncio.create_task(job)
+
+    def stop(self) -> None:
+        if self._task:
+            self._task.cancel()
