@@ -12,10 +12,9 @@ from measure import measure, voxelife
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from loopback import cluster
 
-DESIGNS = 200
+RANDOM_SEEDS, RULES = 50, ["B3/S234", "B36/S23", "B368/S245", "B36/S125"]
 SETTINGS = ["seed.soup.size=12", "seed.soup.symmetry=eightfold", "seed.soup.density=0.5"]
 SETTINGS += ["engine.layers=24", "form.detail=1"]
-VARY = ["--vary", "random_seed=1..50", "--vary", "engine.rule=B3/S234,B36/S23,B368/S245,B36/S125"]
 
 
 def contents(folder: Path) -> dict[Path, bytes]:
@@ -25,7 +24,8 @@ def contents(folder: Path) -> dict[Path, bytes]:
 
 def main(folder: Path) -> None:
     settings = [word for setting in SETTINGS for word in ("--set", setting)]
-    batch = voxelife("batch", *settings, *VARY, "-o")
+    vary = "--vary", f"random_seed=1..{RANDOM_SEEDS}", "--vary", f"engine.rule={','.join(RULES)}"
+    batch, designs = voxelife("batch", *settings, *vary, "-o"), RANDOM_SEEDS * len(RULES)
     one = voxelife("build", *settings, "--set", "picture.size=400", "-o", "a.stl", "-o", "a.png")
     local, again, single = measure([[*batch, "here"], [*batch, "here"], one], folder, repeats=1)
     with cluster(folder) as (address, _):
@@ -34,7 +34,7 @@ def main(folder: Path) -> None:
     if here != there:
         sys.exit("the cluster's results differ")
     print(f"{len(here):,} files are the same from this machine and from the cluster")
-    print(f"CPU, as a share of {DESIGNS} separate builds: {local.cpu / DESIGNS / single.cpu:.2f}")
+    print(f"CPU, as a share of {designs} separate builds: {local.cpu / designs / single.cpu:.2f}")
     print(f"CPU of a second run, as a share of the first: {again.cpu / local.cpu:.3f}")
     print(f"Wall time on two workers, over that here: {remote.wall / local.wall:.2f}")
 

@@ -1,4 +1,4 @@
-"""Housing's pass rate, variety and cost, beside the baseline: `python benchmarks/housing.py`."""
+"""Housing's pass rate, variety and cost, beside the baseline: `uv run benchmarks/housing.py`."""
 
 import time
 from itertools import combinations
@@ -45,20 +45,21 @@ def survey(kind: str, site: str) -> str:
 def automaton(kind: str, passed: list[Growth]) -> str:
     """How far the automaton shows in the schemes."""
     if kind == "commons":
-        types = [
-            grown.stack.legend.index(n)
-            for grown in passed[:1]
-            for n in ("garden", "open", "social")
-        ]
-        lasting = sum(all(np.isin(types, floor).all() for floor in g.stack.state) for g in passed)
+        lasting = sum(map(keeps_every_type, passed))
         return f"all three types on every floor in {lasting}"
     in_flats, on_site = [], []
-    for recipe, _, _, scheme in passed:
+    for grown in passed:
+        recipe, scheme = grown.recipe, grown.scheme
         seed = recipe.seed.load(recipe.random_seed)
         live = live_cells(recipe.engine, seed, scheme.plot, scheme.grid)[: len(scheme.uses)]
         in_flats.append(live[scheme.flats > 0].mean())
         on_site.append(live[:, scheme.grid.buildable].mean())
     return f"alive: {median(in_flats):.0%} of the flats' cells, {median(on_site):.0%} of the site's"
+
+
+def keeps_every_type(grown: Growth) -> bool:
+    types = [grown.stack.legend.index(name) for name in ("garden", "open", "social")]
+    return all(np.isin(types, floor).all() for floor in grown.stack.state)
 
 
 def main() -> None:

@@ -72,6 +72,8 @@ def exhaustive() -> None:
 
 
 if __name__ == "__main__":
-    for part in (sampling, exhaustive):
-        if sys.argv[1:] in ([], [part.__name__]):
-            part()
+    parts = {"sampling": sampling, "exhaustive": exhaustive}
+    if set(sys.argv[1:]) - set(parts):
+        sys.exit(__doc__)
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,8 +1,8 @@
-"""SproutLife's speed and memory, beside the baseline script: `python benchmarks/sproutlife.py`."""
+"""SproutLife's speed and memory, beside the baseline script: `uv run benchmarks/sproutlife.py`."""
 
 import os
 from pathlib import Path
-from statistics import median
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 from measure import Cost, baseline, measure, voxelife
@@ -22,8 +22,8 @@ def evolve(ticks: int, random_seed: int = 0) -> tuple[Cost, Cost]:
 def report(name: str, ticks: int, costs: list[tuple[Cost, Cost]]) -> None:
     rates = [ticks * peer.cpu / ours.cpu for peer, ours in costs]
     spread = f" ({min(rates):,.0f} to {max(rates):,.0f})" if len(rates) > 1 else ""
-    peer, ours = costs[rates.index(median(rates))]
-    print(f"| {name} | {ours} | {peer} | {median(rates):,.0f}{spread} |")
+    peer, ours = costs[rates.index(median_low(rates))]
+    print(f"| {name} | {ours} | {peer} | {median_low(rates):,.0f}{spread} |")
 
 
 def main() -> None:
