@@ -25,7 +25,8 @@ from voxelife.cli.app import app
 from voxelife.groups import groups_in
 
 COMMANDS = typer.main.get_command(app).commands
-EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+CURRENT = [page for page in PAGES if page.name != "CHANGELOG.md"]  # that one names what has gone
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 # These are not run. Their flags must parse, and the files and extras that they name must exist.
@@ -41,7 +42,7 @@ NOT_RUN = (
     "voxelife view ",  # tests/cli opens its window
     "search examples/searches/lamp.toml",  # each candidate's print report takes seconds
 )
-# Long searches run with these flags added, which narrow them to what the page says they find.
+# Long searches run with these flags added, which narrow them to about one known find.
 NARROWED = {
     "every-rule.toml": "--vary engine.rule=B34/S023..B345/S0234 --keep 1 --format toml --jobs 1",
     "spires.toml": "--vary random_seed=132360 --vary engine.rule=B4578/S1345 --keep 1 --jobs 1",
@@ -148,7 +149,8 @@ def check_unrun(words):
             program = {"scheduler": dask_scheduler, "worker": dask_worker}[name]
             program.main.make_context(name, arguments)
         case [*_, "install", source]:
-            assert source[0] == "." and set(re.findall(r"\w+", source)) <= set(EXTRAS)
+            extras = set(re.findall(r"\w+", source))
+            assert source[0] == "." and extras <= set(PROJECT["optional-dependencies"])
         case _:
             assert all((ROOT / word).exists() for word in words if "/" in word)
 
@@ -220,11 +222,9 @@ def test_a_gallery_picture_links_to_its_recipe(page):
         assert sorted(pictured) == sorted(path.stem for path in ROOT.glob("examples/*.toml"))
 
 
-@each_page
+@pytest.mark.parametrize("page", CURRENT, ids=lambda page: page.name)
 def test_names_in_the_text_exist(page):
     """The commands, flags, recipe keys and Python names between backticks."""
-    if page.name == "CHANGELOG.md":  # it names what has gone
-        return
     assert [span for span in code_spans(page) if not names_exist(span)] == []
 
 
