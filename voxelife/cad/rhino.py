@@ -27,7 +27,7 @@ from voxelife_exporters.rhino import RECIPE_KEY
 rhino: Any = rhino3dm  # its stubs are incomplete
 
 UNITLESS = ("None", "Unset", "CustomUnits")
-MAX_HALVINGS = 10
+MAX_HALVINGS = 9
 
 
 def open_3dm(path: Path, limit: int = MAX_BYTES) -> Any:
@@ -99,12 +99,17 @@ def flattened(curve: Any) -> Points:
     if nurbs.Degree == 1:
         return coordinates(map(nurbs.PointAt, knots))
     at = np.unique([np.linspace(a, b, 5) for a, b in pairwise(knots)])
+    points, doubtful = coordinates(map(nurbs.PointAt, at.tolist())), np.arange(len(at) - 1)
     for _ in range(MAX_HALVINGS):
-        points, between = coordinates(map(nurbs.PointAt, at)), (at[:-1] + at[1:]) / 2
-        strays = coordinates(map(nurbs.PointAt, between)) - (points[:-1] + points[1:]) / 2
+        between = (at[doubtful] + at[doubtful + 1]) / 2
+        middles = coordinates(map(nurbs.PointAt, between.tolist()))
+        strays = middles - (points[doubtful] + points[doubtful + 1]) / 2
         if not (coarse := np.linalg.norm(strays, axis=1) > SAG * size_of(points)).any():
             break
-        at = np.union1d(at, between[coarse])
+        split = doubtful[coarse]
+        at = np.insert(at, split + 1, between[coarse])
+        points = np.insert(points, split + 1, middles[coarse], axis=0)
+        doubtful = ((split + np.arange(len(split)))[:, None] + [0, 1]).ravel()
     return points
 
 
