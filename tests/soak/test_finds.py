@@ -75,3 +75,22 @@ def test_sampling_a_face_that_is_edge_on_but_for_rounding():
     grid = Grid(np.array([0, -0.523, -2.541]), 0.125, (40, 44, 60))
     inside = Sampler(mesh, grid).depths(0, 40)[1:] > 0
     assert inside.sum() * 0.125**3 == pytest.approx(mesh.volume(), rel=0.1)
+
+
+@pytest.mark.parametrize("overlap", [0.02, 0.4])
+@pytest.mark.parametrize(
+    ("shape", "placement"),
+    [
+        ((8, 1, 1), {"kind": "ring", "radius": 100}),
+        ((4, 2, 2), {"kind": "ring", "radius": 300, "arc": 180, "upright": True}),
+        ((2, 1, 8), {"kind": "cylinder", "radius": 100}),
+        ((2, 1, 160), {"twist": 40}),
+    ],
+)
+def test_long_blocks_on_a_bend_hold_their_centres(tmp_path, shape, placement, overlap):
+    form, placement = {"kind": "blocks", "overlap": overlap}, placement | {"cell": 1}
+    design = build_array(tmp_path, np.ones(shape), form=form, placement=placement)
+    solid = judged(design, tmp_path / "long.stl")
+    assert solid.holds(centres(design)).all()
+    if placement.get("upright"):
+        assert (solid.points[:, 2] < 1e-4).sum() == 2 * 6 * 6  # both feet are still flat

@@ -45,5 +45,5 @@ class Blocks(Options):
         bottom = GROUND if site.flat_ends[0] else -np.inf
         top = stack.shape[0] + GROUND if site.flat_ends[1] else np.inf
         surface.points[:, 0].clip(bottom, top, out=surface.points[:, 0])
-        mesh = placed(surface, site, painter, faceted=True)
+        mesh = placed(surface, site.with_tangents(0.5 - self.overlap), painter, faceted=True)
         return Shape((ModelLayer("blocks", painter.overall, mesh),), pieces)

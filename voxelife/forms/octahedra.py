@@ -61,7 +61,7 @@ class Octahedra(Options):
         require_meshable(stack, 4, 0, advice)
         each = TRIANGLES * 4**self.smoothing
         require_within(len(stack) * each * 3 // 4, MAX_TRIANGLES, "triangles", advice)
-        if self.smoothing and site.frames and _sag(site) > MOST_SAG:
+        if self.smoothing and site.most_sag > MOST_SAG:
             raise InputError(
                 "the cells are too long and thin on this bend to be smoothed; use more layers, "
                 "larger cells or form.smoothing = 0"
@@ -86,10 +86,6 @@ class Octahedra(Options):
             facts={"sites": len(stack) + len(links)},
             extra_centres=links + 0.5,
         )
-
-
-def _sag(site: Site) -> float:
-    return float(np.linalg.norm(site.sags(site.stack.cells), axis=1).max() / min(site.cell))
 
 
 def _body_centres(stack: Stack, fill: int | None) -> NDArray[np.int64]:

@@ -1,7 +1,7 @@
 """The `Site`: the map from grid space to the world."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,7 @@ Triple = tuple[float, float, float]
 Frames = Callable[[Points], Points]
 
 FAR_AWAY = 50  # lengths from the origin; single precision would coarsen a model there
+HARMLESS_SAG = 0.3  # of a cell
 ROW_PITCH = {"square": 1.0, "hexagonal": np.sqrt(3) / 2}
 ROW_SHIFT = {"square": 0.0, "hexagonal": -0.5}  # each row against the one before
 
@@ -52,10 +53,7 @@ class Site:
     middle: Points
     frames: Frames | None = None
     swept_axis: int = 0  # of the grid: 0 sweeps the layers and 2 the columns
-    flat_ends: tuple[bool, bool] = (
-        True,
-        False,
-    )  # cut square before the first and after the last layer
+    flat_ends: tuple[bool, bool] = (True, False)  # cut square at the first and the last layer
     stands: bool = True  # false where the user has given world coordinates
     origin: Triple = (0.0, 0.0, 0.0)  # what world coordinates are relative to
     offset: Triple = (0.0, 0.0, 0.0)  # where the column's foot is, from that origin
@@ -93,6 +91,30 @@ class Site:
         half = np.eye(3)[self.swept_axis] / 2
         chords = (self.to_world(points - half) + self.to_world(points + half)) / 2
         return self.to_world(points) - chords
+
+    @property
+    def most_sag(self) -> float:
+        """The longest of the cells' `sags`, over the shortest side of a cell."""
+        if self.frames is None:
+            return 0.0
+        return float(np.linalg.norm(self.sags(self.stack.cells), axis=1).max() / min(self.cell))
+
+    def with_tangents(self, half: float) -> Self:
+        """For cells that run straight `half` each way, where a chord would miss their centres.
+
+        Their ends then lie on the tangent through the centre, and no longer on the bend.
+        """
+        leans = self.swept_axis == 2 and self.stack.lattice == "hexagonal"
+        if (frames := self.frames) is None or leans or self.most_sag < HARMLESS_SAG:
+            return self
+
+        def on_tangents(along: Points) -> Points:
+            centres = np.floor(along) + 0.5
+            sags = frames(centres) - (frames(centres - half) + frames(centres + half)) / 2
+            sags[np.abs(along - centres) > (half + 0.5) / 2] = 0  # a flat end stays in its plane
+            return frames(along) + sags
+
+        return replace(self, frames=on_tangents)
 
     def cell_axes(self, points: NDArray[np.number]) -> Points:
         """What a cell's x, y and z sides become at each point, as the columns of (n, 3, 3)."""
