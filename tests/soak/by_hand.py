@@ -13,7 +13,6 @@ from voxelife.engines.sproutlife.seed_types import SEED_TYPES
 from voxelife.forms.modules.shapes import BUILT_IN
 
 NEVER = 0, None
-TETRAHEDRON = "v 0 0 0\nv 2 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 
 
 def _layers(dice):
@@ -83,9 +82,27 @@ def _guide(dice):
     return (np.array(points) * size + [far, far, 0]).tolist()
 
 
+def _obj(path, points, statements):
+    path.write_text("".join(f"v {x} {y} {z}\n" for x, y, z in points) + statements)
+    return str(path)
+
+
+def _guide_file(dice):
+    points = _guide(dice)
+    return _obj(
+        dice.folder / "guide.obj", points, f"l {' '.join(map(str, range(1, len(points) + 1)))}"
+    )
+
+
+def _tetrahedron(dice, name, size):
+    points = np.eye(4, 3, -1) * size * [dice.real(1, 2), dice.real(1, 2), dice.real(1, 2)]
+    return _obj(dice.folder / f"{name}.obj", points, "f 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n")
+
+
 def _module(dice):
     """Small enough, if it is turned, to stay in its cell."""
-    module = {"mesh": TETRAHEDRON} if dice.chance(0.15) else {"shape": dice.pick(*BUILT_IN)}
+    is_own = dice.chance(0.15)
+    module = {"file": _tetrahedron(dice, "own", 1)} if is_own else {"shape": dice.pick(*BUILT_IN)}
     module |= dice.table("Module")
     return module | {"scale": dice.real(0.01, 0.55)} if "turn" in module else module
 
@@ -96,8 +113,8 @@ def _tube(dice):
 
 
 BY_HAND = {
-    # Files are read under their own tests, and these would need one.
-    **dict.fromkeys(["file", "cad_layer", "image", "csv", "envelope", "genomes", "data"], NEVER),
+    # These need a drawing, an image or a table, whose readers have their own tests.
+    **dict.fromkeys(["file", "cad_layer", "image", "csv", "genomes", "data"], NEVER),
     **dict.fromkeys(["organism", "neighbours", "ground", "Plot.layer", "others"], NEVER),
     # These name things in the finished design.
     **dict.fromkeys(["cores", "moves", "holes", "heights", "section_x", "section_y"], NEVER),
@@ -126,6 +143,7 @@ BY_HAND = {
     "RingMask.radius": (1, lambda dice: dice.real(3, 7)),
     "inner_radius": (0.5, lambda dice: dice.real(0, 2.9)),
     "PolygonMask.points": (1, lambda dice: _polygon(dice, dice.real(2, 7))),
+    "envelope": (0.05, lambda dice: _tetrahedron(dice, "envelope", 16 * dice.cell)),
     "edits": (0.1, None),
     "Edit.cells": (1, lambda dice: dice.several(1, 6, _sides(2, -2, 2))),
     "Edit.state": (0.3, lambda dice: dice.whole(0, 1)),
@@ -193,9 +211,10 @@ BY_HAND = {
     "Cylinder.radius": (0.3, lambda dice: dice.length(6, 60)),
     "arc": (0.5, lambda dice: dice.pick(1, 90, 180, 359, dice.real(1, 360))),
     "Curve.points": (1, _guide),
-    "corners": (0.15, lambda dice: dice.length(8, 40)),
+    "Curve.file": (0.2, _guide_file),
+    "corners": (0.15, lambda dice: dice.pick("tight", dice.length(8, 40))),
     # Finishing
-    "support_free": (0.15, None),
+    "support_free": (0.12, None),
     "bed": (0.8, lambda dice: [dice.length(12, 40) for _ in range(3)]),
     "neck": (0.8, lambda dice: dice.length(0.05, 1)),
     "peg": (0.8, None),

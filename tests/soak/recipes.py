@@ -16,7 +16,7 @@ OF_ORGANISMS = ("organism", "lineage", "generation")
 WEIGHTS = {"life": 5, "stack": 2, "housing": 0.4, "commons": 0.4, "column": 1.5}
 MOST_CELLS = {"smooth": 700, "blocks": 700, "octahedra": 200, "truss": 70}  # or else 200
 HEEDLESS = 0.04  # the share of recipes that keep options which may contradict each other
-SCANT = 0.12  # the share that may grow one cell, one layer or nothing
+SCANT = 0.1  # the share that may grow one cell, one layer or nothing
 TRIES = 12
 
 
@@ -46,15 +46,23 @@ def recipe_keys(number, folder):
         "picture": dice["picture"].table("Picture"),
         "drawing": dice["drawing"].table("Drawings"),
     }
+    if "file" in keys["placement"]:
+        del keys["placement"]["points"]
     if form == "truss" and dice.chance(0.4):
         keys["structure"] = dice["structure"].table("Structure")
     if engine in ON_A_SITE:
         keys |= _on_a_site(dice, engine)
     else:
         most = MOST_CELLS.get(form, 200) / 2 ** keys["form"].get("smoothing", 0)
+        most = min(most, 100) if keys["print"].get("support_free") else most
         most *= 6 if dice.chance(0.04) else 1
-        keys |= _small_growth(dice, engine, most, None if dice.chance(SCANT) else keys["placement"])
-        if dice.chance(0.3):
+        if dice.chance(SCANT):
+            keys |= _small_growth(dice, engine, most, None)
+            if dice.chance(0.7):  # most bends would refuse it
+                keys["placement"] = {"kind": "column", "cell": keys["placement"]["cell"]}
+        else:
+            keys |= _small_growth(dice, engine, most, keys["placement"])
+        if dice.chance(0.3) and "envelope" not in keys["engine"]:
             _leave_the_size_to_voxelife(keys)
     if not dice.chance(HEEDLESS):
         _reconcile(keys)
@@ -83,7 +91,7 @@ def _small_growth(dice, engine, most, placement):
     for attempt in range(TRIES):
         keys = _growth(dice[attempt], engine)
         try:
-            stack = vl.grow(vl.Recipe(**keys))
+            stack = vl.grow(vl.Recipe(**keys, placement={"cell": dice.cell}))
             if len(stack) <= most and (not placement or _suits(stack, placement)):
                 return keys
         except InputError:
@@ -103,6 +111,8 @@ def _suits(stack, placement):
 def _on_a_site(dice, engine):
     keys = _growth(dice, engine)
     keys["engine"]["floor_area_ratio"] *= keys["engine"]["layers"]
+    if keys["engine"].get("rule", "").endswith("H") and not dice.chance(HEEDLESS):
+        del keys["engine"]["rule"]
     return keys | {"site": dice["site"].table("Plot"), "placement": {"cell": dice.cell}}
 
 
@@ -123,7 +133,7 @@ def _leave_the_size_to_voxelife(keys):
 def _reconcile(keys):
     """Drop the options that the docs say do not go together."""
     engine, form, placement = keys["engine"], keys["form"], keys["placement"]
-    points = placement.get("points", [0, 1])
+    points = placement.get("points", [0, int("file" not in placement)])  # a file's may be closed
     is_ring = placement.get("kind") == "ring" and placement.get("arc", 360) == 360
     if is_ring or points[0] == points[-1]:
         _drop(placement, "taper", *["twist"] * (placement.get("twist") != 360))

@@ -9,15 +9,17 @@ from random import Random
 import numpy as np
 
 import voxelife as vl
-from soak.judge import Solid, read_corners
+from soak.judge import ROUNDING, Solid, read_corners
 from soak.recipes import recipe_keys
 from voxelife.design import SUFFIXES
 from voxelife.errors import InputError
+from voxelife.structure.diagrams import DIAGRAMS
+from voxelife.structure.summary import structure_rows
 from voxelife_exporters.staging import WriteError
 
-VIEWS = (".parts.stl", ".trouble.png", ".sheets.dxf", ".sections.svg")
 ONLY_FOR_HOUSING = (".html", ".ifc", ".gif")
-HOLD_EVERY_CELL = ("smooth", "blocks", "octahedra", "truss")
+ONE_SKIN = ("smooth", "blocks", "octahedra")
+HOLD_EVERY_CELL = (*ONE_SKIN, "truss")
 REBUILT = 0.25  # the share of recipes
 CENTRES = 200  # the most that are looked for inside a solid
 LONGEST_MESSAGE = 400
@@ -65,15 +67,25 @@ def _try(outcome, folder):
         first = path.read_bytes()
         vl.build(recipe).save(path)
         assert _geometry(path.read_bytes()) == _geometry(first), "it rebuilds as another file"
-    others = [s for s in (*SUFFIXES, *VIEWS) if design.scheme or s not in ONLY_FOR_HOUSING]
     try:
-        written = design.save(folder / f"other{random.choice(others)}")
+        assert design.measures.rows()
+        assert not design.recipe.structure or structure_rows(design.structure)
+        written = design.save(folder / f"other{random.choice(_other_endings(design))}")
     except (InputError, WriteError) as error:
         outcome.message = str(error).replace(str(folder), "")
         return
     assert all(file.stat().st_size for file in written), "an empty file"
     for part in folder.glob("other.parts-*.stl"):
         assert not (faults := Solid(read_corners(part)).faults()), f"{part.name} has {faults}"
+
+
+def _other_endings(design):
+    model = design.model
+    endings = [s for s in SUFFIXES if design.scheme or s not in ONLY_FOR_HOUSING]
+    endings += [f".{name}.csv" for name in list(model.tables)[1:]]
+    endings += [f".{name}{suffix}" for name in model.drawings for suffix in (".svg", ".dxf")]
+    endings += [f".{name}.png" for name in DIAGRAMS if design.structure]
+    return endings + [".parts.stl", ".parts.stl", ".trouble.png"] * bool(model.triangles)
 
 
 def _judge(design, path):
@@ -84,7 +96,16 @@ def _judge(design, path):
         assert solid.pieces == design.report.pieces, (
             f"{solid.pieces} pieces are reported as {design.report.pieces}"
         )
-    simplify = design.recipe.simplify
+    repair, placement, simplify = (
+        design.recipe.repair,
+        design.recipe.placement,
+        design.recipe.simplify,
+    )
+    is_based = repair.base and repair.floating != "keep" and form.kind in ONE_SKIN
+    if is_based or design.recipe.print.support_free:
+        assert solid.pieces == 1, f"it has a base, and yet {solid.pieces} pieces"
+    if placement.kind != "curve" and not getattr(placement, "at", None):
+        assert abs(solid.corners[..., 2].min()) < ROUNDING, "it does not stand on z = 0"
     if form.kind in HOLD_EVERY_CELL and not (simplify.triangles or simplify.tolerance):
         cells = design.model.tables["cells"]()
         centres = np.column_stack([cells["x"], cells["y"], cells["z"]])
