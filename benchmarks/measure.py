@@ -1,6 +1,7 @@
 """Whole-process CPU time and peak memory of commands. It needs Linux or macOS."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -10,6 +11,8 @@ from statistics import median
 
 BASELINE = Path(__file__).resolve().parents[2] / "shared" / "tools" / "baseline.py"
 RSS_BYTES = 1 if sys.platform == "darwin" else 1024
+# Both sides may keep their bytecode, as an install does.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
 Command = list[str]
 
@@ -23,9 +26,22 @@ class Cost:
     def __str__(self) -> str:
         return f"{self.cpu:.2f} s, {self.megabytes:,.0f} MB"
 
+    def with_wall(self) -> str:
+        return f"{self.cpu:.2f} s ({self.wall:.2f} s), {self.megabytes:,.0f} MB"
+
 
 def voxelife(*arguments: object) -> Command:
     return [sys.executable, "-m", "voxelife", *map(str, arguments)]
+
+
+def build(output: str, *settings: str) -> Command:
+    return voxelife("build", "-o", output, *(f"--set={setting}" for setting in settings))
+
+
+def bgolly(*arguments: object) -> Command:
+    if not (program := shutil.which("bgolly")):
+        sys.exit("the peer, Golly's bgolly, is not installed")
+    return [program, *map(str, arguments)]
 
 
 def baseline(*arguments: object) -> Command:
@@ -35,9 +51,25 @@ def baseline(*arguments: object) -> Command:
     return [sys.executable, str(BASELINE), *map(str, arguments)]
 
 
-def measure(commands: list[Command], folder: Path, repeats: int = 3) -> list[Cost]:
-    """The median cost of each command. They take turns, so that a busy spell hits all alike."""
-    rounds = [[_once(command, folder) for command in commands] for _ in range(repeats)]
+def output_of(command: Command, folder: Path) -> str:
+    return subprocess.check_output(command, cwd=folder, env=ENVIRONMENT, encoding="utf-8")
+
+
+def measure(
+    commands: list[Command], folder: Path, repeats: int = 3, scrap: str | None = None
+) -> list[Cost]:
+    """The median cost of each command, which drops a first run that had to compile.
+
+    They take turns, so that a busy spell hits all alike. Files that match `scrap` are removed
+    before each run, so that none pays for deleting another's output.
+    """
+
+    def afresh(command: Command) -> Cost:
+        for file in folder.glob(scrap) if scrap else ():
+            file.unlink()
+        return _once(command, folder)
+
+    rounds = [[afresh(command) for command in commands] for _ in range(repeats)]
     return [
         Cost(*(median(getattr(run, name) for run in runs) for name in ("cpu", "wall", "megabytes")))
         for runs in zip(*rounds, strict=True)
@@ -46,7 +78,7 @@ def measure(commands: list[Command], folder: Path, repeats: int = 3) -> list[Cos
 
 def _once(command: Command, folder: Path) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")

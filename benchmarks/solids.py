@@ -3,35 +3,11 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import Command, baseline, measure, voxelife
-
-
-def build(output: str, *settings: str) -> Command:
-    return voxelife("build", "-o", output, *(f"--set={setting}" for setting in settings))
+from measure import Command, baseline, build, measure
 
 
 def comparisons() -> list[tuple[str, Command, str, Command]]:
-    soup = "seed.soup.size=256", "random_seed=1", "engine.boundary=dead", "engine.layers=256"
-    draft = "form.detail=1"
     return [
-        (
-            "256³ soup, draft, STL",
-            build("a.stl", *soup, draft),
-            "baseline",
-            baseline(256, 256, "b.stl"),
-        ),
-        (
-            "256³ soup, draft, OBJ",
-            build("a.obj", *soup, draft),
-            "baseline",
-            baseline(256, 256, "b.obj"),
-        ),
-        (
-            "R-pentomino, 120 layers, default quality, STL",
-            build("a.stl", "engine.layers=120"),
-            "baseline",
-            baseline("r.rle", 120, "b.stl"),
-        ),
         (
             "Glider, 1,000 layers, STL",
             build("a.stl", "seed.pattern=glider", "engine.layers=1000"),
@@ -69,7 +45,6 @@ def main() -> None:
     print("| Job | voxelife | Peer | Its cost | Speed | Memory |\n|---|---|---|---|---|---|")
     with TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "r.rle").write_text("b2o$2o$bo!")
         for job, ours, peer_name, peer in comparisons():
             cost, theirs = measure([ours, peer], folder)
             ratios = f"{theirs.cpu / cost.cpu:.2f}× | {cost.megabytes / theirs.megabytes:.2f}"

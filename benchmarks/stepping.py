@@ -3,13 +3,11 @@
 Both read the same file and report the population of every generation.
 """
 
-import shutil
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from measure import measure, voxelife
+from measure import bgolly, measure, voxelife
 
 from voxelife.pattern import Pattern
 from voxelife.patterns.rle import rle_text
@@ -34,8 +32,6 @@ def scattered_soups() -> Pattern:
 
 
 def main() -> None:
-    if not (bgolly := shutil.which("bgolly")):
-        sys.exit("the peer, Golly's bgolly, is not installed")
     cells = scattered_soups().cells
     print(f"{len(cells):,} cells\n\n| Rule | voxelife | bgolly | CPU ratio |\n|---|---|---|---|")
     with TemporaryDirectory() as folder:
@@ -44,7 +40,7 @@ def main() -> None:
             seed.write_text(rle_text(Pattern(cells, (ACROSS, ACROSS), rule=rule)))
             commands = [
                 voxelife("run", seed, "--generations", GENERATIONS, "--json"),
-                [bgolly, "-a", algorithm, "-m", str(GENERATIONS), "-i", "1", str(seed)],
+                bgolly("-a", algorithm, "-m", GENERATIONS, "-i", 1, seed),
             ]
             ours, peer = measure(commands, Path(folder))
             print(f"| `{rule}` | {ours} | {peer.cpu:.3f} s | {ours.cpu / peer.cpu:.1f} |")
