@@ -48,7 +48,7 @@ def replay(number, folder):
 
 
 def _line(outcome):
-    kinds = (outcome.keys[part].get("kind", "column") for part in ("engine", "form", "placement"))
+    kinds = (outcome.keys[part]["kind"] for part in ("engine", "form", "placement"))
     about = f"{outcome.number} ({', '.join(kinds)}) {outcome.end} in {outcome.seconds:.1f} s"
     return f"{about}: {outcome.message}" if outcome.message else about
 

@@ -89,9 +89,8 @@ def _obj(path, points, statements):
 
 def _guide_file(dice):
     points = _guide(dice)
-    return _obj(
-        dice.folder / "guide.obj", points, f"l {' '.join(map(str, range(1, len(points) + 1)))}"
-    )
+    line = "l" + "".join(f" {n + 1}" for n in range(len(points)))
+    return _obj(dice.folder / "guide.obj", points, line)
 
 
 def _tetrahedron(dice, name, size):

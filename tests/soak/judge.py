@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 ROUNDING = 1e-6  # of the largest coordinate on an axis: about eight steps of single precision
-RAYS = 150
+RAYS = 100
 
 
 def read_corners(path):
@@ -30,6 +30,7 @@ class Solid:
         points, numbers = np.unique(flat.view("V12").ravel(), return_inverse=True)
         self.points = points.view(np.float32).reshape(-1, 3).astype(float)
         self.faces = numbers.reshape(-1, 3)
+        self.shells = _groups(self.faces[:, :2].ravel(), self.faces[:, 1:].ravel())[1]
         # Stretching an axis changes no crossing, and makes rounding alike on all three.
         self.reach = np.abs(self.points).max(axis=0).clip(1e-30)
         self.corners = (self.points / self.reach)[self.faces]
@@ -38,11 +39,8 @@ class Solid:
         """The name and count of each kind of fault that it has."""
         found = self._faults_of_the_skin()
         found["crossing triangles"] = int(_crossing(self.corners, ROUNDING).sum())
-        normals = np.cross(*np.diff(self.corners, axis=1).transpose(1, 0, 2))
-        level = self.corners[np.abs(normals[:, 2]) > 0.2 * np.linalg.norm(normals, axis=1)]
-        aims = np.einsum("c,nca->na", [0.2113, 0.3319, 0.4568], level[:: len(level) // RAYS + 1])
         found["rays through overlapping or inside-out shells"] = sum(
-            _is_wrapped_wrongly(self.corners, x, y, 4 * ROUNDING) for x, y, _ in aims
+            _is_wrapped_wrongly(self.corners, x, y, 4 * ROUNDING) for x, y, _ in self._aims()
         )
         found["negative volumes"] = int(self._shell_volumes().sum() <= 0)
         return {name: count for name, count in found.items() if count}
@@ -73,11 +71,18 @@ class Solid:
             found["pinched vertices"] = _groups(np.arange(len(tails)), onward)[0] - len(self.points)
         return found | {"flat triangles": int((~np.cross(b - a, c - a).any(axis=1)).sum())}
 
+    def _aims(self):
+        """Points within faces that are not upright: some from all over, and some of each shell."""
+        normals = np.cross(*np.diff(self.corners, axis=1).transpose(1, 0, 2))
+        level = np.flatnonzero(np.abs(normals[:, 2]) > 0.2 * np.linalg.norm(normals, axis=1))
+        firsts = level[np.unique(self.shells[self.faces[level, 0]], return_index=True)[1]]
+        faces = np.concatenate([some[:: len(some) // RAYS + 1] for some in (level, firsts)])
+        return np.einsum("c,nca->na", [0.2113, 0.3319, 0.4568], self.corners[faces])
+
     def _shell_volumes(self):
-        count, shells = _groups(self.faces[:, :2].ravel(), self.faces[:, 1:].ravel())
-        apexes = np.empty((count, 3))
-        apexes[shells] = self.points
-        shell = shells[self.faces[:, 0]]
+        apexes = np.empty((self.shells.max() + 1, 3))
+        apexes[self.shells] = self.points
+        shell = self.shells[self.faces[:, 0]]
         a, b, c = self.points[self.faces].transpose(1, 0, 2) - apexes[shell]
         return np.bincount(shell, (a * np.cross(b, c)).sum(axis=1) / 6)
 

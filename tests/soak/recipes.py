@@ -24,17 +24,12 @@ def recipe_keys(number, folder):
     """The keys of recipe `number`. Any file that it names is written in `folder`."""
     dice = Dice(str(number), BY_HAND, folder)
     units = dice.pick(*MILLIMETRES)
-    engine = _kind(dice, "engine")
+    engine, form, placement = kinds_of(number).values()
     cell = 10 ** dice.real(-6.5, 6) if dice.chance(0.2) else dice.real(2, 20) / MILLIMETRES[units]
     metre = 1000 / MILLIMETRES[units]
     cell = dice.real(3, 4.2) * metre if engine in ON_A_SITE else cell
     dice = replace(dice, cell=float(f"{cell:.3g}"), metre=metre)
 
-    form, placement = _kind(dice, "form"), _kind(dice, "placement")
-    if engine in ON_A_SITE:
-        form = "building" if dice.chance(0.6) else form
-    elif form == "building":
-        form = "smooth"
     keys = {
         "units": units,
         "form": dice["form"].table(kinds("form")[form]),
@@ -67,6 +62,15 @@ def recipe_keys(number, folder):
     if not dice.chance(HEEDLESS):
         _reconcile(keys)
     return keys
+
+
+def kinds_of(number):
+    """The engine, form and placement of recipe `number`."""
+    dice = Dice(str(number), {}, None)
+    drawn = {section: _kind(dice, section) for section in ("engine", "form", "placement")}
+    if drawn["engine"] in ON_A_SITE:
+        return drawn | {"placement": "column"} | ({"form": "building"} if dice.chance(0.6) else {})
+    return drawn | ({"form": "smooth"} if drawn["form"] == "building" else {})
 
 
 def _kind(dice, section):
@@ -113,7 +117,10 @@ def _on_a_site(dice, engine):
     keys["engine"]["floor_area_ratio"] *= keys["engine"]["layers"]
     if keys["engine"].get("rule", "").endswith("H") and not dice.chance(HEEDLESS):
         del keys["engine"]["rule"]
-    return keys | {"site": dice["site"].table("Plot"), "placement": {"cell": dice.cell}}
+    return keys | {
+        "site": dice["site"].table("Plot"),
+        "placement": {"kind": "column", "cell": dice.cell},
+    }
 
 
 def _leave_the_size_to_voxelife(keys):

@@ -96,16 +96,13 @@ def _judge(design, path):
         assert solid.pieces == design.report.pieces, (
             f"{solid.pieces} pieces are reported as {design.report.pieces}"
         )
-    repair, placement, simplify = (
-        design.recipe.repair,
-        design.recipe.placement,
-        design.recipe.simplify,
-    )
+    repair, placement = design.recipe.repair, design.recipe.placement
     is_based = repair.base and repair.floating != "keep" and form.kind in ONE_SKIN
     if is_based or design.recipe.print.support_free:
         assert solid.pieces == 1, f"it has a base, and yet {solid.pieces} pieces"
     if placement.kind != "curve" and not getattr(placement, "at", None):
         assert abs(solid.corners[..., 2].min()) < ROUNDING, "it does not stand on z = 0"
+    simplify = design.recipe.simplify
     if form.kind in HOLD_EVERY_CELL and not (simplify.triangles or simplify.tolerance):
         cells = design.model.tables["cells"]()
         centres = np.column_stack([cells["x"], cells["y"], cells["z"]])

@@ -1,0 +1,58 @@
+"""A slice of the soak. `tests/run_soak.py` runs as many more as you like."""
+
+import subprocess
+import sys
+from functools import cache
+from itertools import islice
+from typing import get_args
+
+import pytest
+
+from reference import ROOT
+from soak.by_hand import BY_HAND
+from soak.dice import definitions
+from soak.recipes import kinds_of, recipe_keys
+from soak.trial import trial
+from voxelife import recipe
+from voxelife.mistakes import groups_in, kind_of
+
+SLICE = range(30)
+KINDS = [
+    (union.lower(), kind_of(group))
+    for union in ("Engine", "Form", "Placement")
+    for group in groups_in(get_args(getattr(recipe, union))[0])
+]
+
+
+@pytest.fixture(scope="module")
+def outcome(tmp_path_factory):
+    @cache
+    def sound(number):
+        outcome = trial(number, tmp_path_factory.mktemp("soak"))
+        assert outcome.end != "failed", f"recipe {number}: {outcome.message}"
+        return outcome
+
+    return sound
+
+
+def test_each_recipe_ends_in_a_valid_solid_or_a_refusal_and_few_are_refused(outcome):
+    assert sum(outcome(number).end == "refused" for number in SLICE) < len(SLICE) / 3
+
+
+def test_every_kind_is_drawn_and_built(outcome):
+    for section, kind in KINDS:
+        numbers = islice((n for n in range(2000) if kinds_of(n)[section] == kind), 10)
+        built = (outcome(n).keys[section]["kind"] for n in numbers if outcome(n).end == "built")
+        assert next(built, None) == kind
+
+
+def test_what_is_drawn_by_hand_is_still_an_option():
+    options = [(name, key) for name, of in definitions().items() for key in of["properties"]]
+    assert set(BY_HAND) <= {spelt for name, key in options for spelt in (key, f"{name}.{key}")}
+
+
+def test_a_number_always_stands_for_the_same_recipe(tmp_path):
+    command = [sys.executable, ROOT / "tests/run_soak.py", "--replay", "6", tmp_path]
+    subprocess.run(command, check=True)
+    drawn = recipe.Recipe.load(tmp_path / "drawn.toml")
+    assert drawn == recipe.Recipe(**recipe_keys(6, tmp_path.resolve()))
