@@ -65,7 +65,7 @@ def recipe_keys(number, folder):
 
 
 def kinds_of(number):
-    """The engine, form and placement of recipe `number`."""
+    """The engine, form and placement of recipe `number`, unless it is too scant to bend."""
     dice = Dice(str(number), {}, None)
     drawn = {section: _kind(dice, section) for section in ("engine", "form", "placement")}
     if drawn["engine"] in ON_A_SITE:

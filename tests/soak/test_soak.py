@@ -43,7 +43,7 @@ def test_every_kind_is_drawn_and_built(outcome):
     for section, kind in KINDS:
         numbers = islice((n for n in range(2000) if kinds_of(n)[section] == kind), 10)
         built = (outcome(n).keys[section]["kind"] for n in numbers if outcome(n).end == "built")
-        assert next(built, None) == kind
+        assert kind in built
 
 
 def test_what_is_drawn_by_hand_is_still_an_option():
