@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -8,6 +10,7 @@ import voxelife as vl
 from solids import build_array
 from voxelife_exporters.mesh import area_vectors, unit
 from voxelife_exporters.picture.raster import blend, draw, shine
+from voxelife_exporters.picture.render import KEY_ROOM, render
 
 PLAIN = {"form__kind": "blocks", "colour__palette": "#c03030", "picture__background": "#ffffff"}
 
@@ -103,6 +106,14 @@ def test_a_pit_is_darker_than_the_top(tmp_path):
 def test_a_single_cell_can_be_pictured_from_any_height(tmp_path, elevation):
     pixels = picture(tmp_path, [[[1]]], form__kind="smooth", picture__elevation=elevation)
     assert 0.2 < is_model(pixels).mean() < 0.8
+
+
+@pytest.mark.parametrize("size", [400, (400, 300), (300, 400)])
+def test_the_key_lies_clear_of_the_model(tmp_path, size):
+    model = build_array(tmp_path, np.ones((2, 30, 30)), **PLAIN, picture__size=size).model
+    pixels = np.asarray(render(replace(model, key=(((0, 0, 255), "Blue"),)))).astype(int)
+    assert isinstance(size, int) or pixels.shape[1::-1] == size
+    assert is_model(pixels).any(axis=0).argmax() > KEY_ROOM * 400
 
 
 def test_the_picture_carries_the_recipe(tmp_path):

@@ -1,7 +1,5 @@
 """A model on a plain ground in daylight, as an architect's axonometric."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
@@ -16,7 +14,7 @@ from voxelife_exporters.picture.scene import GAMMA, Scene, Spots, linear
 Sample = tuple[slice, slice]
 
 FILL = 0.84  # of the frame
-KEY_ROOM = 0.18  # of the size, added on the left
+KEY_ROOM = 0.18  # of the size, kept clear on the left
 THUMBNAIL = 400  # pixels; up to this size, fewer lamps look the same
 # The four samples of every pixel, in a view that is twice as fine.
 SAMPLES = [np.s_[y::2, x::2] for y, x in ((0, 0), (1, 1), (0, 1), (1, 0))]
@@ -32,11 +30,7 @@ def render(model: Model, view: View | None = None) -> Image.Image:
     eye = direction(view.azimuth, view.elevation)
     below = view.elevation < 0  # then the light comes from below too, and there is no ground
     sun = direction(view.azimuth - 50, -42 if below else 42)
-    camera = _framing(scene, eye, view.size)
-    if model.key and isinstance(view.size, int):
-        room = round(KEY_ROOM * view.size)
-        middle = camera.middle - np.array([room / 2 * camera.pixel, 0, 0])
-        camera = replace(camera, middle=middle, width=camera.width + room)
+    camera = _framing(scene, eye, view.size, KEY_ROOM * bool(model.key))
     depth, nearest = camera.scaled(2).capture(scene.mesh)
     ground, ground_shape = _ground_points(camera)
     count = 4 if max(camera.width, camera.height) <= THUMBNAIL else 12
@@ -69,13 +63,17 @@ def render(model: Model, view: View | None = None) -> Image.Image:
     return picture
 
 
-def _framing(scene: Scene, eye: Vector, size: int | tuple[int, int]) -> Camera:
+def _framing(scene: Scene, eye: Vector, size: int | tuple[int, int], aside: float) -> Camera:
+    """A share of the size is set `aside` on the left: added to one number, or taken from two."""
     axes = axes_from(eye)
     middle, span = extent(scene.mesh.vertices, axes)
     if isinstance(size, int):
-        shape = np.maximum(span[:2] / span[:2].max(), 3 / 4)
-        size = round(size * shape[0]), round(size * shape[1])
-    return Camera(axes, middle, float((span[:2] / size).max()) / FILL, *size)
+        shape, room = np.maximum(span[:2] / span[:2].max(), 3 / 4), round(aside * size)
+        size = round(size * shape[0]) + room, round(size * shape[1])
+    else:
+        room = min(round(aside * max(size)), size[0] // 2)
+    pixel = float((span[:2] / (size[0] - room, size[1])).max()) / FILL
+    return Camera(axes, middle - np.array([room / 2 * pixel, 0, 0]), pixel, *size)
 
 
 def _spots(scene: Scene, camera: Camera, depth: Floats, nearest: Indices, sample: Sample) -> Spots:
