@@ -249,6 +249,19 @@ def test_a_building_is_drawn_to_a_stated_scale(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("keys", "advice"),
+    [
+        ({"drawing.thickness": 500}, "lower drawing.thickness"),
+        ({"placement.cell": 0.05}, "raise placement.cell"),
+    ],
+)
+def test_a_model_with_nothing_to_cut_says_what_to_change(tmp_path, keys, advice):
+    built = vl.build(vl.Recipe.load(None, {"seed.pattern": "block", "engine.layers": 3} | keys))
+    with pytest.raises(vl.InputError, match=advice):
+        built.save(tmp_path / "a.sheets.svg")
+
+
 def test_centre_lines_are_in_space_in_dxf_and_three_views_in_svg(tmp_path):
     built = design(form__kind="truss", form__solid=False)
     _, layers = dxf_layers(built, tmp_path / "a.dxf")

@@ -48,9 +48,15 @@ def laser_sheets(model: Model, stock: Stock) -> Drawing:
     slices, millimetre = list(_slices(model, stock)), 1 / MILLIMETRES[model.units]
     thickness = lengths((stock.thickness,), model.units)
     if not slices:
+        is_flat = np.ptp(model.bounds()[:, 2]) < stock.thickness * stock.scale
+        advice = (
+            "lower drawing.thickness, which is in the recipe's units,"
+            if is_flat
+            else "raise placement.cell"
+        )
         raise InputError(
-            f"no slice is large enough to cut from sheets {thickness} thick; lower "
-            "drawing.thickness, which is in the recipe's units, or drawing.scale"
+            f"no slice is large enough to cut from sheets {thickness} thick; {advice} "
+            "or lower drawing.scale"
         )
     _require_room(np.max([each.size for each in slices], axis=0), stock, model.units)
     placed = zip(slices, shelved([each.size for each in slices], stock), strict=True)
