@@ -12,13 +12,13 @@ from voxelife.documents.storeys import storeys
 from voxelife.engines.housing.commons import Commons
 from voxelife.recipe import Recipe
 from voxelife.site.scheme import Scheme
-from voxelife_exporters.model import Model, Table
+from voxelife_exporters.model import Columns, Model, Table
 
 
 def documented(model: Model, scheme: Scheme, recipe: Recipe) -> Model:
     """The flat schedule becomes the main table, unless the model is a truss."""
     tables: dict[str, Table] = {
-        "flats": partial(flat_table, scheme, recipe.sun),
+        "flats": partial(_flat_table, scheme, recipe.sun),
         "limits": partial(limit_table, scheme),
         "sun": partial(sun_table, scheme, recipe.sun or Sun()),
     }
@@ -32,3 +32,7 @@ def documented(model: Model, scheme: Scheme, recipe: Recipe) -> Model:
         page=partial(page, model, scheme, recipe.sun),
         moments=partial(moments, model, scheme) if scheme.is_framed else None,
     )
+
+
+def _flat_table(scheme: Scheme, sun: Sun | None) -> Columns:
+    return flat_table(scheme, sun.on(scheme) if sun else None)

@@ -38,14 +38,13 @@ NEAR = 0.5  # of the site's size: neighbours that reach farther off are left out
 
 def page(model: Model, scheme: Scheme, sun: Sun | None) -> Page:
     """The sun is left out if Open3D is absent, unless the recipe asks for it."""
+    light = None
     try:
-        sunny = _sun(model, scheme, (sun or Sun()).on(scheme))
+        sunny = _sun(model, scheme, light := (sun or Sun()).on(scheme))
     except NoRayCaster as error:
         if sun:
             raise
-        sunny, sun = Section("Sun", f"Not worked out: {error}.", is_wide=False), None
-    else:
-        sun = sun or Sun()
+        sunny = Section("Sun", f"Not worked out: {error}.", is_wide=False)
     sheets = plans(scheme).sheets
     drawn = {layer.name for sheet in sheets for layer in sheet.layers}
     key = [(rgb(COLOURS[name]), label) for name, label in KEY.items() if name in drawn]
@@ -60,7 +59,7 @@ def page(model: Model, scheme: Scheme, sun: Sun | None) -> Page:
         *([Section("Moves", rows=[["In order"], *moves])] if moves else []),
         Section("Plans", sheets=sheets, key=key),
         *([] if scheme.live is None else [_automaton(scheme)]),
-        _schedule(scheme, sun),
+        _schedule(scheme, light),
     ]
     return Page(f"{model.name.capitalize()} scheme", _headlines(scheme), sections)
 
@@ -118,8 +117,10 @@ def _sun(model: Model, scheme: Scheme, light: Sunlight) -> Section:
     return Section("Sun", text, [picture], key=key, is_wide=False)
 
 
-def _schedule(scheme: Scheme, sun: Sun | None) -> Section:
-    table = {name: c for name, c in flat_table(scheme, sun).items() if name not in ("x", "y", "z")}
+def _schedule(scheme: Scheme, light: Sunlight | None) -> Section:
+    table = {
+        name: c for name, c in flat_table(scheme, light).items() if name not in ("x", "y", "z")
+    }
     head = [name.replace("_", " ").capitalize() for name in table]
     rows = [[figure(value) for value in row] for row in zip(*table.values(), strict=True)]
     return Section("Flat schedule", rows=[head, *rows], is_folded=True)
@@ -132,8 +133,9 @@ def _picture(model: Model, scheme: Scheme, layers: tuple[ModelLayer, ...], turn:
     context = [ModelLayer("site", rgb("#d5d9bf"), ground)]
     if around := neighbours_of(scheme.plot, scheme.grid.origin):
         low, high = np.reshape(polygon.bounds, (2, 2))
-        away = np.maximum(low - around.corners()[..., :2], around.corners()[..., :2] - high)
-        near = around.corners()[away.max(axis=(1, 2)) <= NEAR * (high - low).max()].reshape(-1, 3)
+        corners = around.corners()
+        away = np.maximum(low - corners[..., :2], corners[..., :2] - high)
+        near = corners[away.max(axis=(1, 2)) <= NEAR * (high - low).max()].reshape(-1, 3)
         if len(near):
             near[:, 2] = near[:, 2].clip(0)
             mesh = replace(around, vertices=near, faces=around.faces[: len(near) // 3])

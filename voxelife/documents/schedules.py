@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import ndimage
 
-from voxelife.analysis.sun import Sun
+from voxelife.analysis.sun import Sun, Sunlight
 from voxelife.engines.housing.commons import Commons
 from voxelife.engines.housing.vacancies import offers
 from voxelife.site.scheme import Numbers, Scheme
 from voxelife_exporters.model import Columns
 
 
-def flat_table(scheme: Scheme, sun: Sun | None) -> Columns:
+def flat_table(scheme: Scheme, light: Sunlight | None) -> Columns:
     grid, doors = scheme.grid, scheme.doors.values()
     terraces = np.bincount(scheme.terraces.ravel(), minlength=len(doors) + 1)[1:]
     table = _groups(scheme, scheme.flats, "flat") | {
@@ -20,7 +20,7 @@ def flat_table(scheme: Scheme, sun: Sun | None) -> Columns:
     }
     if scheme.slots is not None:
         table["slot"] = np.array([scheme.slots[door.cell] for door in doors])
-    return table | {"sun_hours": sun.on(scheme).flats.round(2)} if sun else table
+    return table | {"sun_hours": light.flats.round(2)} if light else table
 
 
 def sun_table(scheme: Scheme, sun: Sun) -> Columns:

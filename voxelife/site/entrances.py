@@ -20,16 +20,20 @@ def ways_out(scheme: Scheme) -> list[list[Cell]]:
     uses, enclosed = np.pad(scheme.uses[0], 1), np.pad(scheme.enclosed[0], 1)
     street = ~np.pad(ndimage.binary_fill_holes(scheme.grid.buildable), 1)
     passable = set(map(tuple, np.argwhere((uses != Use.FLAT) & ~street).tolist()))
-    ways: dict[Cell, list[Cell]] = {}
+    nearer: dict[Cell, Cell] = {}  # the next cell on the way to the street
     queue = [(0, (y, x), (y, x)) for y, x in np.argwhere(street).tolist()]
     while queue:
         cost, cell, last = heappop(queue)
-        if cell not in ways:
-            ways[cell] = [(cell[0] - 1, cell[1] - 1), *ways.get(last, [])]
+        if cell not in nearer:
+            nearer[cell] = last
             for onward in ((cell[0] + down, cell[1] + across) for down, across in SIDES):
                 if onward in passable:
                     heappush(queue, (cost + (INDOORS if enclosed[onward] else 1), onward, cell))
-    return [ways[y, x] for y, x in np.argwhere(uses == Use.CORE).tolist()]
+    ways = [[(y, x)] for y, x in np.argwhere(uses == Use.CORE).tolist()]
+    for way in ways:
+        while not street[way[-1]]:
+            way.append(nearer[way[-1]])
+    return [[(y - 1, x - 1) for y, x in way] for way in ways]
 
 
 def outer_doors(scheme: Scheme, floor: int) -> list[Wall]:

@@ -147,7 +147,7 @@ class Scheme:
         planted = ndimage.binary_propagation(spare & touching(self.common), in_plan, spare)
         return np.asarray(ndimage.label(planted | (self.uses == Use.GARDEN), in_plan)[0], np.int32)
 
-    @property
+    @cached_property
     def plain_roofs(self) -> Mask:
         """The roofs that no door leads to."""
         return np.asarray(self._spare_roofs & (self.gardens == 0))

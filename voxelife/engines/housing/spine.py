@@ -76,21 +76,12 @@ def spine_for(
     land: float,
     random: np.random.Generator,
 ) -> Spine:
-    """Through the designer's cores, or else grown."""
+    """A spine that wanders where `heat` is high until it serves so many cells of `land`.
+
+    If the designer has placed the cores, it only joins those.
+    """
     if brief.cores:
         return _given_spine(board, brief, grid, random)
-    return _grown_spine(board, brief, grid, heat, land, random)
-
-
-def _grown_spine(
-    board: Board,
-    brief: Brief,
-    grid: Grid,
-    heat: NDArray[np.float64],
-    land: float,
-    random: np.random.Generator,
-) -> Spine:
-    """A spine that wanders where `heat` is high until it serves so many cells of `land`."""
     spine = Spine(board, _stub(brief, grid))
     # Both cores of a link are within the escape distance, not only the nearer.
     longest = min(cells_in(brief.escape, grid) - 1, 2 * spine.stub + 5)
