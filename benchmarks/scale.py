@@ -1,0 +1,259 @@
+"""How each engine, form and format grows with its output: `python benchmarks/scale.py [NAME …]`.
+
+A row is one stage alone, at a usual size and at about ten times that. Each size has a process of
+its own, warmed by a run at the usual size. Memory is the most that the stage adds to the process,
+which needs Linux and glibc. A name such as `truss`, `.svg` or `engine` picks rows.
+"""
+
+import ctypes
+import gc
+import re
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+
+import voxelife as vl
+from voxelife import design, recipe
+from voxelife.growth import growth_of
+from voxelife.mistakes import groups_in, kind_of
+from voxelife.shaping import shape_of
+
+FACTOR = 10
+LEAST_MB = 2  # less than this hides in pages that the process already holds
+Keys = dict[str, object]
+
+
+class Case(NamedTuple):
+    stage: str  # engine, form or format
+    kind: str
+    work: str
+    keys: Callable[[int], Keys]  # the recipe for so many times the usual output
+    unit: str = ""  # of the output, if not the stage's usual one
+    file: str = "design"  # the name before the suffix
+
+
+class Cost(NamedTuple):
+    output: int
+    seconds: float
+    megabytes: float
+
+
+def side(usual: float, times: int, axes: int = 2) -> int:
+    return round(usual * times ** (1 / axes))
+
+
+def soup(across: int, layers: int, **more: object) -> Callable[[int], Keys]:
+    """A wider soup on a board that wraps, so that cells grow as its area."""
+
+    def keys(times: int) -> Keys:
+        size = side(across, times)
+        engine = {"layers": layers, "size": size, "boundary": "wrap"}
+        return {"seed.soup.size": size, "engine": engine, **more}
+
+    return keys
+
+
+def glider(layers: int, **more: object) -> Callable[[int], Keys]:
+    """Ten times as tall is ten times the cells, in a thousand times the box."""
+    return lambda times: {"seed.pattern": "glider", "engine.layers": layers * times, **more}
+
+
+def site(kind: str, **more: object) -> Callable[[int], Keys]:
+    """One attempt at a layout, with limits so wide that it passes."""
+
+    def keys(times: int) -> Keys:
+        width, depth = side(90, times), side(60, times)
+        brief = {"attempts": 1, "tolerance": 1, "shared": [0, 1], "mix_tolerance": 1}
+        outline = [[0, 0], [width, 0], [width, depth], [0, depth]]
+        return {"engine": {"kind": kind, **brief}, "site.outline": outline, **more}
+
+    return keys
+
+
+def row_of_cells(times: int) -> Keys:
+    size = side(1000, times)
+    return {"seed.soup.size": size, "engine": {"rule": "Rule30", "layers": size}}
+
+
+def cubic_soup(times: int) -> Keys:
+    engine = {"rule": "3D4..7/6,8", "size": side(40, times, 3), "boundary": "wrap"}
+    return {"seed.soup.density": 0.3, "engine": engine | {"generations": 10}}
+
+
+def cubes(times: int) -> Keys:
+    return {"engine": {"kind": "constructor", "size": side(80, times, 3)}}
+
+
+def colony(times: int) -> Keys:
+    """Founders as thick on a wider board."""
+    size = side(300, times)
+    places = range(25, size - 24, 50)
+    founders = [{"origin": [x, y]} for x in places for y in places]
+    return {"engine": {"kind": "sproutlife", "size": size, "layers": 300, "founders": founders}}
+
+
+def saved(times: int, across: int = 256) -> Keys:
+    size = side(across, times)
+    np.savez_compressed("saved.npz", state=np.random.default_rng(0).random((40, size, size)) < 0.2)
+    return {"engine": {"kind": "stack", "file": "saved.npz"}}
+
+
+def form(kind: str, **keys: object) -> Keys:
+    return {"form": {"kind": kind, **keys}}
+
+
+def wider_grid(times: int) -> Keys:
+    size = side(100, times)
+    engine = {"kind": "constructor", "size": [size, size, 40]}
+    return {"seed.soup.density": 0.05, "engine": engine}
+
+
+def pixels(times: int) -> Keys:
+    return {"seed.pattern": "r-pentomino", "picture.size": side(500, times), **DRAFT}
+
+
+def tower(times: int) -> Keys:
+    return {"seed.pattern": "pulsar", "engine.layers": 60 * times, "placement.cell": 5, **DRAFT}
+
+
+DRAFT, FINE = form("smooth", detail=1), form("smooth", detail=3)
+BLOCKS, LINES = form("blocks"), form("truss", solid=False)
+SMALL = {"picture.size": 200}  # so that the cost of pixels does not hide that of the model
+CASES = [
+    Case("engine", "life", "a wider soup", soup(400, 100)),
+    Case("engine", "life", "a taller glider", glider(1500)),
+    Case("engine", "elementary", "wider and taller", row_of_cells),
+    Case("engine", "life3d", "a larger soup", cubic_soup),
+    Case("engine", "constructor", "a wider grid", wider_grid),
+    Case("engine", "constructor", "a larger cube, so more generations too", cubes),
+    Case("engine", "sproutlife", "more founders", colony),
+    Case("engine", "housing", "a larger site", site("housing")),
+    Case("engine", "commons", "a larger site", site("commons")),
+    Case("engine", "stack", "a wider file", saved),
+    Case("form", "smooth", "a wider soup", soup(32, 30, **FINE)),
+    Case("form", "smooth", "a taller glider", glider(300, **FINE)),
+    Case("form", "blocks", "a wider soup", soup(64, 40, **BLOCKS)),
+    Case("form", "octahedra", "a wider soup", soup(32, 30, **form("octahedra"))),
+    Case("form", "truss", "solid", soup(24, 16, **form("truss")), "bars"),
+    Case("form", "truss", "centre lines", soup(48, 40, **LINES), "bars"),
+    Case("form", "modules", "a wider soup", soup(100, 40, **form("modules"))),
+    Case("form", "path", "strands", soup(20, 20, **form("path"))),
+    Case("form", "path", "one loop", soup(20, 20, **form("path", mode="loop"))),
+    Case("form", "building", "housing", site("housing")),
+    Case("form", "building", "commons", site("commons")),
+    *(
+        Case("format", suffix, "a mesh", soup(100, 40, **DRAFT))
+        for suffix in (".stl", ".obj", ".glb", ".ply", ".3mf")
+    ),
+    Case("format", ".3dm", "a mesh", soup(48, 30, **DRAFT)),
+    Case("format", ".3dm", "modules", soup(24, 24, **form("modules"))),
+    Case("format", ".svg", "plans", soup(40, 20, **DRAFT)),
+    Case("format", ".svg", "floor plans", site("housing", **BLOCKS)),
+    Case("format", ".svg", "laser sheets of a taller tower", tower, file="design.sheets"),
+    Case("format", ".dxf", "centre lines", soup(16, 16, **LINES)),
+    Case("format", ".dxf", "laser sheets", soup(20, 20, **DRAFT), file="design.sheets"),
+    Case("format", ".png", "more triangles", soup(80, 40, **DRAFT, **SMALL), "triangles"),
+    Case("format", ".png", "more pixels", pixels, "pixels"),
+    Case("format", ".csv", "cells", soup(64, 40, **DRAFT)),
+    Case("format", ".csv", "slots", site("commons", **BLOCKS), file="design.slots"),
+    Case("format", ".ifc", "housing", site("housing", **BLOCKS)),
+    Case("format", ".html", "housing", site("housing", **BLOCKS, **SMALL), "cells"),
+    Case("format", ".gif", "commons", site("commons", **BLOCKS, **SMALL), "cells"),
+    Case("format", ".npz", "a wider soup", soup(128, 40, **DRAFT)),
+    Case("format", ".toml", "an embedded stack", lambda times: saved(times, 80) | DRAFT),
+]
+USUAL_UNITS = {"engine": "cells", "form": "triangles", "format": "bytes"}
+
+
+def uncovered() -> list[str]:
+    """The engines, forms and formats that have no case."""
+    fields = recipe.Recipe.model_fields
+    wanted = {(s, kind_of(g)) for s in ("engine", "form") for g in groups_in(fields[s].annotation)}
+    wanted |= {("format", suffix) for suffix in design.SUFFIXES}
+    return [f"{stage} {kind}" for stage, kind in sorted(wanted - {case[:2] for case in CASES})]
+
+
+def megabytes(field: str) -> float:
+    status = Path("/proc/self/status").read_text()
+    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
+
+
+class Meter:
+    """A function that keeps the cost of its last call."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __call__(self, *arguments: object) -> Any:
+        gc.collect()
+        ctypes.CDLL(None).malloc_trim(0)  # or memory that earlier work freed would come free
+        Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
+        before, start = megabytes("VmRSS"), time.process_time()
+        result = self.function(*arguments)
+        self.cost = time.process_time() - start, megabytes("VmHWM") - before
+        return result
+
+
+def run(case: Case, times: int) -> Cost:
+    wanted = vl.Recipe.load(None, case.keys(times))
+    if case.stage == "engine":
+        meter = Meter(growth_of)
+        return Cost(len(meter(wanted).stack.cells), *meter.cost)
+    with patch.object(design, "shape_of", meter := Meter(shape_of)):
+        built = vl.build(wanted)
+    outputs = {"cells": len(built.stack.cells), "triangles": built.model.triangles}
+    outputs["pixels"] = wanted.picture.size**2
+    if built.truss:
+        outputs["bars"] = len(built.truss.bars)
+    if case.stage == "format":
+        meter = Meter(built.save)
+        outputs["bytes"] = sum(path.stat().st_size for path in meter(case.file + case.kind))
+    return Cost(outputs[case.unit or USUAL_UNITS[case.stage]], *meter.cost)
+
+
+def warm_run(number: int, times: int) -> Cost:
+    with TemporaryDirectory() as folder, chdir(folder):
+        run(CASES[number], 1)
+        return run(CASES[number], times)
+
+
+def row(case: Case, usual: Cost, large: Cost) -> str:
+    memory = (
+        f"{large.megabytes / usual.megabytes:.1f}" if usual.megabytes >= LEAST_MB else "too small"
+    )
+    cells = [
+        f"{case.stage} `{case.kind}`",
+        case.work,
+        f"{usual.output:,} {case.unit or USUAL_UNITS[case.stage]}",
+        f"{usual.seconds:.2f} s, {usual.megabytes:.0f} MB",
+        f"{large.output / usual.output:.1f}",
+        f"{large.seconds / usual.seconds:.1f}",
+        memory,
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def main(names: set[str]) -> None:
+    if missing := uncovered():
+        sys.exit(f"no case for: {', '.join(missing)}")
+    if unknown := names - {name for case in CASES for name in case[:2]}:
+        sys.exit(f"no such stage or kind: {', '.join(sorted(unknown))}")
+    print("| Stage | Work | Usual output | Its cost | Output × | CPU time × | Memory × |")
+    print("|---" * 7 + "|")
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for number, case in enumerate(CASES):
+            if not names or names & {case.stage, case.kind}:
+                print(row(case, *pool.map(warm_run, [number] * 2, [1, FACTOR])), flush=True)
+
+
+if __name__ == "__main__":
+    main(set(sys.argv[1:]))
