@@ -25,14 +25,16 @@ Corners = NDArray[np.floating[Any]]  # (n, 3, 3)
 Float = TypeVar("Float", bound=np.floating[Any])
 
 
-def read_mesh(path: Path, most: int = MAX_TRIANGLES) -> Mesh:
+def read_mesh(path: Path, most: int = MAX_TRIANGLES, what: str = "triangles") -> Mesh:
     """All the triangles in a file. Corners at the same single-precision position become one."""
-    return _merged(_read(path, most))
+    return _merged(_read(path, most, what))
 
 
-def read_triangles(path: Path, most: int = MAX_TRIANGLES) -> NDArray[np.float64]:
+def read_triangles(
+    path: Path, most: int = MAX_TRIANGLES, what: str = "triangles"
+) -> NDArray[np.float64]:
     """The corners of the triangles in a file, shape (n, 3, 3), with survey coordinates intact."""
-    return _read(path, most).astype(np.float64, copy=False)
+    return _read(path, most, what).astype(np.float64, copy=False)
 
 
 def with_z_up(points: NDArray[Float]) -> NDArray[Float]:
@@ -59,7 +61,7 @@ def obj_text(mesh: Mesh) -> str:
     return "".join([*vertices, *faces])
 
 
-def _read(path: Path, most: int) -> Corners:
+def _read(path: Path, most: int, what: str) -> Corners:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(
@@ -68,10 +70,10 @@ def _read(path: Path, most: int) -> Corners:
     with task(f"Reading {path.name}"), reading(path):
         if suffix == ".stl" and (count := _binary_stl_count(path)):
             require_within(path.stat().st_size, MAX_MESH_BYTES, "bytes", ADVICE)
-            require_within(count, most, "triangles", ADVICE)
+            require_within(count, most, what, ADVICE)
             return _checked(np.fromfile(path, STL_FACET, offset=STL_HEADER)["corners"])
         corners = _parsed(bytes_of(path, MAX_MESH_BYTES, ADVICE), suffix)
-        require_within(len(corners), most, "triangles", ADVICE)
+        require_within(len(corners), most, what, ADVICE)
         return corners
 
 

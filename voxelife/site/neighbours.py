@@ -17,6 +17,7 @@ from voxelife_exporters.model import Units
 
 SUFFIXES = (".obj", ".stl", ".ply", ".off")
 MAX_TRIANGLES = 500_000
+COUNTED = "triangles of neighbours"
 FARTHEST = 1000  # m from the site to the nearest neighbour
 SLACK = 0.5  # m by which a party wall may cross the boundary, or a kerb rise from the ground
 
@@ -30,7 +31,7 @@ def embedded(source: str | Path) -> str:
         raise InputError(
             f"cannot read {source}: neighbours come from files that end in {', '.join(SUFFIXES)}"
         )
-    corners = _within_limits(read_triangles(source, MAX_TRIANGLES)).reshape(-1, 3)
+    corners = _within_limits(read_triangles(source, MAX_TRIANGLES, COUNTED)).reshape(-1, 3)
     points, faces = np.unique(corners, axis=0, return_inverse=True)
     lines = [f"v {x:.12g} {y:.12g} {z:.12g}\n" for x, y, z in points.tolist()]
     return "".join(lines + [f"f {a} {b} {c}\n" for a, b, c in (faces.reshape(-1, 3) + 1).tolist()])
@@ -91,7 +92,7 @@ def _triangles(text: str | Path) -> NDArray[np.float64]:
 
 
 def _within_limits(triangles: NDArray[np.float64]) -> NDArray[np.float64]:
-    require_within(len(triangles), MAX_TRIANGLES, "triangles of neighbours", "use plain blocks")
+    require_within(len(triangles), MAX_TRIANGLES, COUNTED, "use plain blocks")
     if np.abs(triangles).max() >= 1e11:
         raise InputError("the neighbours' mesh has a coordinate past the limit of 1e11")
     return triangles

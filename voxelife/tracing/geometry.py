@@ -18,6 +18,7 @@ from voxelife.recipe import Recipe
 from voxelife_exporters.model import MILLIMETRES, Units
 
 MAX_TRIANGLES = 2_000_000
+COUNTED = "triangles in an envelope"
 
 
 class Geometry(NamedTuple):
@@ -51,7 +52,7 @@ def _triangles(path: Path, units: Units, layer: str | None) -> Points:
             return _rhino_triangles(path, units, layer)
     if layer:
         raise InputError(f"engine.envelope.cad_layer is for .3dm files, not {path.name}")
-    triangles = read_triangles(path, MAX_TRIANGLES)
+    triangles = read_triangles(path, MAX_TRIANGLES, COUNTED)
     if path.suffix.lower() == ".glb":
         return with_z_up(triangles) * (1000 / MILLIMETRES[units])
     return triangles
@@ -66,7 +67,7 @@ def _rhino_triangles(path: Path, units: Units, layer: str | None) -> Points:
         require_within(number, MAX_OBJECTS, "objects", "export the envelope alone")
         for mesh in rhino.meshes_of(geometry) if is_on(on, layer) else ():
             count += len(mesh.Faces)
-            require_within(count, MAX_TRIANGLES, "triangles in an envelope", "use a coarser mesh")
+            require_within(count, MAX_TRIANGLES, COUNTED, "use a coarser mesh")
             corners = rhino.moved(rhino.triangles_of(mesh), matrix)
             parts.append(corners[:, ::-1] if np.linalg.det(matrix) < 0 else corners)
     if not parts:

@@ -83,7 +83,9 @@ class Module(Options):
         """The same module, needing no file."""
         if not self.file:
             return self
-        mesh = _solid(read_mesh(self.file, MAX_MODULE_TRIANGLES), str(self.file))
+        mesh = _solid(
+            read_mesh(self.file, MAX_MODULE_TRIANGLES, "triangles in a module"), str(self.file)
+        )
         return self.replace(shape=self.name, file=None, mesh=obj_text(mesh))
 
     def prototype(self) -> Mesh:
