@@ -1,8 +1,10 @@
 """Wavefront OBJ with its MTL, as Rhino likes them: Z up, a named group and material a layer."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +17,6 @@ from voxelife_exporters.speed.threads import in_parallel
 from voxelife_exporters.text import identifier, lines, one_line, whole
 
 FIGURES = 8  # enough to tell any two single-precision positions apart at the model's edge
-NORMAL_PLACES = [3, 3, 3]
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Written:
 
 
 def write_obj(model: Model, path: Path) -> None:
-    library = path.with_name(identifier(path.stem) + ".mtl")
+    library = path.with_name(_library_name(path.stem))
     library.write_text("".join(map(_material, model.layers)), "utf-8", newline="\n")
     reach = np.abs(model.bounds()).max(axis=0).clip(1e-6)
     places = (FIGURES - np.ceil(np.log10(reach))).clip(1).astype(int).tolist()
@@ -43,13 +44,19 @@ def write_obj(model: Model, path: Path) -> None:
                 colours = layer.colours_of(part) if coloured else None
                 is_large = isinstance(part, Mesh) and part.is_large
                 spelling = COMPILED if is_large else PLAIN
-                file.writelines(_vectors(spelling, b"v", part.vertices, places, colours))
+                file.writelines(_vertices(spelling, part.vertices, places, colours))
                 if isinstance(part, Curves):
                     file.writelines(_polylines(part, written))
                 else:
                     faces = _flat_faces if part.faceted else _smooth_faces
                     file.writelines(faces(spelling, part, written))
                 written.vertices += len(part.vertices)
+
+
+def _library_name(stem: str) -> str:
+    """OBJ cannot name a file with a space. A checksum keeps `a b` and `a_b` from sharing one."""
+    name = identifier(stem)
+    return f"{name}.mtl" if name == stem else f"{name}-{crc32(os.fsencode(stem)):08x}.mtl"
 
 
 def _header(model: Model, library: str) -> str:
@@ -67,18 +74,16 @@ def _material(layer: ModelLayer) -> str:
     return f"newmtl {identifier(layer.name)}\nKd {colour}\nKs 0.1 0.1 0.1\nNs 30\nd 1\nillum 2\n\n"
 
 
-def _vectors(
+def _vertices(
     spelling: Spelling,
-    keyword: bytes,
-    vectors: NDArray[np.float32],
+    vertices: NDArray[np.float32],
     places: list[int],
-    colours: NDArray[np.uint8] | None = None,
+    colours: NDArray[np.uint8] | None,
 ) -> Iterator[Text]:
     def spelt(rows: slice) -> Text:
-        tints = None if colours is None else colours[rows]
-        return spelling.vectors(keyword, vectors[rows], places, tints)
+        return spelling.vertices(vertices[rows], places, None if colours is None else colours[rows])
 
-    return in_parallel(spelt, slabs(len(vectors)))
+    return in_parallel(spelt, slabs(len(vertices)))
 
 
 def _polylines(curves: Curves, written: Written) -> Iterator[bytes]:
@@ -95,7 +100,8 @@ def _smooth_faces(spelling: Spelling, mesh: Mesh, written: Written) -> Iterator[
         faces = mesh.faces[rows]
         return spelling.faces(faces, written.vertices + 1, faces, written.normals + 1)
 
-    yield from _vectors(spelling, b"vn", mesh.vertex_normals(), NORMAL_PLACES)
+    normals = mesh.vertex_normals()
+    yield from in_parallel(spelling.normals, (normals[rows] for rows in slabs(len(normals))))
     yield b"s 1\n"
     yield from in_parallel(spelt, slabs(len(mesh.faces)))
     written.normals += len(mesh.vertices)
@@ -112,6 +118,6 @@ def _flat_faces(spelling: Spelling, mesh: Mesh, written: Written) -> Iterator[Te
 
     yield b"s off\n"
     for rows, normals, which in in_parallel(distinct_normals, slabs(len(mesh.faces))):
-        yield spelling.vectors(b"vn", normals, NORMAL_PLACES, None)
+        yield spelling.normals(normals)
         yield spelling.faces(mesh.faces[rows], written.vertices + 1, which, written.normals + 1)
         written.normals += len(normals)

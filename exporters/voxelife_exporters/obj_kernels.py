@@ -14,13 +14,12 @@ Text = NDArray[np.uint8]
 Words = NDArray[np.uint64]
 
 MOST_BYTES = 112  # of a line, with room for a word's spare bytes
-SPACE, NEWLINE, MINUS, POINT, ZERO, FACE, SLASH = b" \n-.0f/"
+SPACE, NEWLINE, MINUS, POINT, ZERO, SLASH, VERTEX, NORMAL, FACE = b" \n-.0/vnf"
 EIGHT_DIGITS = 10**8
 
 
 @native
-def spell_vectors(
-    keyword: Text,
+def spell_vertices(
     vectors: NDArray[np.float32],
     places: NDArray[np.int64],
     scales: NDArray[np.float64],
@@ -32,8 +31,8 @@ def spell_vectors(
     """A line for each vector, with its colour if `colours` has rows. A channel is six bytes."""
     at = 0
     for row in range(len(vectors)):
-        text[word(at)], text[word(at + 1)] = keyword[0], keyword[-1]
-        at += len(keyword)
+        text[word(at)] = VERTEX
+        at += 1
         for axis in range(3):
             scaled = int(np.rint(np.float64(vectors[row, axis]) * scales[axis]))
             text[word(at)], text[word(at + 1)] = SPACE, MINUS
@@ -41,6 +40,22 @@ def spell_vectors(
         for axis in range(3 if len(colours) else 0):
             _put(text, at, channels[colours[row, axis]])
             at += 6
+        text[word(at)] = NEWLINE
+        at += 1
+    return at
+
+
+@native
+def spell_normals(normals: NDArray[np.float32], thousandths: Words, text: Text) -> int:
+    """A line for each unit vector. `thousandths` spells −1 to 1, each after a space."""
+    at = 0
+    for row in range(len(normals)):
+        text[word(at)], text[word(at + 1)] = VERTEX, NORMAL
+        at += 2
+        for axis in range(3):
+            scaled = min(max(int(np.rint(np.float64(normals[row, axis]) * 1000)), -1000), 1000)
+            _put(text, at, thousandths[word(scaled + 1000)])
+            at += 6 + (scaled < 0)
         text[word(at)] = NEWLINE
         at += 1
     return at

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife_exporters.obj_kernels import MOST_BYTES, spell_faces, spell_vectors
+from voxelife_exporters.obj_kernels import MOST_BYTES, spell_faces, spell_normals, spell_vertices
 from voxelife_exporters.text import Part, decimal, lines, padded, whole
 
 Text = bytes | memoryview
@@ -15,22 +15,28 @@ Colours = NDArray[np.uint8] | None
 Corners = NDArray[np.int32]  # (faces, 3)
 
 CHANNELS = np.array([b" %.3f" % (level / 255) for level in range(256)], "S8").view(np.uint64)
+THOUSANDTHS = np.array([b" %.3f" % (n / 1000) for n in range(-1000, 1001)], "S8").view(np.uint64)
 
 
 class Spelling(NamedTuple):
-    # A keyword, its vectors, the decimal places for each axis, and colours to follow them.
-    vectors: Callable[[bytes, Vectors, list[int], Colours], Text]
+    # The points, the decimal places for each axis, and colours to follow them.
+    vertices: Callable[[Vectors, list[int], Colours], Text]
+    normals: Callable[[Vectors], Text]
     # The corners' vertices and the number that the first has in the file; the same for normals.
     faces: Callable[[Corners, int, Corners, int], Text]
 
 
-def _vectors(keyword: bytes, vectors: Vectors, places: list[int], colours: Colours) -> Text:
+def _vectors(vectors: Vectors, places: list[int], colours: Colours, keyword: bytes = b"v") -> Text:
     parts: list[Part] = [keyword]
     for along, digits in zip(vectors.T, places, strict=True):
         parts += [b" ", *decimal(along, digits)]
     if colours is not None:
         parts += list(CHANNELS.take(colours.T))
     return lines([*parts, b"\n"])
+
+
+def _normals(normals: Vectors) -> Text:
+    return _vectors(normals, [3, 3, 3], None, b"vn")
 
 
 def _faces(vertices: Corners, first_vertex: int, normals: Corners, first_normal: int) -> Text:
@@ -43,12 +49,9 @@ def _faces(vertices: Corners, first_vertex: int, normals: Corners, first_normal:
     return lines([*parts, b"\n"])
 
 
-def _compiled_vectors(
-    keyword: bytes, vectors: Vectors, places: list[int], colours: Colours
-) -> Text:
+def _compiled_vertices(vectors: Vectors, places: list[int], colours: Colours) -> Text:
     text = np.empty(len(vectors) * MOST_BYTES, np.uint8)
-    length = spell_vectors(
-        np.frombuffer(keyword, np.uint8),
+    length = spell_vertices(
         np.ascontiguousarray(vectors),
         np.array(places, np.int64),
         np.array([10.0**digits for digits in places]),
@@ -60,6 +63,11 @@ def _compiled_vectors(
     return text[:length].data
 
 
+def _compiled_normals(normals: Vectors) -> Text:
+    text = np.empty(len(normals) * MOST_BYTES, np.uint8)
+    return text[: spell_normals(np.ascontiguousarray(normals), THOUSANDTHS, text)].data
+
+
 def _compiled_faces(
     vertices: Corners, first_vertex: int, normals: Corners, first_normal: int
 ) -> Text:
@@ -67,5 +75,5 @@ def _compiled_faces(
     return text[: spell_faces(vertices, first_vertex, normals, first_normal, padded(4), text)].data
 
 
-PLAIN = Spelling(_vectors, _faces)
-COMPILED = Spelling(_compiled_vectors, _compiled_faces)
+PLAIN = Spelling(_vectors, _normals, _faces)
+COMPILED = Spelling(_compiled_vertices, _compiled_normals, _compiled_faces)

@@ -58,6 +58,11 @@ def test_another_library_reads_the_same_solid(tmp_path, tower, name):
     assert mesh.volume == pytest.approx(tower.report.volume, rel=1e-5)
 
 
+def test_objs_with_like_names_keep_their_own_materials(tmp_path, tower):
+    written = tower.save(*(tmp_path / f"a{gap}b.obj" for gap in ("_", " ", "  ", "+")))
+    assert len({path for path in written if path.suffix == ".mtl"}) == 4
+
+
 def test_an_obj_has_a_group_a_material_and_a_colour_for_every_vertex(tmp_path, tower):
     tower.save(tmp_path / "my tower.obj")
     path = tmp_path / "my tower.obj"

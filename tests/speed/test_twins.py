@@ -23,7 +23,7 @@ from voxelife.forms.surface.weld import weld
 from voxelife.pattern import Pattern
 from voxelife.patterns.runs import decode_runs
 from voxelife.stack import Stack
-from voxelife_exporters.mesh import Mesh, box_round
+from voxelife_exporters.mesh import Mesh, box_round, unit
 from voxelife_exporters.obj_lines import COMPILED, PLAIN
 
 seeds = st.integers(0, 2**32 - 1)
@@ -174,8 +174,10 @@ def test_obj_vectors_are_spelt_alike(seed, power, coloured):
     vectors[0] = 0
     places = random.integers(1, min(15, 18 - power), 3).tolist()
     colours = random.integers(256, size=(50, 3), dtype=np.uint8) if coloured else None
-    given = b"vn"[: 2 - coloured], vectors.astype(np.float32), places, colours
-    assert bytes(COMPILED.vectors(*given)) == PLAIN.vectors(*given)
+    given = vectors.astype(np.float32), places, colours
+    assert bytes(COMPILED.vertices(*given)) == PLAIN.vertices(*given)
+    normals = unit(vectors.astype(np.float32))
+    assert bytes(COMPILED.normals(normals)) == PLAIN.normals(normals)
 
 
 @given(seeds, st.sampled_from([1, 9_990, 99_999_000]), st.booleans())
