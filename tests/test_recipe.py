@@ -128,3 +128,16 @@ def test_a_recipe_of_format_version_1_builds():
 @pytest.mark.parametrize("kind", ["life", "sproutlife"])
 def test_one_number_is_a_square_board(kind):
     assert vl.Recipe.load(None, {"engine.kind": kind, "engine.size": 24}).engine.size == (24, 24)
+
+
+@pytest.mark.parametrize("tilde", ["~/", "~\\"])
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch, tilde):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "recipes").mkdir()
+    (tmp_path / "seed.rle").write_text("3o!")
+    (tmp_path / "recipes" / "a.toml").write_text(f"seed.pattern = '{tilde}seed.rle'")
+    assert len(vl.Recipe.load(tmp_path / "recipes" / "a.toml").seed.load(0)) == 3
+    vl.build(vl.Recipe(engine={"layers": 2})).save(tmp_path / "a.npz")
+    saved = vl.Recipe.load(None, {"engine.kind": "stack", "engine.file": f"{tilde}a.npz"})
+    assert saved.files() == [tmp_path / "a.npz"]

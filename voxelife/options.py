@@ -91,6 +91,8 @@ class RecipeText(str):
 
 def beside_recipe(path: object) -> object:
     """Paths in a recipe file are relative to that file; others, to the working folder."""
+    if isinstance(path, str) and path.startswith(("~/", "~\\")):
+        return Path(path.replace("\\", "/")).expanduser()
     return path.folder / path.replace("\\", "/") if isinstance(path, RecipeText) else path
 
 
