@@ -41,6 +41,12 @@ class Simplify(Options):
 
         total = sum(layer.triangles for layer in shape.layers)
         require_within(total, *SIMPLIFY_LIMIT)
+        copies = sum(one.triangles for one in shape.layers if not isinstance(one.content, Mesh))
+        if copies > (self.triangles or copies):
+            raise InputError(
+                f"modules are copies of one shape, so their {copies:,} triangles cannot be "
+                "simplified; use a simpler module, or leave out simplify.triangles"
+            )
         overhang = printer.overhang if printer.support_free else None
 
         def smaller(layer: ModelLayer) -> ModelLayer:

@@ -14,7 +14,7 @@ from voxelife.meshes.colouring import coloured_like
 from voxelife.placement.site import Site
 from voxelife.progress import task
 from voxelife_exporters.mesh import Mesh
-from voxelife_exporters.model import Model, ModelLayer
+from voxelife_exporters.model import RGB, Model, ModelLayer
 
 if TYPE_CHECKING:
     from manifold3d import Manifold
@@ -43,7 +43,7 @@ def on_plinth(shape: Shape, site: Site, layers: int, margin: int) -> Shape:
     top = lowest + (EMBEDDED if isinstance(first.content, Mesh) else -0.01) * cell
     slab = plan.extrude(layers * cell).translate((0, 0, top - layers * cell))
     if not isinstance(first.content, Mesh):
-        base = ModelLayer("base", first.colour, _valid(slab)[0])
+        base = ModelLayer("base", _colour_at_foot(first), _valid(slab)[0])
         return replace(shape, layers=(*shape.layers, base), pieces=shape.pieces + 1)
 
     require_within(first.triangles, *FUSE_LIMIT)
@@ -55,6 +55,13 @@ def on_plinth(shape: Shape, site: Site, layers: int, margin: int) -> Shape:
         first.content.colours,
     )
     return replace(shape, layers=(replace(first, content=mesh), *shape.layers[1:]), pieces=fused[1])
+
+
+def _colour_at_foot(layer: ModelLayer) -> RGB:
+    """That of its first module, which stands in the lowest layer."""
+    colours = layer.content.colours
+    red, green, blue = layer.colour if colours is None else colours[0].tolist()
+    return red, green, blue
 
 
 def _valid(solid: "Manifold") -> tuple[Mesh, int]:

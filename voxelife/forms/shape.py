@@ -102,7 +102,8 @@ def placed(
     def place(rows: slice) -> None:
         if colours is not None:
             colours[rows] = painter.at(points[rows])
-        points[rows] = site.to_world(points[rows], knots)
+        for axis, along in enumerate(site.to_world(points[rows], knots).T):
+            points[rows, axis] = along  # NumPy is slow to copy rows of three
 
     list(in_parallel(place, slabs(len(points)), fewest=16))
     return Mesh(points, surface.faces, colours, faceted)

@@ -16,7 +16,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.forms.surface.bricks import Bricks, Halo, Places, batches
+from voxelife.forms.surface.bricks import Bricks, Halo, Places, batches, meshed
 from voxelife.forms.surface.cases import CORNERS, cases_of
 from voxelife.forms.surface.marching import march_field
 from voxelife.forms.surface.weld import Patch
@@ -75,13 +75,16 @@ def blended_patches(
     blob, samples = Blob.of(flow, detail, stack.lattice), SIDE * detail + 1
     bottom = -0.5 if flat_ends[0] else -np.inf
     top = stack.shape[0] - 0.5 if flat_ends[1] else np.inf
-    for places in batches(_reached(bricks, stack, flow), samples**3, "Meshing"):
+
+    def patch(places: Places) -> Patch:
         field = blob.field(bricks.windows(places, halo, weights))
         field -= LEVEL
         np.maximum(field, _cores(bricks, places, detail, stack.lattice), out=field)
         heights = places[:, :1] * SIDE + np.arange(samples) / detail
         field[(heights <= bottom) | (heights >= top)] = -1
-        yield march_field(field, places, detail)
+        return march_field(field, places, detail)
+
+    return meshed(_reached(bricks, stack, flow), samples**3, patch)
 
 
 def _reach(spread: float) -> int:

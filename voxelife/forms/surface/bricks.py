@@ -1,6 +1,6 @@
 """A sparse volume, cut into cubic bricks so that NumPy can work on many at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.connectivity import Numbering, find
+from voxelife.forms.surface.weld import Patch
 from voxelife.progress import task
+from voxelife_exporters.speed.threads import in_parallel
 
 Places = NDArray[np.int64]  # (n, 3): z, y, x, counted in bricks
 Halo = tuple[int, int, int]
@@ -62,6 +64,11 @@ def batches(places: Places, samples_each: int, name: str) -> Iterator[Places]:
         for start in range(0, len(places), size):
             yield places[start : start + size]
             advance(size)
+
+
+def meshed(places: Places, samples_each: int, patch: Callable[[Places], Patch]) -> Iterator[Patch]:
+    """The `patch` of each batch of `places`, in order. A large job takes all cores."""
+    return in_parallel(patch, batches(places, samples_each, "Meshing"), fewest=32)
 
 
 def _overlap(step: int, side: int, halo: int) -> tuple[slice, slice]:

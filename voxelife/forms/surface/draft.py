@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.forms.surface.bricks import BELOW, Bricks, batches
+from voxelife.forms.surface.bricks import BELOW, Bricks, Places, meshed
 from voxelife.forms.surface.marching import Samples, march
 from voxelife.forms.surface.sweep import swept
 from voxelife.forms.surface.weld import Patch, Surface, weld
@@ -29,11 +29,14 @@ def draft(cells: NDArray[np.int32]) -> Surface:
 
 def draft_patches(cells: NDArray[np.int32]) -> Iterator[Patch]:
     bricks = Bricks(cells, SIDE)
-    for places in batches(bricks.and_neighbours(BELOW), (SIDE + 1) ** 3, "Meshing"):
+
+    def patch(places: Places) -> Patch:
         windows = bricks.windows(places, (2, 2, 2))[:, 1:, 1:, 1:]
-        used = windows[:, 1:-1, 1:-1, 1:-1].any(axis=(1, 2, 3))
-        if used.any():
-            yield _patch(windows[used], places[used])
+        used = np.asarray(windows[:, 1:-1, 1:-1, 1:-1].any(axis=(1, 2, 3)))
+        used[0] = True  # a patch needs a brick, if only an empty one
+        return _patch(windows[used], places[used])
+
+    return meshed(bricks.and_neighbours(BELOW), (SIDE + 1) ** 3, patch)
 
 
 def _patch(windows: NDArray[np.uint8], places: NDArray[np.int64]) -> Patch:
