@@ -1,6 +1,6 @@
 """From a recipe to its cells: the seed is sown, and the engine that it calls for is run."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from voxelife.engines.choosing import Seeded
 from voxelife.engines.housing.brief import cell_sizes
@@ -10,19 +10,20 @@ from voxelife.engines.sproutlife.engine import SproutLife
 from voxelife.limits import MAX_LAYERS
 from voxelife.patterns.soup import Soup
 from voxelife.recipe import Recipe
-from voxelife.site.grid import Grid
 from voxelife.site.plot import Plot
-from voxelife.site.scheme import Scheme
 from voxelife.sowing import sown
 from voxelife.stack import Stack
 from voxelife.tracing.files import with_files_traced
+
+if TYPE_CHECKING:
+    from voxelife.site.scheme import Scheme
 
 
 class Growth(NamedTuple):
     recipe: Recipe  # with its seed and engine resolved
     stack: Stack
     name: str
-    scheme: Scheme | None = None  # for housing and commons
+    scheme: "Scheme | None" = None  # for housing and commons
 
 
 def grow(recipe: Recipe) -> Stack:
@@ -56,6 +57,8 @@ def one_layer_more(recipe: Recipe) -> Stack | None:
 
 def _housed(engine: Housing | Commons, recipe: Recipe) -> Growth:
     """A scheme on the recipe's site. Its seed is by default a soup that covers the site."""
+    from voxelife.site.grid import Grid
+
     units, seed = recipe.units, recipe.seed
     plot = (recipe.site or Plot()).resolved(units)
     cell, storey = cell_sizes(recipe.placement.cell, units)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from voxelife.forms.shape import Shape
 from voxelife.placement.scale import FINEST_PRINTABLE_CELL
 from voxelife.placement.site import Site, Triple
 from voxelife.repair.repair import Changes
-from voxelife.site.scheme import Check, Scheme
 from voxelife.wording import counted, figure, lengths
 from voxelife_exporters.model import MILLIMETRES, Model, Units
+
+if TYPE_CHECKING:
+    from voxelife.site.scheme import Check, Scheme
 
 LENGTHS = ("length", "radius")  # how the names of facts that have a unit end
 SEAM = "between layers {:,} and {}, which do not follow each other; placement.mirror closes it"
@@ -35,7 +37,7 @@ class Report:
     modules: Mapping[str, int]  # how many of each
     seam: tuple[int, int] | None  # the layers on either side
     notes: tuple[str, ...]
-    checks: tuple[Check, ...] = ()  # a housing scheme's limits
+    checks: tuple["Check", ...] = ()  # a housing scheme's limits
     sunlight: Sunlight | None = None
 
     @classmethod
@@ -88,7 +90,7 @@ class Report:
             notes=tuple(notes),
         )
 
-    def with_scheme(self, scheme: Scheme, sun: Sun | None) -> Self:
+    def with_scheme(self, scheme: "Scheme", sun: Sun | None) -> Self:
         notes, sunlight = (*self.notes, *scheme.notes), sun.on(scheme) if sun else None
         return replace(self, checks=scheme.checks, notes=notes, sunlight=sunlight)
 

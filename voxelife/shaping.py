@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,12 +19,14 @@ from voxelife.placement.bends import Bendable
 from voxelife.placement.seam import runs_on
 from voxelife.placement.site import Site
 from voxelife.recipe import Recipe
-from voxelife.site.scheme import Scheme
 from voxelife.stack import Stack
 from voxelife_exporters.model import Columns, Model, Table
 
+if TYPE_CHECKING:
+    from voxelife.site.scheme import Scheme
 
-def shape_of(recipe: Recipe, site: Site, painter: Painter, scheme: Scheme | None) -> Shape:
+
+def shape_of(recipe: Recipe, site: Site, painter: Painter, scheme: "Scheme | None") -> Shape:
     """The form, with what every form carries, standing on the ground."""
     has_plinth = recipe.repair.base and not has_plate_of_cells(recipe)
     with ExitStack() as ahead:

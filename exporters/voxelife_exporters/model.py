@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxelife_exporters.curves import Curves
-from voxelife_exporters.drawing import Drawing
 from voxelife_exporters.instances import Instances
 from voxelife_exporters.mesh import Mesh, box_round
-from voxelife_exporters.page import Page
-from voxelife_exporters.storeys import Storeys
+
+if TYPE_CHECKING:
+    from voxelife_exporters.drawing import Drawing
+    from voxelife_exporters.page import Page
+    from voxelife_exporters.storeys import Storeys
 
 Units = Literal["mm", "cm", "m", "in", "ft"]
 MILLIMETRES: dict[Units, float] = {"mm": 1, "cm": 10, "m": 1000, "in": 25.4, "ft": 304.8}
@@ -80,9 +82,9 @@ class Model:
     marks: tuple[tuple[RGB, tuple[float, float, float]], ...] = ()
     key: tuple[tuple[RGB | None, str], ...] = ()  # in pictures, captions; a heading has no colour
     # Made on demand, like tables. The first is what a bare .svg or .dxf gets.
-    drawings: Mapping[str, Callable[[], Drawing]] = field(default_factory=dict)
-    storeys: Callable[[], Storeys] | None = None  # for IFC
-    page: Callable[[], Page] | None = None  # for HTML
+    drawings: Mapping[str, Callable[[], "Drawing"]] = field(default_factory=dict)
+    storeys: Callable[[], "Storeys"] | None = None  # for IFC
+    page: Callable[[], "Page"] | None = None  # for HTML
     moments: Callable[[], Iterator["Model"]] | None = None  # for GIF
 
     def meshes(self) -> Iterator[Mesh]:

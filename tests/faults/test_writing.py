@@ -14,8 +14,8 @@ import pytest
 
 import voxelife as vl
 from mishaps import contents, full_disk, posix
-from voxelife.design import SUFFIXES
 from voxelife.film import filming
+from voxelife.outputs import SUFFIXES
 from voxelife_exporters import staging
 from voxelife_exporters.staging import WriteError, staged
 

@@ -11,8 +11,8 @@ import numpy as np
 import voxelife as vl
 from soak.judge import ROUNDING, Solid, read_corners
 from soak.recipes import recipe_keys
-from voxelife.design import SUFFIXES
 from voxelife.errors import InputError
+from voxelife.outputs import SUFFIXES
 from voxelife.structure.diagrams import DIAGRAMS
 from voxelife.structure.summary import structure_rows
 from voxelife_exporters.staging import WriteError

@@ -16,9 +16,9 @@ from voxelife.batch.parcel import Packer
 from voxelife.batch.plan import Entry, Source, plan
 from voxelife.batch.results import PAGE, TABLE, Results, Row, table_text
 from voxelife.batch.workers import Failure, Workers
-from voxelife.design import SUFFIXES
 from voxelife.errors import InputError
 from voxelife.figures import group_of, usual_figures
+from voxelife.outputs import SUFFIXES
 from voxelife.progress import task
 from voxelife.recipe import Recipe
 

@@ -62,12 +62,12 @@ def build(
     from rich.filesize import decimal
 
     from voxelife import design
+    from voxelife.outputs import check_outputs
     from voxelife.recipe import Recipe
-    from voxelife.structure.summary import structure_rows
 
     overrides = overrides_of(settings, pattern, rule, layers, form)
     loaded = Recipe.load(recipe, ({"structure": {}} if structure else {}) | overrides)
-    design.check_outputs(*outputs or (), inputs=loaded.files() + ([recipe] if recipe else []))
+    check_outputs(*outputs or (), inputs=loaded.files() + ([recipe] if recipe else []))
     built = design.build(loaded)
     paths = built.save(*outputs or ())
     wanted = len(built.stack) <= QUICKLY_MEASURED if measures is None else measures
@@ -85,7 +85,11 @@ def build(
         printing.append(("Parts", str(built.parts)))
     written = [("Wrote", f"{path} ({decimal(path.stat().st_size)})") for path in paths]
     written = written or [("Wrote", "nothing; add -o model.stl to export")]
-    standing = structure_rows(analysis) if analysis else []
+    standing = []
+    if analysis:
+        from voxelife.structure.summary import structure_rows
+
+        standing = structure_rows(analysis)
     print_rows(
         built.report.rows()
         + (built.measures.rows() if wanted else [])

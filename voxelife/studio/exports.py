@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from voxelife.confinement import confined_to
-from voxelife.design import SUFFIXES, Design
+from voxelife.design import Design
+from voxelife.outputs import SUFFIXES
 from voxelife.structure.diagrams import DIAGRAMS
 
 PURPOSES = {
