@@ -1,6 +1,7 @@
 """Rhino's .3dm: a layer for each of the model's, modules as blocks, and the recipe as user text."""
 
 import os
+from base64 import b64decode
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -39,7 +40,11 @@ def write_3dm(model: Model, path: Path) -> None:
         file.Strings[RECIPE_KEY] = model.recipe
     for layer in model.layers:
         _add_layer(rhino, file, _told_apart(layer, model), np.array(model.origin))
-    if not (file.Write(str(path), VERSION) and _is_whole(path)):
+    if os.fsencode(path) != str(path).encode(errors="replace"):  # `Write` takes only UTF-8 names
+        options = rhino.File3dmWriteOptions()
+        options.Version = VERSION
+        path.write_bytes(b64decode(file.Encode(options)))
+    elif not (file.Write(str(path), VERSION) and _is_whole(path)):
         raise OSError("Rhino's library could not write it; is the disk full?")
 
 

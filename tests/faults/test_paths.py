@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import voxelife as vl
 from voxelife.design import SUFFIXES
 
 # Every text file that is opened without an encoding would be misread on Windows, so that is an
@@ -98,6 +99,13 @@ def test_an_obj_finds_its_materials(folder, name):
     lines = (folder / name).read_text("utf-8").splitlines()
     ((_, library),) = (line.split() for line in lines if line.startswith("mtllib"))
     assert (folder / name).with_name(library).is_file()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, names are always Unicode")
+def test_a_rhino_file_may_have_a_name_in_an_older_encoding(tmp_path):
+    design = vl.build(vl.Recipe(engine={"layers": 2}, form={"detail": 1}))
+    (path,) = design.save(tmp_path / os.fsdecode("塔 楼.3dm".encode("gbk")))
+    assert vl.Recipe.load(path).to_toml() == design.recipe.to_toml()
 
 
 def test_other_programs_open_them(folder):

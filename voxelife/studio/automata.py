@@ -81,11 +81,8 @@ class Automaton:
         if isinstance(self.engine, Life) or not len(pattern):
             return np.zeros(2, np.int64)
         x, y = pattern.position or (-(pattern.size[0] // 2), -(pattern.size[1] // 2))
-        return np.asarray(pattern.cells.min(axis=0) + np.array([y, x]) - self._corner)
-
-    @property
-    def _corner(self) -> Cells:
-        return self.engine.seed_corner(self.pattern)[1:]
+        corner = self.engine.seed_corner(pattern)[1:]
+        return np.asarray(pattern.cells.min(axis=0) + np.array([y, x]) - corner)
 
     def _from_above(self, generation: int, volume: Volume, counters: dict[str, int]) -> Frame:
         """The top cell of each column, the warmer the higher."""

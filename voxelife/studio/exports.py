@@ -48,7 +48,7 @@ def views(design: Design) -> list[str]:
 
 def exported(design: Design, ending: str) -> tuple[str, bytes]:
     """A file's name and content. A format that takes several files comes as a zip."""
-    stem = re.sub(r"[^a-z0-9]+", "-", design.model.name.lower())[:60].strip("-") or "design"
+    stem = re.sub(r"[\W_]+", "-", design.model.name.lower())[:60].strip("-") or "design"
     with TemporaryDirectory() as scratch, confined_to(None):
         files = design.save(Path(scratch, stem + ending))
         if len(files) == 1:

@@ -16,6 +16,7 @@ from voxelife.groups import groups_in
 from voxelife.pattern import Pattern
 from voxelife.patterns.options import Csv
 from voxelife.patterns.seed import Seed
+from voxelife.reading import NOT_UTF_8, text_of
 from voxelife.recipe import Recipe
 from voxelife.recipe_file import parse_keys, read_keys
 from voxelife.studio.colonies import stocked
@@ -36,13 +37,6 @@ class Upload(NamedTuple):
     data: bytes
 
     @property
-    def text(self) -> str:
-        try:
-            return self.data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise InputError("it is not UTF-8 text; save it again with that encoding") from None
-
-    @property
     def suffix(self) -> str:
         suffix = PurePath(self.name).suffix.lower()
         return suffix if suffix[1:].isalnum() else ""
@@ -55,17 +49,18 @@ def opened(recipe: Recipe, files: Sequence[Upload]) -> Recipe:
         if all(GENOMES.search(file.data) for file in files):
             genomes = []
             for file in files:
-                genomes.append(parse_genome_file(file.data.decode("utf-8-sig", errors="replace")))
+                genomes.append(parse_genome_file(text_of(file.data)))
             return stocked(recipe, genomes)
         if len(files) > 1:
             raise InputError("open one recipe or pattern at a time")
         if not file.data.strip():
             raise InputError("it is empty")
         if file.suffix == ".toml" or (file.suffix != ".3dm" and _is_recipe(file.data)):
-            return Recipe(**parse_keys(file.text))
+            return Recipe(**parse_keys(file.data.decode()))
         return _from_disk(recipe, file)
-    except InputError as error:
-        raise InputError(f"{file.name}: {error}") from None
+    except (InputError, UnicodeDecodeError) as error:
+        cause = error if isinstance(error, InputError) else NOT_UTF_8
+        raise InputError(f"{file.name}: {cause}") from None
 
 
 def _is_recipe(data: bytes) -> bool:

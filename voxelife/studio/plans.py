@@ -67,9 +67,11 @@ class Plans:
         """The vacant slots that are as large as the chosen dwelling, each with its floor."""
         if not self.chosen:
             return {}
-        size, vacant = (self.scheme.flats == self.chosen).sum(), self._vacant()
-        places = {slot: np.argwhere(vacant == slot) for slot in self.scheme.vacant_slots}
-        return {slot: int(cells[0, 0]) for slot, cells in places.items() if len(cells) == size}
+        vacant = self._vacant()
+        slots, firsts, sizes = np.unique(vacant, return_index=True, return_counts=True)
+        fits = (slots > 0) & (sizes == (self.scheme.flats == self.chosen).sum())
+        floors = firsts[fits] // vacant[0].size
+        return dict(zip(slots[fits].tolist(), floors.tolist(), strict=True))
 
     def _vacant(self) -> np.ndarray:
         flats, slots = self.scheme.flats, self.scheme.slots
