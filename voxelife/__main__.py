@@ -13,10 +13,7 @@ def main() -> None:
     bytes(30 << 20)
     from voxelife.cli import app
 
-    try:
-        app.main()
-    finally:
-        gc.freeze()  # spares a last sweep of memory that is about to be let go
+    app.main()
 
 
 if __name__ == "__main__":
