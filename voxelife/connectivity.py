@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from voxelife import union_find
 
-MANY_EDGES, MANY_RUNS = 1_000_000, 200_000  # from here on, labelling is compiled
+MANY_EDGES, MANY_RUNS = 2_000_000, 200_000  # from here on, labelling is compiled
 
 Contact = Literal["face", "edge", "corner"]
 Step = tuple[int, int, int]  # dz, dy, dx

@@ -13,8 +13,14 @@ def sown(engine: Seeded, seed: Seed, random_seed: int) -> tuple[Seeded, Seed, Pa
         seed = seed.replace(**engine.default_seed)
     pattern = seed.load(random_seed)
     engine = engine_for(engine, pattern) if isinstance(engine, Life) else engine
-    seed = seed.resolved(pattern)
-    if seed.soup:
-        seed = seed.replace(soup=seed.soup.suited_to(*engine.soup_room(pattern)))
-        pattern = seed.load(random_seed)
-    return engine, seed, pattern
+    return engine, *stirred_for(engine, seed.resolved(pattern), pattern, random_seed)
+
+
+def stirred_for(
+    engine: Seeded, seed: Seed, pattern: Pattern, random_seed: int
+) -> tuple[Seed, Pattern]:
+    """`seed` and its `pattern`; a soup is stirred anew to suit the engine."""
+    if (soup := seed.own_soup) is None:
+        return seed, pattern
+    seed = seed.replace(soup=soup.suited_to(*engine.soup_room(pattern)))
+    return seed, seed.load(random_seed)

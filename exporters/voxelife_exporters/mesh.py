@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from voxelife_exporters import mesh_kernels
 from voxelife_exporters.speed.threads import in_parallel
 
-MANY_FACES = 1_000_000  # smaller meshes would not repay loading a kernel
+MANY_FACES = 2_000_000  # smaller meshes would not repay loading a kernel
 SLAB = 1 << 15  # rows handled at once: enough to amortise NumPy's calls, and still in cache
 
 

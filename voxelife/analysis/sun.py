@@ -12,10 +12,10 @@ from voxelife.errors import InputError
 from voxelife.options import Options
 from voxelife.placement.site import Points
 from voxelife.progress import track
-from voxelife.site.scheme import Scheme
 
 if TYPE_CHECKING:
     from voxelife.site.regions import Wall
+    from voxelife.site.scheme import Scheme
 
 YEAR = 2024  # a leap year, so that every day exists
 CLEAR = 0.005  # cells: how far from its surface a ray starts
@@ -63,7 +63,7 @@ class Sun(Options):
         level = np.sin(zenith)
         return np.column_stack([level * np.sin(bearing), level * np.cos(bearing), np.cos(zenith)])
 
-    def on(self, scheme: Scheme) -> "Sunlight":
+    def on(self, scheme: "Scheme") -> "Sunlight":
         """A flat is in the sun while the middle of any of its outside walls is."""
         from voxelife.site.regions import walls_of
 
@@ -116,13 +116,13 @@ HELP = {
 }
 
 
-def _in_model(scheme: Scheme, points: Points) -> Points:
+def _in_model(scheme: "Scheme", points: Points) -> Points:
     """From column, row and floor."""
     plan = scheme.grid.to_model(points[:, :2])
     return np.column_stack([plan, points[:, 2] * scheme.grid.storey])
 
 
-def _shades(scheme: Scheme, walls: "list[Wall]") -> Points:
+def _shades(scheme: "Scheme", walls: "list[Wall]") -> Points:
     """The corners of the triangles of walls, floors, roofs and neighbours."""
     from voxelife.site.neighbours import neighbours_of
 

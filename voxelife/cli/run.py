@@ -78,6 +78,7 @@ def load_seed(
     from voxelife.overrides import nested, parse_overrides
     from voxelife.patterns.seed import Seed
     from voxelife.rules.rule import parse_rule
+    from voxelife.sowing import stirred_for
 
     class Keys(Options):
         seed: Seed
@@ -87,10 +88,10 @@ def load_seed(
         raise InputError(f"here --set takes only keys that start with seed., not {min(others)}")
     seed = Keys(**keys).seed
     loaded = seed.load(random_seed)
-    if rule is None or (soup := seed.own_soup) is None:
+    if rule is None or seed.own_soup is None:
         return loaded
     engine = engine_for(Life(rule=str(parse_rule(rule))), loaded)
-    return seed.replace(soup=soup.suited_to(*engine.soup_room(loaded))).load(random_seed)
+    return stirred_for(engine, seed, loaded, random_seed)[1]
 
 
 def _summary(result: "Run", end: int) -> list[tuple[str, str]]:

@@ -16,7 +16,6 @@ from voxelife.placement.scale import SHORTEST, Length, as_length, rounded
 from voxelife.placement.site import Site
 from voxelife.stack import Stack
 from voxelife.structure.feet import find_feet
-from voxelife.structure.mending import mended
 from voxelife.structure.options import Structure
 from voxelife.truss import Truss
 from voxelife_exporters.curves import Curves
@@ -86,6 +85,8 @@ class Trussed(Options):
         return self.replace(radius=max(structure.tubes)[0] / 2)
 
     def shape(self, commission: Commission) -> Shape:
+        from voxelife.structure.mending import mended
+
         site, painter = commission.site, commission.painter
         stack, structure, units = site.stack, commission.structure, commission.units
         bars = find_bars(stack, self.reach or 1, self.links)
