@@ -45,7 +45,7 @@ def test_sampled_depths_are_those_of_a_box():
     points = grid.to_world(np.indices(grid.shape).reshape(3, -1).T)
     out = np.abs(points - [3.5, 2.5, 2]) - [3.5, 2.5, 2]
     exact = -np.linalg.norm(out.clip(0), axis=1) - out.max(axis=1).clip(max=0)
-    assert Sampler(mesh, grid).depths(0, grid.shape[0]).ravel() == pytest.approx(
+    assert Sampler(mesh, grid).depths((0, 0, 0), grid.shape).ravel() == pytest.approx(
         (exact / 0.5).clip(-BAND, BAND), abs=1e-4
     )
 
@@ -162,7 +162,7 @@ def test_necks_are_as_wide_as_asked(tmp_path):
     mesh = design.model.layers[0].content
     grid = Grid.round(mesh.bounds(), 0.25)
     worn = (
-        ndimage.distance_transform_edt(Sampler(mesh, grid).depths(0, grid.shape[0]) > 0) * 0.25
+        ndimage.distance_transform_edt(Sampler(mesh, grid).depths((0, 0, 0), grid.shape) > 0) * 0.25
         > 1.5
     )
     labels = ndimage.label(worn, np.ones((3, 3, 3)))[0]
@@ -252,7 +252,7 @@ def test_a_tolerance_is_kept(tmp_path):
         .content
     )
     grid = Grid.round(fine.bounds(), 0.1)
-    one, other = (Sampler(mesh, grid).depths(0, grid.shape[0]) for mesh in (fine, coarse))
+    one, other = (Sampler(mesh, grid).depths((0, 0, 0), grid.shape) for mesh in (fine, coarse))
     assert np.abs(one - other).max() <= 1
     assert len(coarse.faces) < len(fine.faces) / 3
 

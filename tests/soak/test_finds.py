@@ -73,7 +73,7 @@ def test_sampling_a_face_that_is_edge_on_but_for_rounding():
     points = np.array([[0, 0, 0], [4, 0, 4], [0, 4, 1e-30], [0, 0, 4]], np.float32)
     mesh = Mesh(points, np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]], np.int32))
     grid = Grid(np.array([0, -0.523, -2.541]), 0.125, (40, 44, 60))
-    inside = Sampler(mesh, grid).depths(0, 40)[1:] > 0
+    inside = Sampler(mesh, grid).depths((0, 0, 0), grid.shape)[1:] > 0
     assert inside.sum() * 0.125**3 == pytest.approx(mesh.volume(), rel=0.1)
 
 

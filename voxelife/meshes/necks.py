@@ -39,7 +39,7 @@ def thinnest_neck(mesh: Mesh, volume: float, pieces: int) -> Neck:
         step *= 1.2
     with task("Looking for necks"):
         sampler = Sampler(mesh, grid)
-        depths = sampler.depths(0, grid.shape[0])
+        depths = sampler.depths((0, 0, 0), grid.shape)
         _deepen(depths)
         inside = np.flatnonzero(depths > 0)
         if not len(inside):

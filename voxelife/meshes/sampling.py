@@ -12,6 +12,7 @@ from voxelife_exporters.mesh import Mesh
 from voxelife_exporters.speed.compiling import inlined, jitted
 
 Depths = NDArray[np.float32]
+Triple = tuple[int, int, int]  # z, x, y
 
 BAND = 2.0  # samples; depths are exact up to this, inside and out
 HEIGHT_FIRST = [2, 0, 1]  # a turn, not a mirror, so solids stay right side out
@@ -25,7 +26,7 @@ class Grid:
 
     corner: NDArray[np.float64]  # of sample 0, 0, 0, as z, x, y
     step: float
-    shape: tuple[int, int, int]
+    shape: Triple
 
     @classmethod
     def round(cls, bounds: NDArray[np.float64], step: float) -> Self:
@@ -49,9 +50,13 @@ class Sampler:
         heights = self._points[:, 0][mesh.faces]
         self._low, self._high = heights.min(axis=1) - BAND, heights.max(axis=1) + BAND
 
-    def depths(self, start: int, stop: int) -> Depths:
-        """In samples, positive inside, for the layers from `start` up to `stop`."""
-        squared, windings = self._stamped(start, stop, BAND)
+    def plan_within(self, start: int, stop: int) -> NDArray[np.float64]:
+        """The x and y, in samples, of the corners of all faces that are near these layers."""
+        return self._points[self._near(start, stop).ravel(), 1:]
+
+    def depths(self, corner: Triple, shape: Triple) -> Depths:
+        """In samples, positive inside, for a box that in plan holds all the mesh in its layers."""
+        squared, windings = self._stamped(corner, shape, BAND)
         distances = np.sqrt(squared, out=squared)
         return np.negative(distances, out=distances, where=windings <= 0)
 
@@ -61,13 +66,17 @@ class Sampler:
 
     def windings(self) -> NDArray[np.int8]:
         """How many times the surface wraps each sample: 1 in a sound solid, and 0 outside it."""
-        return self._stamped(0, self._grid.shape[0], 0)[1]
+        return self._stamped((0, 0, 0), self._grid.shape, 0)[1]
 
-    def _stamped(self, start: int, stop: int, band: float) -> tuple[Depths, NDArray[np.int8]]:
-        faces = self._faces[(self._low < stop) & (self._high >= start)]
-        squared = np.full((stop - start, *self._grid.shape[1:]), band**2, np.float32)
-        entries = np.zeros(squared.shape, np.int8)
-        _stamp(squared, entries, self._points, faces, start)
+    def _near(self, start: int, stop: int) -> NDArray[np.int32]:
+        return self._faces.compress((self._low < stop) & (self._high >= start), axis=0)
+
+    def _stamped(
+        self, corner: Triple, shape: Triple, band: float
+    ) -> tuple[Depths, NDArray[np.int8]]:
+        squared, entries = np.full(shape, band**2, np.float32), np.zeros(shape, np.int8)
+        faces = self._near(corner[0], corner[0] + shape[0])
+        _stamp(squared, entries, self._points, faces, corner)
         return squared, entries.cumsum(axis=2, dtype=np.int8)
 
 
@@ -77,14 +86,14 @@ def _stamp(
     entries: NDArray[np.int8],
     points: NDArray[np.float64],
     faces: NDArray[np.int32],
-    start: int,
+    corner: Triple,
 ) -> None:
     """Lower each sample's squared distance, and count where its row enters and leaves the solid."""
     layers, rows, columns = squared.shape
+    origin = float(corner[0]), float(corner[1]), float(corner[2])
     for i, j, k in faces:
-        a = points[i, 0] - start, points[i, 1], points[i, 2]
-        b = points[j, 0] - start, points[j, 1], points[j, 2]
-        c = points[k, 0] - start, points[k, 1], points[k, 2]
+        a, b = minus(point(points, i), origin), minus(point(points, j), origin)
+        c = minus(point(points, k), origin)
         normal = cross(minus(b, a), minus(c, a))
         area = math.sqrt(dot(normal, normal))
         if area == 0:

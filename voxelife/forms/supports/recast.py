@@ -20,12 +20,12 @@ from voxelife.forms.surface.weld import Patch, weld
 from voxelife.forms.tubes.cast import SIDE, capsule_bricks
 from voxelife.limits import require_within
 from voxelife.meshes.overhangs import overhangs
-from voxelife.meshes.sampling import BAND, Depths, Grid, Sampler
+from voxelife.meshes.sampling import BAND, Depths, Grid, Sampler, Triple
 from voxelife.meshes.shells import with_voids_filled
 from voxelife.placement.site import Points
 from voxelife.progress import track
 from voxelife.wording import figure
-from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.mesh import Mesh, box_round
 
 ALLOWED = 0.009  # of the surface; the ridge of every arch has a few flat facets
 # Each try: degrees under the limit to trim at, and samples to a cell.
@@ -98,25 +98,35 @@ def _trimmed_slabs(
     plate: NDArray[np.float64],
     top: float,
     angle: float,
-) -> Iterator[Depths]:
-    """The depths, a brick's height at a time. A slab starts with the last one's top layer."""
+) -> Iterator[tuple[Triple, Depths]]:
+    """The corner and depths of slabs a brick high, each only as wide as what is in it.
+
+    A slab starts with the last one's top layer.
+    """
     layers, rows, columns = grid.shape
-    padded = (SIDE + 1, *(-(-side // SIDE) * SIDE + 1 for side in (rows, columns)))
-    below = np.full(padded[1:], -BAND, np.float32)
-    starts = range(0, layers, SIDE)
+    below = np.full([-(-side // SIDE) * SIDE + 1 for side in (rows, columns)], -BAND, np.float32)
+    starts, reach = range(0, layers, SIDE), braces[0, 6] + BAND
     for start in track(starts, "Sloping the undersides", len(starts)):
-        slab = np.full(padded, -BAND, np.float32)
-        slab[:, :rows, :columns] = sampler.depths(start, start + SIDE + 1)
-        _add_braces(slab, braces - start * np.array([1, 0, 0, 1, 0, 0, 0]))
-        slab[0] = below
+        near = braces[(braces[:, 0] - reach <= start + SIDE) & (braces[:, 3] + reach >= start)]
+        plan = [sampler.plan_within(start, start + SIDE + 1), near[:, 1:3], near[:, 4:6]]
+        plan += [np.array([[0, 0], [rows, columns]])] * bool(start < top + 1 + BAND)
+        if not len(points := np.concatenate(plan)):
+            continue
+        low, high = box_round(points)
+        x, y = (np.floor((low - reach - 1) / SIDE).clip(0).astype(int) * SIDE).tolist()
+        x_end, y_end = np.ceil((high + reach + 1) / SIDE).astype(int) * SIDE + 1
+        corner, window = (start, x, y), below[x:x_end, y:y_end]
+        slab = sampler.depths(corner, (SIDE + 1, window.shape[0], window.shape[1]))
+        _add_braces(slab, near - [*corner, *corner, 0])
+        slab[0] = window
         for layer in range(1, SIDE + 1):
             if (under_top := top + 1 - start - layer) > -BAND:
                 within = slab[layer, :rows, :columns]
                 np.maximum(within, _rounded_corner(plate, under_top), out=within)
             if start + layer > 1:
                 trim(slab[layer], slab[layer - 1], np.tan(np.radians(angle)))
-        below = slab[-1]
-        yield slab
+        window[:] = slab[-1]
+        yield corner, slab
 
 
 def _rounded_corner(one: NDArray[np.float64], other: float) -> NDArray[np.float64]:
@@ -125,10 +135,8 @@ def _rounded_corner(one: NDArray[np.float64], other: float) -> NDArray[np.float6
 
 
 def _add_braces(slab: Depths, braces: NDArray[np.float64]) -> None:
-    reach = braces[:, 6] + BAND
-    near = braces[(braces[:, 0] - reach <= SIDE) & (braces[:, 3] + reach >= 0)]
     bricks = _bricks(slab)
-    for field, places in capsule_bricks(near, BAND, layer=0) if len(near) else ():
+    for field, places in capsule_bricks(braces, BAND, layer=0) if len(braces) else ():
         for brick, (_, x, y) in zip(field, places.tolist(), strict=True):
             if 0 <= x < bricks.shape[0] and 0 <= y < bricks.shape[1]:
                 np.maximum(bricks[x, y], brick, out=bricks[x, y])
@@ -139,9 +147,10 @@ def _bricks(slab: Depths) -> Depths:
     return sliding_window_view(slab, (SIDE + 1,) * 3, writeable=True)[0, ::SIDE, ::SIDE]
 
 
-def _patches(slabs: Iterator[Depths]) -> Iterator[Patch]:
-    for layer, slab in enumerate(slabs):
+def _patches(slabs: Iterator[tuple[Triple, Depths]]) -> Iterator[Patch]:
+    for corner, slab in slabs:
         bricks = _bricks(slab)
         used = np.argwhere(bricks.max(axis=(2, 3, 4)) > 0)
         if len(used):
-            yield march_field(bricks[tuple(used.T)], np.insert(used, 0, layer, axis=1), 1)
+            places = np.insert(used, 0, 0, axis=1) + np.array(corner) // SIDE
+            yield march_field(bricks[tuple(used.T)], places, 1)
