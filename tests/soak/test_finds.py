@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from manifold3d import Manifold
 
 import voxelife as vl
 from soak.judge import Solid, read_corners
 from solids import build_array, centres
 from voxelife.errors import InputError
+from voxelife.meshes.booleans import rounded_off
 from voxelife.meshes.sampling import Grid, Sampler
 from voxelife.meshes.slivers import without_slivers
 from voxelife_exporters.mesh import Mesh
@@ -94,3 +96,28 @@ def test_long_blocks_on_a_bend_hold_their_centres(tmp_path, shape, placement, ov
     assert solid.holds(centres(design)).all()
     if placement.get("upright"):
         assert (solid.points[:, 2] < 1e-4).sum() == 2 * 6 * 6  # both feet are still flat
+
+
+def test_a_union_is_not_rounded_again_when_it_is_set_on_the_ground(tmp_path):
+    keys = {
+        "units": "cm",
+        "engine": {"kind": "life3d", "rule": "445", "generations": 5},
+        "form.kind": "octahedra",
+        "placement": {"cell": [0.789, 0.219, 0.378], "taper": 1.26},
+        "repair": {"base": True, "base_margin": 0},
+    }
+    judged(vl.build(vl.Recipe.load(None, keys)), tmp_path / "based.stl")
+    ball = Manifold.sphere(1, 12).rotate((11, 17, 23)).translate((0, 0, 0.3))
+    heights = rounded_off(ball)[0].vertices[:, 2]
+    assert (heights - heights.min() == heights.astype(float) - heights.min()).all()
+
+
+@pytest.mark.parametrize("kind", ["ring", "curve"])
+def test_octahedra_keep_apart_at_the_ends_of_a_ring_that_nearly_closes(tmp_path, kind):
+    turns = np.radians(np.linspace(0, 352, 17))
+    points = (9 * np.transpose([np.cos(turns), np.sin(turns)])).tolist()
+    way = {"arc": 359, "radius": 9} if kind == "ring" else {"points": points}
+    state = np.tile(np.eye(2), (12, 1, 1))
+    placement = {"kind": kind, "cell": 1, **way}
+    design = build_array(tmp_path, state, form__kind="octahedra", placement=placement)
+    assert judged(design, tmp_path / "open.stl").pieces == 1

@@ -68,6 +68,8 @@ class Octahedra(Options):
             )
         with task("Meshing"):
             links = _body_centres(stack, self.fill)
+            if site.ends_nearly_meet:  # those within the layers hold the cells together as well
+                links = links[(links[:, 0] >= 0) & (links[:, 0] < stack.shape[0] - 1)]
             sites = (0, stack.cells), (UNIT // 2, links)
             surface = skin(
                 stack, [(Tile.hull(VERTICES + by, starred=True), at) for by, at in sites]

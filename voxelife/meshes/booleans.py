@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxelife.meshes.merging import merged_by_position
 from voxelife.meshes.shells import count_bodies, with_voids_filled
@@ -30,11 +31,19 @@ def rounded_off(solid: "Manifold", *, fill_voids: bool = True) -> tuple[Mesh, in
     solid = solid.as_original()
     reach = float(np.abs(solid.bounding_box()).max())
     for sliver in SLIVERS:
-        mesh = without_slivers(as_mesh(solid.simplify(sliver * reach)), SLIVERS[0] * reach)
+        mesh = as_mesh(solid.simplify(sliver * reach))
+        _even_out(mesh.vertices[:, 2])
+        mesh = without_slivers(mesh, SLIVERS[0] * reach)
         mesh, bodies = with_voids_filled(mesh) if fill_voids else (mesh, count_bodies(mesh))
         if inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid:
             return mesh, bodies
     return None
+
+
+def _even_out(heights: NDArray[np.float32]) -> None:
+    """Round all heights as coarsely as the greatest, so that setting it on z = 0 is exact."""
+    step = np.spacing(np.ptp(np.append(heights, np.float32(0))))
+    heights[:] = np.rint(heights / step) * step
 
 
 def as_solid(mesh: Mesh) -> "Manifold":

@@ -99,6 +99,15 @@ class Site:
             return 0.0
         return float(np.linalg.norm(self.sags(self.stack.cells), axis=1).max() / min(self.cell))
 
+    @property
+    def ends_nearly_meet(self) -> bool:
+        """Whether an open bend comes round so far that its ends face each other, a layer apart."""
+        if self.frames is None or self.swept_axis != 0 or self.stack.wrap_axis == 0:
+            return False
+        first, last = self.frames(np.array([0.0, self.stack.shape[0]]))
+        gap = (first[3] - last[3]) @ last[2]
+        return bool(first[2] @ last[2] > 0 and 0 <= gap < 1.5 * self.cell[2])
+
     def with_tangents(self, half: float) -> Self:
         """For cells that run straight `half` each way, where a chord would miss their centres.
 
