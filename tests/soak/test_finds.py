@@ -98,15 +98,20 @@ def test_long_blocks_on_a_bend_hold_their_centres(tmp_path, shape, placement, ov
         assert (solid.points[:, 2] < 1e-4).sum() == 2 * 6 * 6  # both feet are still flat
 
 
-def test_a_union_is_not_rounded_again_when_it_is_set_on_the_ground(tmp_path):
+def test_a_base_whose_side_passes_through_a_point_of_the_form_is_moved(tmp_path):
     keys = {
         "units": "cm",
+        "random_seed": 69,
+        "seed": {"soup": {"size": 7}, "mirror": True},
         "engine": {"kind": "life3d", "rule": "445", "generations": 5},
         "form.kind": "octahedra",
         "placement": {"cell": [0.789, 0.219, 0.378], "taper": 1.26},
         "repair": {"base": True, "base_margin": 0},
     }
     judged(vl.build(vl.Recipe.load(None, keys)), tmp_path / "based.stl")
+
+
+def test_a_union_is_not_rounded_again_when_it_is_set_on_the_ground():
     ball = Manifold.sphere(1, 12).rotate((11, 17, 23)).translate((0, 0, 0.3))
     heights = rounded_off(ball)[0].vertices[:, 2]
     assert (heights - heights.min() == heights.astype(float) - heights.min()).all()

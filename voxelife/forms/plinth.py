@@ -1,5 +1,6 @@
 """A flat plate under any form, wherever it happens to touch the ground."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 FUSE_LIMIT = 10_000_000, "triangles to fuse with a base", "use fewer cells"
 EMBEDDED = 0.43  # of a cell: how deep the form sinks in, which is no height that its own faces have
+# Of a cell. A plate whose face passes through a point of the form is moved a little.
+NUDGES, ASKEW = (0, 0.013, -0.029), np.array([0.71, 0.53, 1])
 
 
 def on_plinth(shape: Shape, site: Site, layers: int, margin: int) -> Shape:
@@ -43,12 +46,13 @@ def on_plinth(shape: Shape, site: Site, layers: int, margin: int) -> Shape:
     top = lowest + (EMBEDDED if isinstance(first.content, Mesh) else -0.01) * cell
     slab = plan.extrude(layers * cell).translate((0, 0, top - layers * cell))
     if not isinstance(first.content, Mesh):
-        base = ModelLayer("base", _colour_at_foot(first), _valid(slab)[0])
+        base = ModelLayer("base", _colour_at_foot(first), _valid([slab])[0])
         return replace(shape, layers=(*shape.layers, base), pieces=shape.pieces + 1)
 
     require_within(first.triangles, *FUSE_LIMIT)
     with task("Adding the base"):
-        fused = _valid(as_solid(first.content) + slab)
+        solid = as_solid(first.content)
+        fused = _valid(solid + slab.translate(nudge * cell * ASKEW) for nudge in NUDGES)
     mesh = coloured_like(
         replace(fused[0], faceted=first.content.faceted),
         first.content.vertices,
@@ -64,7 +68,8 @@ def _colour_at_foot(layer: ModelLayer) -> RGB:
     return red, green, blue
 
 
-def _valid(solid: "Manifold") -> tuple[Mesh, int]:
-    if (made := rounded_off(solid, fill_voids=False)) is None:
-        raise InputError("the base does not come out valid; try another repair.base_layers")
-    return made
+def _valid(tries: "Iterable[Manifold]") -> tuple[Mesh, int]:
+    for solid in tries:
+        if made := rounded_off(solid, fill_voids=False):
+            return made
+    raise InputError("the base does not come out valid; try another repair.base_margin")
