@@ -125,17 +125,19 @@ def follow(command, voxelife):
 
 
 def run(command, voxelife, added):
+    outputs = [Path(word) for flag, word in pairwise(command.words) if flag == "-o"]
+    for earlier in filter(Path.is_file, outputs):
+        earlier.unlink()
     status, out, errors = voxelife(*command.words[1:], *added)
     if "".join(command.shown).startswith("error:"):
-        assert status == 2
+        assert status == 2 and not any(map(Path.exists, outputs))
         assert_shows(command.shown, errors)
         return
     assert status == 0, f"{command.line}\n{out}{errors}"
     if command.shown:
         assert_shows(command.shown, out)
-    for flag, output in pairwise(command.words):
-        if flag == "-o":
-            assert_written(Path(output))
+    for output in outputs:
+        assert_written(output)
 
 
 def check_unrun(words):
