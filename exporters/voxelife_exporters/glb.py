@@ -28,13 +28,14 @@ Json = dict[str, Any]
 class Arrays:
     """The binary chunk, and how the JSON chunk finds its parts."""
 
-    data: bytearray = field(default_factory=bytearray)
+    parts: list[memoryview] = field(default_factory=list)
+    size: int = 0  # in bytes
     views: list[Json] = field(default_factory=list)
     accessors: list[Json] = field(default_factory=list)
 
     def add(self, array: NDArray[Any], **more: object) -> int:
         is_index = array.ndim == 1
-        view = {"buffer": 0, "byteOffset": len(self.data), "byteLength": array.nbytes}
+        view = {"buffer": 0, "byteOffset": self.size, "byteLength": array.nbytes}
         self.accessors.append(
             {
                 "bufferView": len(self.views),
@@ -45,7 +46,8 @@ class Arrays:
             }
         )
         self.views.append(view | {"target": INDEX_DATA if is_index else VERTEX_DATA})
-        self.data += array.tobytes()
+        self.parts.append(np.ascontiguousarray(array).data)
+        self.size += array.nbytes
         return len(self.accessors) - 1
 
 
@@ -71,15 +73,15 @@ def write_glb(model: Model, path: Path) -> None:
         "materials": [_material(layer) for layer in layers],
         "accessors": arrays.accessors,
         "bufferViews": arrays.views,
-        "buffers": [{"byteLength": len(arrays.data)}],
+        "buffers": [{"byteLength": arrays.size}],
     }
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
-    if (size := 28 + len(text) + len(arrays.data)) >= 1 << 32:
+    if (size := 28 + len(text) + arrays.size) >= 1 << 32:
         raise Unfit("GLB holds at most 4 GB; use .ply")
     with path.open("wb") as file:
         file.write(pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON") + text)
-        file.writelines([pack("<I4s", len(arrays.data), b"BIN"), arrays.data])
+        file.writelines([pack("<I4s", arrays.size, b"BIN"), *arrays.parts])
 
 
 def _primitive(layer: ModelLayer, arrays: Arrays) -> Json:

@@ -1,10 +1,13 @@
 """Binary PLY, with a colour at each vertex. A model of lines alone is written as edges."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxelife_exporters.curves import Curves
+from voxelife_exporters.mesh import slabs
 from voxelife_exporters.model import Model
 
 VERTEX = np.dtype([("position", "<f4", 3), ("colour", "u1", 3)])
@@ -16,18 +19,28 @@ def write_ply(model: Model, path: Path) -> None:
         file.write(_header(model).encode())
         for layer in model.visible:
             for part in layer.parts():
-                vertices = np.empty(len(part.vertices), VERTEX)
-                vertices["position"], vertices["colour"] = part.vertices, layer.colours_of(part)
-                file.write(vertices.tobytes())
+                file.writelines(_vertices(part.vertices, layer.colours_of(part)))
         first = 0
         for part in (part for layer in model.visible for part in layer.parts()):
             if isinstance(part, Curves):
                 file.write((part.segments() + first).astype("<i4").tobytes())
             else:
-                faces = np.empty(len(part.faces), FACE)
-                faces["count"], faces["corners"] = 3, part.faces + first
-                file.write(faces.tobytes())
+                file.writelines(_faces(part.faces, first))
             first += len(part.vertices)
+
+
+def _vertices(positions: NDArray[np.float32], colours: NDArray[np.uint8]) -> Iterator[bytes]:
+    for rows in slabs(len(positions)):
+        records = np.empty(len(positions[rows]), VERTEX)
+        records["position"], records["colour"] = positions[rows], colours[rows]
+        yield records.tobytes()
+
+
+def _faces(faces: NDArray[np.int32], first: int) -> Iterator[bytes]:
+    for rows in slabs(len(faces)):
+        records = np.empty(len(faces[rows]), FACE)
+        records["count"], records["corners"] = 3, faces[rows] + first
+        yield records.tobytes()
 
 
 def _header(model: Model) -> str:
