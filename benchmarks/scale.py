@@ -3,6 +3,7 @@
 A row is one stage alone, at a usual size and at about ten times that. Each size has a process of
 its own, warmed by a run at the usual size. Memory is the most that the stage adds to the process,
 which needs Linux and glibc. A name such as `truss`, `.svg` or `engine` picks rows.
+If a run says that it is compiling, that row is not warm, so run it again.
 """
 
 import ctypes
@@ -25,6 +26,7 @@ import voxelife as vl
 from voxelife import design, recipe
 from voxelife.growth import growth_of
 from voxelife.mistakes import groups_in, kind_of
+from voxelife.outputs import SUFFIXES
 from voxelife.shaping import shape_of
 
 FACTOR = 10
@@ -178,7 +180,7 @@ def uncovered() -> list[str]:
     """The engines, forms and formats that have no case."""
     fields = recipe.Recipe.model_fields
     wanted = {(s, kind_of(g)) for s in ("engine", "form") for g in groups_in(fields[s].annotation)}
-    wanted |= {("format", suffix) for suffix in design.SUFFIXES}
+    wanted |= {("format", suffix) for suffix in SUFFIXES}
     return [f"{stage} {kind}" for stage, kind in sorted(wanted - {case[:2] for case in CASES})]
 
 
