@@ -1,36 +1,12 @@
 """`voxelife patterns`: browse the catalogue, or a folder or zip of patterns."""
 
-import random
-import re
-import textwrap
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from voxelife.cli.common import JsonOption, print_json, printable
-from voxelife.errors import InputError, suggestion
-from voxelife.progress import track
-from voxelife.wording import counted
-
-if TYPE_CHECKING:
-    from rich.console import Console
-
-    from voxelife.cli.cards import Card
-    from voxelife.pattern import Pattern
-    from voxelife.patterns.browsing import Query
-    from voxelife.patterns.catalogue import Entry
-
-PAGE = 24  # cards
-FEW = 4  # so many are each shown in full
-GLANCE, GLANCE_WORK = 200, 200_000  # generations, and cells times generations, to class a file
-HINTS = """\
-voxelife patterns acorn           one pattern, with its link
-voxelife patterns oscillator p3   search by name, kind, period, speed or cells
-voxelife patterns FOLDER          your own files, in a folder or a zip
-voxelife patterns --random        a surprise"""
 
 
 def patterns(
@@ -54,180 +30,34 @@ def patterns(
     as_json: JsonOption = False,
 ) -> None:
     """Find a pattern to build from, in the catalogue or in a folder or zip of your own."""
+    import random
+
     from rich.console import Console
+
+    from voxelife.cli.finding import entries_for, entry_card, file_cards, is_collection
+    from voxelife.cli.listing import PAGE, print_matches, print_overview, report_nothing
 
     words = words or []
     chance = random.Random(random_seed) if pick or random_seed is not None else None
-    if words and _is_collection(words[0]):
-        found = _files(Path(words[0]), " ".join(words[1:]), chance)
+    if words and is_collection(words[0]):
+        found = file_cards(Path(words[0]), " ".join(words[1:]), chance)
         total = None
     else:
-        entries = _entries(" ".join(words))
+        entries = entries_for(" ".join(words))
         if chance:
             chance.shuffle(entries)
-        found, total = map(_entry_card, entries), len(entries)
+        found, total = map(entry_card, entries), len(entries)
     shown = 1 if chance else None if show_all or as_json or names else PAGE + 1
     cards = list(islice(found, shown))
 
     if not cards and (chance or not (as_json or names)):
-        _report_nothing(words, is_fatal=chance is not None)
+        report_nothing(words, is_fatal=chance is not None)
     elif as_json:
         print_json([card.facts() for card in cards])
     elif names:
         for card in cards:
             typer.echo(printable(card.name))
     elif words or chance or show_all:
-        _print_matches(Console(highlight=False), cards, " ".join(words), total, show_all)
+        print_matches(Console(highlight=False), cards, " ".join(words), total, show_all)
     else:
-        _print_overview(Console(highlight=False))
-
-
-def _is_collection(word: str) -> bool:
-    """A folder that is named like a search is written ./guns to browse it."""
-    from voxelife.patterns.apgcode import APGCODE
-    from voxelife.patterns.browsing import SPEED, search
-
-    if word.lower().endswith(".zip"):
-        return True
-    if re.search(rf"(?i)(^|\s){SPEED}(\s|$)", word) or APGCODE.fullmatch(word):
-        return False
-    if "/" in word or "\\" in word:
-        if not Path(word).is_dir():
-            raise InputError(f"{word} is not a folder or a zip")
-        return True
-    return word in (".", "..") or (len(word) < 256 and Path(word).is_dir() and not search(word))
-
-
-def _entries(text: str) -> list["Entry"]:
-    from voxelife.patterns.browsing import Query, search
-
-    query = Query.parse(text)
-    if query.speed is None:
-        return search(text)
-    from voxelife.identifying import identify
-
-    ships = [(entry, identify(entry.pattern, generations=entry.period)) for entry in search(text)]
-    return [entry for entry, found in ships if query.fits_motion(found.displacement, found.period)]
-
-
-def _entry_card(entry: "Entry") -> "Card":
-    from voxelife.cli.cards import Card
-    from voxelife.rules.rule import LIFE
-
-    pattern = entry.pattern
-    facts = entry.period, entry.lifespan, entry.apgcode, entry.link, entry.sightings
-    return Card(entry.name, entry.name, pattern, entry.kind, pattern.rule or LIFE, *facts)
-
-
-def _files(path: Path, text: str, chance: random.Random | None) -> Iterator["Card"]:
-    """The files that fit, each read and classed only when it is wanted."""
-    from voxelife.patterns.browsing import KINDS, Query, collection
-
-    query = Query.parse(text, KINDS[:3])  # the other kinds can only be told from a file's name
-    with collection(path) as (names, read):
-        names = list(filter(query.fits_name, names))
-        if chance:
-            chance.shuffle(names)
-        for name in track(names, "Reading", len(names)):
-            try:
-                card, runs = _file_card(str(path / name), read(name), query)
-            except InputError as error:
-                if not chance:
-                    typer.echo(f"skipped: {printable(str(error))}", err=True)
-                continue
-            if card is None:
-                continue
-            is_usable = runs and len(card.pattern) > 0
-            fits = query.fits_facts(card.kind, card.period, card.pattern.__len__)
-            if fits and (is_usable or not chance):
-                yield card
-
-
-def _file_card(name: str, pattern: "Pattern", query: "Query") -> tuple["Card | None", bool]:
-    """The card, unless another speed is asked for, and whether the file's rule runs."""
-    from voxelife.cli.cards import Card
-    from voxelife.identifying import identify
-
-    label = Path(name).name
-    try:
-        found = identify(pattern, generations=min(GLANCE, GLANCE_WORK // max(len(pattern), 1)))
-    except InputError:
-        return Card(name, label, pattern, "unknown", pattern.rule or ""), False
-    if not query.fits_motion(found.displacement, found.period):
-        return None, True
-    if found.kind == "dies":
-        return Card(name, label, pattern, "dies", found.rule, lifespan=found.generation), True
-    return Card(
-        name, label, pattern, found.kind, found.rule, found.period, None, found.apgcode
-    ), True
-
-
-def _report_nothing(words: list[str], is_fatal: bool) -> None:
-    from voxelife.patterns.browsing import KINDS
-    from voxelife.patterns.catalogue import spellings
-
-    text = " ".join(words)
-    is_own = _is_collection(words[0])
-    hint = "" if is_own else suggestion(text, [*spellings(), *KINDS])
-    lack = f"patterns are in {text}" if is_own and len(words) == 1 else f"pattern fits '{text}'"
-    if is_fatal:
-        raise InputError(f"no {lack}{hint}")
-    typer.echo(printable(f"No {lack}{hint or '.'}"))
-
-
-def _print_matches(
-    console: "Console", cards: list["Card"], text: str, total: int | None, show_all: bool
-) -> None:
-    from voxelife.cli.cards import print_card, print_command, print_note, print_row, rows_of
-    from voxelife.patterns.browsing import KINDS
-    from voxelife.patterns.catalogue import catalogue_name
-
-    first, *rest = cards
-    is_named = first.name == catalogue_name(text) or first.apgcode == text.lower()
-    if not rest or (is_named and not show_all and text.lower() not in KINDS):
-        print_card(console, first)
-        print_command(console, first)
-        if rest:
-            print_note(console, _wrapped(console, "See also: ", [card.name for card in rest[:12]]))
-    elif len(cards) <= FEW:
-        for card in cards:
-            print_card(console, card)
-    else:
-        for row in rows_of(cards if show_all else cards[:PAGE], console.width):
-            print_row(console, row)
-        if len(cards) > PAGE and not show_all:
-            among = f" of {total:,}" if total else ""
-            print_note(console, f"The first {PAGE}{among}. Add words to narrow them, or --all.")
-        else:
-            print_note(console, counted(len(cards), "pattern") + ".")
-    console.print()
-
-
-def _print_overview(console: "Console") -> None:
-    """For each kind, a row of pictures and the other names."""
-    from rich.text import Text
-
-    from voxelife.cli.cards import print_note, print_row, rows_of
-    from voxelife.patterns.browsing import KINDS
-    from voxelife.patterns.catalogue import catalogue
-
-    for kind in KINDS:
-        entries = [entry for entry in catalogue() if entry.kind == kind]
-        cards = [_entry_card(entry) for entry in entries if entry.title]
-        console.print()
-        console.rule(Text(f"  {counted(len(entries), kind)}", "bold"), align="left", style="dim")
-        print_row(console, row := rows_of(cards, console.width)[0], with_kinds=False)
-        others = [card.name for card in cards[len(row) :]]
-        if unnamed := len(entries) - len(cards):
-            others.append(f"and {unnamed:,} more by apgcode")
-        if others:
-            print_note(console, _wrapped(console, "", others))
-    console.print()
-    console.rule(style="dim")
-    print_note(console, HINTS)
-    console.print()
-
-
-def _wrapped(console: "Console", start: str, names: list[str]) -> str:
-    text = start + ", ".join(names)
-    return textwrap.fill(text, max(console.width - 4, 20), break_on_hyphens=False)
+        print_overview(Console(highlight=False))
