@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from voxelife.errors import InputError, cause_of
 from voxelife.limits import require_within
-from voxelife_exporters.speed.threads import usable_cores
+from voxelife_exporters.speed.threads import ONE_CORE, usable_cores
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -26,6 +26,7 @@ Process = subprocess.Popen[bytes]
 
 MAX_JOBS = 1024
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+ONE_THREAD[ONE_CORE] = "1"
 # Ctrl-C reaches every process of a terminal. The parent alone acts on it.
 START = (
     "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "

@@ -9,11 +9,14 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+ONE_CORE = "VOXELIFE_ONE_CORE"
 MOST_THREADS = 16  # past this, memory is the bottleneck, and each thread holds a slab
 
 
 def usable_cores() -> int:
-    """How many this process may use."""
+    """How many this process may use. A batch gives each of its workers one."""
+    if os.environ.get(ONE_CORE):
+        return 1
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
