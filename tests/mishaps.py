@@ -1,5 +1,6 @@
 """A disk that fills up, and a way to see that a folder has come to no harm."""
 
+import re
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,11 @@ def full_disk(room):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def said(errors):
+    """Standard error, less the notice that a first run gives."""
+    return re.sub(r"(?m)^Compiling .*\n", "", errors)
 
 
 def contents(folder):

@@ -16,6 +16,7 @@ import numpy as np
 import tomli_w
 
 import voxelife as vl
+from mishaps import said
 from voxelife.cli.app import main
 from voxelife.overrides import nested, parse_overrides
 
@@ -72,7 +73,7 @@ def by_command(case):
         try:
             main()
         except SystemExit as end:
-            return end.code, errors.getvalue()
+            return end.code, said(errors.getvalue())
 
 
 def by_python(case):
@@ -99,6 +100,7 @@ def write_files(folder):
     copies = "".join(f'<g id="g{n + 1}">' + f'<use href="#g{n}"/>' * 10 + "</g>" for n in range(7))
     square = '<rect id="g0" width="100" height="100"/>'
     svg = '<svg xmlns="http://www.w3.org/2000/svg" width="100mm" height="100mm">{}</svg>'
+    zigzag = " ".join(f"{n % 2 * 100},{n / 100}" for n in range(10_000))
     levels = "".join(f"{n} {n - 3} {n - 3} {n - 3} {n - 3}\n" for n in range(4, 40))
     texts = {
         **{
@@ -107,6 +109,8 @@ def write_files(folder):
         },
         "dust.rle": f"x = 0, y = 0, rule = {FOR_EVER}\n" + ("ob" * 200 + "2$") * 200 + "!",
         "corners.rle": "2o9000b2o$2o9000b2o9000$2o$2o!",
+        "zigzag.svg": svg.format(f'<polyline fill="none" stroke="red" points="{zigzag}"/>'),
+        "crowd.txt": "SproutLife Genome\nV1\nSaved Organisms : 10001\n",
         "row.rle": "o2999b" * 300 + "!",
         "apgcode.toml": f"seed.pattern = 'xs4_{'3' * 1_000_001}'",
         "rule.toml": f"engine.rule = 'B3/S{'2' * 300_000}'",

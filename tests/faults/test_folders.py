@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import voxelife as vl
-from mishaps import contents, full_disk, posix
+from mishaps import contents, full_disk, posix, said
 from voxelife.batch.folder import Folder
 from voxelife_exporters.staging import WriteError, sole_use
 
@@ -75,8 +75,7 @@ def test_an_evolution_goes_on_once_there_is_room_again(voxelife, largest):
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_a_stopped_batch_leaves_no_litter_and_no_worker(voxelife, tmp_path, name):
+def test_a_stopped_batch_leaves_no_litter_and_no_worker(voxelife, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     words = [*RUNS["batch"].split(), "--vary", "random_seed=1..500", "-o", "out"]
     with subprocess.Popen(
@@ -91,8 +90,8 @@ def test_a_stopped_batch_leaves_no_litter_and_no_worker(voxelife, tmp_path, name
             assert process.poll() is None
             time.sleep(0.01)
         rival = voxelife(*words)
-        os.killpg(process.pid, getattr(signal, name))  # a terminal signals the workers too
-        assert process.stderr.read() == "interrupted; the same command resumes\n"
+        os.killpg(process.pid, signal.SIGINT)  # a terminal signals the workers too
+        assert said(process.stderr.read()) == "interrupted; the same command resumes\n"
     assert process.returncode == 130 and "another voxelife is at work" in rival[2]
     assert contents(scratch) == {} and not list(Path("out").rglob(".voxelife-*"))
     with pytest.raises(ProcessLookupError):

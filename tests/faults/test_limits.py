@@ -21,6 +21,7 @@ import voxelife as vl
 from hops_client import running
 from past_limits import WHOLE, by_command, by_python, cap, cases, write_files
 from studio.driving import CHROMIUM, Tab, chromium, serving
+from voxelife.groups import groups_in
 from voxelife.limits import limit_ahead
 
 pytest.importorskip("resource")
@@ -75,6 +76,27 @@ def test_a_range_from_python_is_counted_and_not_listed(folder, count):
         vl.batch(vl.Recipe(), "out", vary={"random_seed": range(count)})
 
 
+def bounded_keys(group):
+    for name, field in group.model_fields.items():
+        for bound in field.metadata:
+            if (most := getattr(bound, "le", None) or getattr(bound, "lt", None)) is not None:
+                yield group, name, most + 1
+        for inner in groups_in(field.annotation):
+            yield from bounded_keys(inner)
+
+
+def has_required_keys(group):
+    return any(field.is_required() for field in group.model_fields.values())
+
+
+def test_each_key_is_held_to_its_bound():
+    keys = {key for key in bounded_keys(vl.Recipe) if not has_required_keys(key[0])}
+    assert len(keys) > 70
+    for group, name, value in keys:
+        with pytest.raises(vl.InputError, match=rf"^[^\n]*{name} should be [^\n]*\Z"):
+            group(**{name: value})
+
+
 @each(SERVED)
 def test_by_hops(hops, case):
     """A case with many cells may meet Grasshopper's own limit first."""
@@ -119,7 +141,7 @@ def test_by_the_studio_which_goes_on(folder):
         tab.open("fine.toml")
         expect(tab.figure("Cells")).to_contain_text("1,200")  # more than its slider reaches
         assert tab.field("engine.layers").input_value() == "300"
-    assert Path("server.log").read_text() == ""
+    assert said(Path("server.log").read_text()) == ""
 
 
 def test_a_limit_that_lies_ahead_stops_the_mesh_part_of_the_way():

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import voxelife as vl
-from mishaps import contents, full_disk, posix
+from mishaps import contents, full_disk, posix, said
 from voxelife.film import filming
 from voxelife.outputs import SUFFIXES
 from voxelife_exporters import staging
@@ -97,7 +97,7 @@ def test_a_signal_in_mid_write_touches_no_output(name):
     with halted_build("a.stl", "a.obj") as process:
         process.send_signal(getattr(signal, name))
         assert process.wait() == 130
-        assert process.stderr.read() == "interrupted; no file is half-written\n"
+        assert said(process.stderr.read()) == "interrupted; no file is half-written\n"
     assert contents(".") == before
 
 

@@ -47,7 +47,8 @@ def simplified(
     With an `overhang` in degrees, it will need no more support than it did.
     """
     rounding = GRAZING * float(np.abs(mesh.bounds()).max())
-    error = np.inf if tolerance is None else max(tolerance, rounding) ** 2
+    slack = np.inf if tolerance is None else float(max(tolerance, rounding))
+    error = slack * slack  # unlike a power, this cannot overflow
     sine = ANY_OVERHANG if overhang is None else float(np.sin(np.radians(overhang)))
     count = len(mesh.vertices)
     quadrics = quadrics_of(mesh.vertices, mesh.faces)

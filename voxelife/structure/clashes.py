@@ -11,6 +11,7 @@ from voxelife.truss import Truss
 Pairs = NDArray[np.intp]  # (n, 2) bar numbers
 Floats = NDArray[np.float64]
 
+SAMPLED = 101  # one point in so many
 MAX_PAIRS = 30_000_000
 ADVICE = "use thinner tubes, or a lower form.reach"
 BATCH = 100_000
@@ -86,7 +87,9 @@ def _near_pairs(truss: Truss) -> Pairs:
     along = ((ranges(0 * counts, counts) + 0.5) / counts[bars] - 0.5) * truss.lengths[bars]
     tree = KDTree(truss.middles[bars] + along[:, None] * truss.directions[bars])
     reach = spacing + 2 * truss.radii.max()
-    close = int(tree.count_neighbors(tree, reach)) // 2
+    close = int(tree.query_ball_point(tree.data[::SAMPLED], reach, return_length=True).sum())
+    if (close := close * SAMPLED // 2) < 3 * MAX_PAIRS:  # past it, a full count would take minutes
+        close = int(tree.count_neighbors(tree, reach)) // 2
     require_within(close, MAX_PAIRS, "places where bars may touch", ADVICE)
     one, other = bars[tree.query_pairs(reach, output_type="ndarray").T]
     keys = np.sort((one * count + other)[one != other])

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from voxelife.design import Design, build
 from voxelife.forms.smooth import Smooth
+from voxelife.limits import limit_ahead
 from voxelife.placement.column import Column
 from voxelife.progress import track
 from voxelife.recipe import Recipe
@@ -31,7 +32,7 @@ class Preview:
 
     @classmethod
     def of(cls, source: Recipe, *, is_draft: bool) -> Self:
-        design = build(_drafted(source) if is_draft else source)
+        design = _draft(source) if is_draft else build(source)
         cells = design.model.tables["cells"]()
         layers = np.arange(design.report.layers)
         generations = np.interp(layers, cells["layer"], cells["generation"]).round().astype(int)
@@ -59,9 +60,12 @@ def wants_draft(recipe: Recipe, shown: Recipe | None) -> bool:
     )
 
 
-def _drafted(recipe: Recipe) -> Recipe:
+def _draft(recipe: Recipe) -> Design:
+    """One that is too heavy to show is given up, since it would only hold up the real thing."""
     plain = without(recipe, "form", "structure", "simplify", "print")
-    return plain.replace(form=Smooth(detail=1))
+    too_many = MAX_SHOWN_TRIANGLES, "in a draft", "wait for the form"
+    with limit_ahead("cells", *too_many), limit_ahead("triangles", *too_many):
+        return build(plain.replace(form=Smooth(detail=1)))
 
 
 def _packed(design: Design, cells: Columns) -> bytes:

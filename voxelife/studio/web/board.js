@@ -146,8 +146,10 @@ export default {
     },
 
     mark(path) {
-      if (this.gesture.cells.size > LONGEST_STROKE) return;
-      for (const cell of path.flatMap(this.brush)) this.gesture.cells.set(String(cell), cell);
+      const { cells } = this.gesture;
+      for (const cell of path.flatMap(this.brush)) {
+        if (cells.size < LONGEST_STROKE) cells.set(String(cell), cell);
+      }
       this.repaint();
     },
 
