@@ -76,7 +76,7 @@ def test_colour_follows_the_cells(tmp_path, by, colours):
 def test_a_plain_build_imports_nothing_heavy(tmp_path):
     script = (
         "import sys, voxelife as vl; vl.build(vl.Recipe()).save('a.stl', 'a.obj');"
-        "print({'numba', 'trimesh', 'matplotlib', 'typer', 'shapely'} & set(sys.modules))"
+        "print({'numba', 'scipy', 'trimesh', 'matplotlib', 'typer', 'shapely'} & set(sys.modules))"
     )
     run = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True

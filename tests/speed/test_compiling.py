@@ -15,7 +15,7 @@ from reference import ROOT
 from voxelife_exporters.speed.native import native
 from voxelife_exporters.speed.threads import in_parallel
 
-LOADED = "import sys; print(*sorted({'numba', 'llvmlite', 'scipy'} & set(sys.modules)))"
+LOADED = "import sys; print(*sorted({'numba', 'llvmlite'} & set(sys.modules)))"
 NATIVE = """
 import numpy as np
 from voxelife.union_find import number_roots
@@ -24,8 +24,9 @@ number_roots(parents)
 assert parents.tolist() == [0, 0, 1, 0]
 """
 JITTED = """
-from voxelife.meshes.vectors import dot
-assert dot((1.0, 2.0, 3.0), (1.0, 1.0, 2.0)) == 9
+import numpy as np
+from voxelife.search.pieces import _ones
+assert _ones(np.uint64(11)) == 3
 """
 
 
@@ -49,6 +50,7 @@ def test_small_jobs_compile_nothing(tmp_path):
 import voxelife as vl
 from voxelife.engines.running import run_pattern
 vl.build(vl.Recipe(engine=vl.Life(layers=120))).save('a.stl', 'a.obj')
+vl.build(vl.Recipe(engine=vl.Life(layers=6), form=vl.Trussed())).save('a.stl')
 run_pattern(vl.Seed(pattern='acorn').load(0), None, 1000)
 """
     assert run(script, tmp_path) == ([], False)

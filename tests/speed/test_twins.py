@@ -20,6 +20,7 @@ from voxelife.engines.running import moments, run_pattern
 from voxelife.errors import InputError
 from voxelife.forms.surface.draft import draft, draft_patches
 from voxelife.forms.surface.weld import weld
+from voxelife.meshes.crossings import crossing_triangles
 from voxelife.pattern import Pattern
 from voxelife.patterns.runs import decode_runs
 from voxelife.stack import Stack
@@ -32,6 +33,7 @@ THRESHOLDS = (
     "voxelife.connectivity.MANY_RUNS",
     "voxelife.engines.leaps.MUCH_WORK",
     "voxelife.forms.surface.draft.MANY_CELLS",
+    "voxelife.meshes.crossings.MANY_FACES",
     "voxelife.patterns.runs.LONG_CODE",
     "voxelife_exporters.mesh.MANY_FACES",
 )
@@ -214,3 +216,16 @@ def test_the_box_round_many_points(count):
     points = np.random.default_rng(count).normal(size=(count, 3)).astype(np.float32)
     points[-1, 0] = 9
     assert np.array_equal(box_round(points), [points.min(axis=0), points.max(axis=0)])
+
+
+@given(seeds, st.sampled_from([0, 1e-6, 1]))
+def test_crossings_are_found_alike(seed, jitter):
+    """On a lattice many faces touch or share a plane, and a small jitter makes them graze."""
+    random = np.random.default_rng(seed)
+    count = random.integers(1, 150)
+    corners = random.integers(6, size=(count, 1, 3)) + random.integers(3, size=(count, 3, 3))
+    vertices = (corners + jitter * random.normal(size=corners.shape)).reshape(-1, 3)
+    mesh = Mesh(vertices.astype(np.float32), np.arange(3 * count, dtype=np.int32).reshape(-1, 3))
+    plain = crossing_triangles(mesh)
+    with compiled():
+        assert np.array_equal(crossing_triangles(mesh), plain)

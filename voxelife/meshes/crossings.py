@@ -1,13 +1,14 @@
 """Self-intersections: triangles that pass through each other. Coplanar overlaps are not seen."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.meshes.vectors import Point, cross, dot, minus, point, unit
-from voxelife_exporters.mesh import Mesh, area_vectors
-from voxelife_exporters.speed.compiling import inlined, jitted
+from voxelife.meshes.vectors import Point, Triangle, cross, dot, minus, triangle, unit
+from voxelife_exporters.mesh import Mesh, area_vectors, slabs
+from voxelife_exporters.speed.native import native
 
-Triangle = tuple[Point, Point, Point]
 Vertices = NDArray[np.float32]
 Faces = NDArray[np.int32]
 Boxes = NDArray[np.float32]  # (n, 2, 3): lowest and highest corners
@@ -15,6 +16,7 @@ Boxes = NDArray[np.float32]  # (n, 2, 3): lowest and highest corners
 # Of the largest coordinate: a few steps of single precision. A point this near a plane lies in
 # it, and a triangle this thin has no plane to speak of.
 GRAZING = 5e-7
+MANY_FACES = 40_000  # from here on, the search is compiled
 
 
 def crossing_triangles(mesh: Mesh) -> NDArray[np.bool_]:
@@ -27,7 +29,12 @@ def crossing_triangles(mesh: Mesh) -> NDArray[np.bool_]:
     if len(thick):
         order = thick[_z_order(corners.mean(axis=1)[thick])]
         tree = _box_tree(corners[order])
-        crosses[order] = _search(mesh.vertices, mesh.faces[order], tree, tolerance)
+        if len(order) < MANY_FACES:
+            found = _search_plainly(corners[order], tree, tolerance)
+        else:
+            found, pending = np.zeros(len(order), bool), np.empty(128, np.int64)
+            _search(mesh.vertices, mesh.faces[order], tree, tolerance, pending, found)
+        crosses[order] = found
     return crosses
 
 
@@ -54,12 +61,64 @@ def _box_tree(corners: Vertices) -> Boxes:
     return tree
 
 
-@jitted
-def _search(vertices: Vertices, faces: Faces, tree: Boxes, tolerance: float) -> NDArray[np.bool_]:
+def _near_pairs(tree: Boxes) -> Iterator[NDArray[np.intp]]:
+    """Batches of the pairs of faces whose boxes meet. Pairs of nodes split until they are faces."""
+    leaves, (low, high) = len(tree) // 2, tree.transpose(1, 2, 0).copy()
+    pending = [np.ones((2, 1), np.intp)]
+    while pending:
+        one, other = pending.pop()
+        for lows, highs in zip(low, high, strict=True):
+            meet = (lows[one] <= highs[other]) & (lows[other] <= highs[one])
+            one, other = one[meet], other[meet]
+        if len(one) and one[0] < leaves:
+            halves = np.hstack([[2 * one + a, 2 * other + b] for a in (0, 1) for b in (0, 1)])
+            halves = halves.compress(halves[0] <= halves[1], axis=1)
+            pending += [halves[:, rows] for rows in slabs(halves.shape[1])]
+        else:
+            yield np.array([one, other]) - leaves
+
+
+def _search_plainly(corners: Vertices, tree: Boxes, tolerance: float) -> NDArray[np.bool_]:
+    """`_search` in NumPy. Arrays here have a pair of faces along their last axis."""
+    crosses = np.zeros(len(corners), bool)
+    ends = corners.transpose(1, 2, 0).astype(np.float64, order="C")
+    normals = np.cross(ends[1] - ends[0], ends[2] - ends[0], axis=0)
+    normals /= np.linalg.norm(normals, axis=0)
+
+    def heights(cut: NDArray[np.intp], plane: NDArray[np.intp]) -> NDArray[np.float64]:
+        offsets = ends.take(cut, axis=2) - ends[0].take(plane, axis=1)
+        return np.asarray(np.einsum("can,an->cn", offsets, normals.take(plane, axis=1)))
+
+    for pairs in _near_pairs(tree):
+        for way in (1, -1):
+            above = heights(*pairs[::way])
+            pairs = pairs[:, np.minimum(-above.min(axis=0), above.max(axis=0)) > tolerance]
+        line = np.cross(normals[:, pairs[0]], normals[:, pairs[1]], axis=0)
+        line /= np.linalg.norm(line, axis=0).clip(1e-150)
+        start, end = np.full((2, pairs.shape[1]), [[-np.inf], [np.inf]])
+        for cut, plane in (pairs, pairs[::-1]):
+            above, along = heights(cut, plane), np.einsum("can,an->cn", ends[:, :, cut], line)
+            before = np.roll(above, 1, axis=0)
+            is_cut = (above > 0) != (before > 0)
+            share = above / np.where(is_cut, above - before, 1)
+            at = (1 - share) * along + share * np.roll(along, 1, axis=0)
+            start = np.maximum(start, at.min(axis=0, where=is_cut, initial=np.inf))
+            end = np.minimum(end, at.max(axis=0, where=is_cut, initial=-np.inf))
+        crosses[pairs[:, end - start > tolerance]] = True
+    return crosses
+
+
+@native
+def _search(
+    vertices: Vertices,
+    faces: Faces,
+    tree: Boxes,
+    tolerance: float,
+    pending: NDArray[np.int64],
+    crosses: NDArray[np.bool_],
+) -> None:
     """Test each face against the later faces whose boxes meet its own."""
     leaves = len(tree) // 2
-    crosses = np.zeros(len(faces), np.bool_)
-    pending = np.empty(128, np.int64)
     for face in range(len(faces)):
         own = leaves + face
         count, node = 0, own
@@ -83,20 +142,17 @@ def _search(vertices: Vertices, faces: Faces, tree: Boxes, tolerance: float) -> 
             other = node - leaves
             if _overlap(vertices, faces, face, other, tolerance) > tolerance:
                 crosses[face] = crosses[other] = True
-    return crosses
 
 
-@inlined
 def _overlap(vertices: Vertices, faces: Faces, one: int, other: int, tolerance: float) -> float:
     """For how far both faces run along the line where their planes meet."""
-    first, second = _triangle(vertices, faces, one), _triangle(vertices, faces, other)
+    first, second = triangle(vertices, faces, one), triangle(vertices, faces, other)
     line = unit(cross(_normal(first), _normal(second)))
     start, end = _stretch(first, second, line, tolerance)
     other_start, other_end = _stretch(second, first, line, tolerance)
     return min(end, other_end) - max(start, other_start)
 
 
-@jitted
 def _stretch(cut: Triangle, plane: Triangle, line: Point, tolerance: float) -> tuple[float, float]:
     """From where to where along `line` the plane cuts; empty unless it cuts well through."""
     normal = _normal(plane)
@@ -112,12 +168,5 @@ def _stretch(cut: Triangle, plane: Triangle, line: Point, tolerance: float) -> t
     return start, end
 
 
-@inlined
-def _triangle(vertices: Vertices, faces: Faces, face: int) -> Triangle:
-    a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
-    return point(vertices, a), point(vertices, b), point(vertices, c)
-
-
-@jitted
-def _normal(triangle: Triangle) -> Point:
-    return unit(cross(minus(triangle[1], triangle[0]), minus(triangle[2], triangle[0])))
+def _normal(corners: Triangle) -> Point:
+    return unit(cross(minus(corners[1], corners[0]), minus(corners[2], corners[0])))

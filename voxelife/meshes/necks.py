@@ -9,7 +9,7 @@ from voxelife.meshes.sampling import BAND, Depths, Grid, Sampler
 from voxelife.progress import task
 from voxelife.wording import figure
 from voxelife_exporters.mesh import Mesh
-from voxelife_exporters.speed.compiling import inlined, jitted
+from voxelife_exporters.speed.native import native
 
 SAMPLES_WITHIN = 1_500_000
 MOST_SAMPLES = 12_000_000
@@ -45,7 +45,8 @@ def thinnest_neck(mesh: Mesh, volume: float, pieces: int) -> Neck:
         if not len(inside):
             return Neck(0.0, tuple(mesh.vertices[0].tolist()), 2 * step)
         order = inside[np.argsort(-depths.ravel()[inside], kind="stable")]
-        site, parts = _weakest(depths.ravel(), order, grid.shape[1] * grid.shape[2], grid.shape[2])
+        ways, parts = np.full(depths.size, -1, np.int32), np.empty(len(order), np.int32)
+        site = _weakest(depths.ravel(), order, depths[0].size, grid.shape[2], ways, parts)
     peaks = np.unique(parts)
     peaks = peaks[depths.ravel()[peaks] > ROUGHNESS]
     if len(peaks) > pieces:
@@ -83,15 +84,20 @@ def _between(one: NDArray[np.intp], other: NDArray[np.intp]) -> NDArray[np.float
     return np.asarray((one[gaps.argmin()] + other[nearest[gaps.argmin()]]) / 2)
 
 
-@jitted
+@native
 def _weakest(
-    depths: NDArray[np.float32], order: NDArray[np.intp], layer: int, row: int
-) -> tuple[int, NDArray[np.int32]]:
+    depths: NDArray[np.float32],
+    order: NDArray[np.intp],
+    layer: int,
+    row: int,
+    peaks: NDArray[np.int32],
+    parts: NDArray[np.int32],
+) -> int:
     """Add the samples from the deepest outward; the last join of two real parts is the neck.
 
-    It also gives, for each sample of `order`, the deepest of those that it hangs together with.
+    `peaks` starts at −1, and becomes each sample's way to the deepest of its part. `parts` gets,
+    for each sample of `order`, the deepest of those that it hangs together with.
     """
-    peaks = np.full(len(depths), -1, np.int32)  # each sample's way to the deepest of its part
     weakest = order[0]
     for site in order:
         peaks[site] = site
@@ -110,10 +116,11 @@ def _weakest(
     for site in order:
         if peaks[site] == site and ROUGHNESS < depths[site] < depths[weakest]:
             weakest = site
-    return int(weakest), np.array([_peak(peaks, site) for site in order], np.int32)
+    for rank in range(len(order)):
+        parts[rank] = _peak(peaks, order[rank])
+    return int(weakest)
 
 
-@inlined
 def _peak(peaks: NDArray[np.int32], site: int) -> int:
     while peaks[site] != site:
         peaks[site] = peaks[peaks[site]]

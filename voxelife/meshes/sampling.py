@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.meshes.vectors import Point, cross, dot, minus, point, unit
+from voxelife.meshes.vectors import Point, cross, dot, minus, triangle, unit
 from voxelife_exporters.mesh import Mesh
-from voxelife_exporters.speed.compiling import inlined, jitted
+from voxelife_exporters.speed.native import native
 
 Depths = NDArray[np.float32]
 Triple = tuple[int, int, int]  # z, x, y
@@ -62,7 +62,9 @@ class Sampler:
 
     def distance(self, sample: NDArray[np.integer]) -> float:
         """From one sample to the surface, however far, in samples."""
-        return float(_distance(self._points - sample, self._faces))
+        squared = np.empty(1)
+        _nearest(self._points - sample, self._faces, squared)
+        return math.sqrt(squared[0])
 
     def windings(self) -> NDArray[np.int8]:
         """How many times the surface wraps each sample: 1 in a sound solid, and 0 outside it."""
@@ -76,24 +78,24 @@ class Sampler:
     ) -> tuple[Depths, NDArray[np.int8]]:
         squared, entries = np.full(shape, band**2, np.float32), np.zeros(shape, np.int8)
         faces = self._near(corner[0], corner[0] + shape[0])
-        _stamp(squared, entries, self._points, faces, corner)
+        _stamp(squared, entries, self._points, faces, np.array(corner, np.int64))
         return squared, entries.cumsum(axis=2, dtype=np.int8)
 
 
-@jitted
+@native
 def _stamp(
     squared: Depths,
     entries: NDArray[np.int8],
     points: NDArray[np.float64],
     faces: NDArray[np.int32],
-    corner: Triple,
+    corner: NDArray[np.int64],
 ) -> None:
     """Lower each sample's squared distance, and count where its row enters and leaves the solid."""
     layers, rows, columns = squared.shape
     origin = float(corner[0]), float(corner[1]), float(corner[2])
-    for i, j, k in faces:
-        a, b = minus(point(points, i), origin), minus(point(points, j), origin)
-        c = minus(point(points, k), origin)
+    for face in range(len(faces)):
+        a, b, c = triangle(points, faces, face)
+        a, b, c = minus(a, origin), minus(b, origin), minus(c, origin)
         normal = cross(minus(b, a), minus(c, a))
         area = math.sqrt(dot(normal, normal))
         if area == 0:
@@ -109,7 +111,7 @@ def _stamp(
                     turns = _turn(a, b, z, x), _turn(b, c, z, x), _turn(c, a, z, x)
                     if min(turns) > 0 or max(turns) < 0:
                         within = min(max(pierced, first + BAND), last - BAND)
-                        entries[z, x, math.ceil(within)] += 1 if normal[2] < 0 else -1
+                        entries[z, x, int(np.ceil(within))] += 1 if normal[2] < 0 else -1
                 if low > high:
                     continue  # for a face seen edge on, they may be past what an integer holds
                 for y in _within(low, high, columns):
@@ -122,29 +124,28 @@ def _stamp(
                         squared[z, x, y] = min(squared[z, x, y], gap)
 
 
-@jitted
-def _distance(points: NDArray[np.float64], faces: NDArray[np.int32]) -> float:
-    """From the origin to the nearest face."""
+@native
+def _nearest(
+    points: NDArray[np.float64], faces: NDArray[np.int32], squared: NDArray[np.float64]
+) -> None:
+    """Store the squared distance from the origin to the nearest face."""
     least = np.inf
-    for i, j, k in faces:
-        a, b, c = point(points, i), point(points, j), point(points, k)
+    for face in range(len(faces)):
+        a, b, c = triangle(points, faces, face)
         normal = unit(cross(minus(b, a), minus(c, a)))
         if dot(normal, normal) > 0:
             least = min(least, _squared_gap(a, b, c, normal, dot(normal, a)))
-    return math.sqrt(least)
+    squared[0] = least
 
 
-@inlined
 def _within(low: float, high: float, count: int) -> range:
-    return range(max(math.ceil(low), 0), min(math.floor(high) + 1, count))
+    return range(max(int(np.ceil(low)), 0), min(int(np.floor(high)) + 1, count))
 
 
-@jitted
 def _turn(a: Point, b: Point, z: int, x: int) -> float:
     return (a[0] - z) * (b[1] - x) - (a[1] - x) * (b[0] - z)
 
 
-@jitted
 def _squared_gap(a: Point, b: Point, c: Point, normal: Point, height: float) -> float:
     """From the origin to a triangle whose plane is `height` away."""
     gap = np.inf

@@ -1,20 +1,15 @@
 """From a kernel in Python to LLVM code that needs nothing else. Only a first run comes here."""
 
-import sys
 from collections.abc import Callable
-from functools import cache
-from inspect import isfunction
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import binding as llvm
-from numba.extending import register_jitable
 from numba.np.numpy_support import carray
 
-from voxelife_exporters.speed.compiling import say_so
+from voxelife_exporters.speed.compiling import BARE, make_helpers_callable, say_so
 
-BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}  # no reference counts or raising
 C_LIBRARY = ("llvm.", "memset", "memcpy", "memmove")  # what every process has
 
 
@@ -26,7 +21,7 @@ def lowered(
 ) -> llvm.ModuleRef:
     """A C function of this `name`. It takes each array as an address and a shape."""
     say_so()
-    _make_callable(function.__module__)
+    make_helpers_callable(function)
     types: list[Any] = []
     arguments = []
     for dtype, axes in kinds:
@@ -46,14 +41,6 @@ def lowered(
     module.get_function(compiled.native_name).name = name
     _require_standalone(module, function)
     return module
-
-
-@cache
-def _make_callable(module: str) -> None:
-    """Let kernels call the plain functions of their own module."""
-    for value in vars(sys.modules[module]).values():
-        if isfunction(value) and value.__module__ == module:
-            register_jitable(forceinline=True, **BARE)(value)
 
 
 def _keep_only(entry: str, module: llvm.ModuleRef, machine: llvm.TargetMachine) -> None:

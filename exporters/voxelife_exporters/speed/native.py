@@ -4,12 +4,11 @@ Loading numba costs more than most jobs do. A kernel here needs numba only to be
 machine code is kept in a file, which LLVM alone loads in a tenth of the time.
 
 Such code stands by itself, so a kernel takes only C-contiguous arrays and numbers, makes no array
-and raises nothing. It may call plain functions of its own module. It runs without the GIL.
+and raises nothing. It may call plain functions that keep to the same. It runs without the GIL.
 """
 
 import ctypes
 import os
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
@@ -20,6 +19,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
+from voxelife_exporters.speed.helpers import helpers_of
 from voxelife_exporters.staging import staged
 
 if TYPE_CHECKING:
@@ -93,11 +93,15 @@ def _fingerprint(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
     """Of all that the code depends on: its source, the numbers it imports, and the processor."""
     import llvmlite
 
-    module = sys.modules[function.__module__]
-    numbers = {k: v for k, v in vars(module).items() if isinstance(v, int | float | np.number)}
+    callers = function, *helpers_of(function)
+    named = (
+        caller.__globals__.get(name) for caller in callers for name in caller.__code__.co_names
+    )
+    numbers = [value for value in named if isinstance(value, int | float | np.number)]
     facts = repr((kinds, numbers, llvmlite.__version__, _host())).encode()
-    sources = Path(str(module.__file__)), Path(__file__), Path(__file__).with_name("lowering.py")
-    return sha256(facts + b"".join(map(Path.read_bytes, sources))).hexdigest()[:24]
+    sources = {Path(caller.__globals__["__file__"]) for caller in callers}
+    files = [*sorted(sources), *sorted(Path(__file__).parent.glob("*.py"))]
+    return sha256(facts + b"".join(map(Path.read_bytes, files))).hexdigest()[:24]
 
 
 @cache

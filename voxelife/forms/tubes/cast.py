@@ -14,7 +14,7 @@ from voxelife.limits import MAX_SAMPLES_ACROSS, MAX_TRIANGLES, require_within
 from voxelife.meshes.shells import with_voids_filled
 from voxelife.truss import Truss
 from voxelife_exporters.mesh import Mesh
-from voxelife_exporters.speed.compiling import jitted
+from voxelife_exporters.speed.native import native
 
 Capsules = NDArray[np.float64]  # (n, 7): start, end and radius, in samples
 
@@ -98,7 +98,7 @@ def _bricks_met(boxes: NDArray[np.int64]) -> tuple[NDArray[np.intp], Places]:
     return box, first[box] + np.column_stack(within)
 
 
-@jitted
+@native
 def stamp(
     field: NDArray[np.float32],
     corners: NDArray[np.int64],
@@ -108,10 +108,11 @@ def stamp(
 ) -> None:
     """Raise each sample to its depth within each capsule, in that capsule's box and brick."""
     for n in range(len(capsules)):
-        ax, ay, az, bx, by, bz, radius = capsules[n]
+        row, corner = capsules[n], corners[bricks[n]]
+        ax, ay, az, bx, by, bz, radius = row[0], row[1], row[2], row[3], row[4], row[5], row[6]
         dx, dy, dz = bx - ax, by - ay, bz - az
         inverse = 1 / max(dx * dx + dy * dy + dz * dz, 1e-12)
-        samples, (left, front, bottom) = field[bricks[n]], corners[bricks[n]]
+        samples, left, front, bottom = field[bricks[n]], corner[0], corner[1], corner[2]
         for x in range(max(boxes[n, 0, 0], left), min(boxes[n, 1, 0], left + SIDE) + 1):
             for y in range(max(boxes[n, 0, 1], front), min(boxes[n, 1, 1], front + SIDE) + 1):
                 for z in range(max(boxes[n, 0, 2], bottom), min(boxes[n, 1, 2], bottom + SIDE) + 1):
