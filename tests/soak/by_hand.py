@@ -13,6 +13,7 @@ from voxelife.engines.sproutlife.seed_types import SEED_TYPES
 from voxelife.forms.modules.shapes import BUILT_IN
 
 NEVER = 0, None
+VAST = 0.06
 
 
 def _layers(dice):
@@ -61,13 +62,18 @@ def _outline(dice):
 def _cell(dice):
     if dice.chance(0.6):
         return dice.cell
-    most = dice.pick(1.5, 1.5, 2, 2, 6, 30)
+    most = dice.weighed({1.5: 4, 2: 4, 6: 2, 30: 2, 2000: 1})
     return [dice.length(1 / most, most) for _ in range(3)]
+
+
+def _span(dice, least, most):
+    """A radius or a guide's size: now and then, vastly more than the cells need."""
+    return dice.length(most, 1e4 * most) if dice.chance(VAST) else dice.length(least, most)
 
 
 def _guide(dice):
     """A line, a wander, a helix or a closed loop, at the origin or at survey coordinates."""
-    size, far = dice.length(20, 120), dice.pick(0, 0, 0, 1e5 * dice.cell)
+    size, far = _span(dice, 20, 120), dice.pick(0, 0, 0, 1e5 * dice.cell)
     count, way = dice.pick(3, 4, 5, 30), dice.pick("line", "wander", "helix", "loop")
     turns = np.linspace(0, dice.real(1, 7), count)
     if way == "line":
@@ -206,8 +212,8 @@ BY_HAND = {
     "twist": (0.3, lambda dice: 360 if dice.chance(0.1) else dice.real(-160, 160)),
     "taper": (0.3, lambda dice: dice.real(0.3, 3)),
     "Column.at": (0.2, lambda dice: [dice.pick(0, -7, 900, 1e5) * dice.cell for _ in range(3)]),
-    "Ring.radius": (0.3, lambda dice: dice.length(8, 100)),
-    "Cylinder.radius": (0.3, lambda dice: dice.length(6, 60)),
+    "Ring.radius": (0.3, lambda dice: _span(dice, 8, 100)),
+    "Cylinder.radius": (0.3, lambda dice: _span(dice, 6, 60)),
     "arc": (0.5, lambda dice: dice.pick(1, 90, 180, 359, dice.real(1, 360))),
     "Curve.points": (1, _guide),
     "Curve.file": (0.2, _guide_file),
