@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxelife.colour import Painter
+from voxelife.forms.extremes import require_valid_if_extreme, require_within_reach
 from voxelife.forms.finishing import SIMPLIFY_LIMIT, made_support_free
 from voxelife.forms.path.family import family_tree, has_family
 from voxelife.forms.path.form import line_layer
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 def shape_of(recipe: Recipe, site: Site, painter: Painter, scheme: "Scheme | None") -> Shape:
     """The form, with what every form carries, standing on the ground."""
+    require_within_reach(site)
     has_plinth = recipe.repair.base and not has_plate_of_cells(recipe)
     with ExitStack() as ahead:
         if has_plinth:
@@ -45,7 +47,9 @@ def shape_of(recipe: Recipe, site: Site, painter: Painter, scheme: "Scheme | Non
         shape = replace(shape, layers=(*shape.layers, tree))
     shape = replace(shape, tables=tables)
     lowest = float(Model(shape.layers).bounds()[0, 2])
-    return shape.raised(-lowest) if site.stands and lowest else shape
+    shape = shape.raised(-lowest) if site.stands and lowest else shape
+    require_valid_if_extreme(shape, site)
+    return shape
 
 
 def has_plate_of_cells(recipe: Recipe) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
+from voxelife.forms.extremes import require_fit_for_blocks
 from voxelife.forms.shape import GROUND, Commission, Shape, placed, require_meshable
 from voxelife.forms.surface.cubes import cube_patches
 from voxelife.forms.surface.honeycomb import honeycomb
@@ -36,6 +37,7 @@ class Blocks(Options):
         stack = site.stack
         advice = "use fewer cells, or the smooth form"
         require_meshable(stack, 2, TRIANGLES_A_FACE[stack.lattice], advice)
+        require_fit_for_blocks(site)
         pieces = stack.pieces
         if stack.lattice == "hexagonal":
             surface = honeycomb(stack, self.overlap)

@@ -1,5 +1,6 @@
 """Unions by manifold3d that are still valid solids in single precision."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,25 +20,37 @@ if TYPE_CHECKING:
 SLIVERS = (2e-7, 1e-6, 4e-6, 2e-5)
 
 
-def fused(solids: "list[Manifold]") -> tuple[Mesh, int] | None:
+def fused(solids: "list[Manifold]", finest: float = np.inf) -> tuple[Mesh, int] | None:
     """Their union without voids, and its number of bodies; None if rounding spoils every try."""
     from manifold3d import Manifold, OpType
 
-    return rounded_off(Manifold.batch_boolean(solids, OpType.Add))
+    return rounded_off(Manifold.batch_boolean(solids, OpType.Add), finest)
 
 
-def rounded_off(solid: "Manifold", *, fill_voids: bool = True) -> tuple[Mesh, int] | None:
-    """`solid` as a valid mesh, and its number of bodies; None if there is none."""
-    solid = solid.as_original()
-    reach = float(np.abs(solid.bounding_box()).max())
-    for sliver in SLIVERS:
+def rounded_off(
+    solid: "Manifold", finest: float = np.inf, *, fill_voids: bool = True
+) -> tuple[Mesh, int] | None:
+    """`solid` as a valid mesh, and its number of bodies; None if there is none.
+
+    What is as thick as `finest` is never taken for a sliver.
+    """
+    box = np.reshape(solid.bounding_box(), (2, 3))
+    scales, reach = evening_scales(box), float(np.abs(box).max())
+    solid = solid.as_original().scale(scales.tolist())
+    for sliver in (SLIVERS[0], *(s for s in SLIVERS[1:] if s * reach < finest / 4)):
         mesh = as_mesh(solid.simplify(sliver * reach))
         _even_out(mesh.vertices[:, 2])
         mesh = without_slivers(mesh, SLIVERS[0] * reach)
         mesh, bodies = with_voids_filled(mesh) if fill_voids else (mesh, count_bodies(mesh))
         if inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid:
-            return mesh, bodies
+            return replace(mesh, vertices=mesh.vertices / scales), bodies
     return None
+
+
+def evening_scales(box: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Exact stretches that bring a box near a cube, so that one tolerance suits each axis."""
+    reaches = np.abs(box).max(axis=0)
+    return np.asarray(2 ** np.floor(np.log2(reaches.max() / reaches)), np.float32)
 
 
 def _even_out(heights: NDArray[np.float32]) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxelife.meshes.booleans import fused
+from voxelife.meshes.booleans import SLIVERS, fused
 from voxelife.placement.site import Points
 from voxelife.progress import task
 from voxelife.truss import Truss
@@ -13,6 +13,7 @@ TRIES = 2
 # Bars on a lattice meet in exactly shared planes, which a union turns into slivers. So each is
 # rolled about its axis by its own angle, and is thinner by its own share of this.
 PLAY = 0.02
+THINNEST = 10 * SLIVERS[0]  # of the largest coordinate
 BALL_CORE = 0.92  # of its radius; the flat faces of a ball come this near its centre
 
 
@@ -21,6 +22,8 @@ def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
     from manifold3d import Manifold
     from scipy.spatial.transform import Rotation
 
+    if (thinnest := float(truss.radii.min())) < THINNEST * np.abs(truss.nodes).max():
+        return None
     prism, ball = Manifold.cylinder(1, 1, 1, SIDES), Manifold.sphere(1, 12)
     along, (starts, ends) = truss.directions, _just_within_the_balls(truss)
     for attempt in range(TRIES):
@@ -33,7 +36,7 @@ def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
         turns = Rotation.from_quat(random.normal(size=(len(truss.nodes), 4))).as_matrix()
         nodes = np.dstack([turns * truss.node_radii[:, None, None], truss.nodes])
         with task("Fusing tubes"):
-            solid = fused([*map(prism.transform, bars), *map(ball.transform, nodes)])
+            solid = fused([*map(prism.transform, bars), *map(ball.transform, nodes)], thinnest)
         if solid:
             return solid
     return None

@@ -1,0 +1,78 @@
+"""Proportions so extreme that a form is no longer valid by construction, and has to be checked."""
+
+import numpy as np
+
+from voxelife.errors import InputError
+from voxelife.forms.shape import Shape
+from voxelife.limits import MAX_SAMPLES_ACROSS
+from voxelife.meshes.booleans import evening_scales
+from voxelife.meshes.merging import merged_by_position
+from voxelife.meshes.solid import inspect_solid
+from voxelife.placement.column import MOST_TWIST
+from voxelife.placement.site import Site
+from voxelife_exporters.instances import Instances
+from voxelife_exporters.mesh import joined
+from voxelife_exporters.model import Model
+
+SAFE_REACH = 2_000  # cells from the origin, at which single precision still holds any detail
+MOST_BLOCK_WARP = 110  # degrees; past this, the fold in a block's side passes its centre
+OWN_REACH = 3  # times the stack's longest side; the forms' own limits allow for that much
+
+
+def require_within_reach(site: Site) -> None:
+    if (reach := _undue_reach(site)) > MAX_SAMPLES_ACROSS:
+        raise _too_fine(reach)
+
+
+def require_valid_if_extreme(shape: Shape, site: Site) -> None:
+    reach, is_warped = _undue_reach(site), _warp(site) > 1.01 * MOST_TWIST
+    model = Model(shape.layers)
+    if not (model.triangles and (is_warped or reach > SAFE_REACH)):
+        return
+    whole = joined(list(model.meshes()))
+    whole = merged_by_position(whole.vertices * evening_scales(whole.bounds()), whole.faces)
+    may_overlap = isinstance(shape.layers[0].content, Instances)  # if their scale says so
+    if inspect_solid(whole, crossings=not may_overlap).valid:
+        return
+    raise _too_narrow(site) if is_warped else _too_fine(reach)
+
+
+def require_fit_for_blocks(site: Site) -> None:
+    if _warp(site) > MOST_BLOCK_WARP:
+        raise _too_narrow(site)
+
+
+def _undue_reach(site: Site) -> float:
+    """How many of a cell's shortest sides it reaches from the origin; 0 if its cells explain it."""
+    stack, sides = site.stack, np.array(site.cell)
+    if site.frames is None:  # each axis is rounded by itself
+        reach = float((np.abs(site.offset) / sides).max())
+    else:
+        spine = site.frames(np.linspace(0, stack.shape[site.swept_axis], 33))[:, 3] + site.offset
+        across = np.delete(stack.shape * sides[::-1], site.swept_axis).max()
+        reach = float((np.abs(spine).max() + across / 2) / sides.min())
+    return reach * (reach > OWN_REACH * max(stack.shape))
+
+
+def _warp(site: Site) -> float:
+    """The degrees of twist in a layer that would warp square cells as much as these are."""
+    if site.frames is None or site.swept_axis != 0:
+        return 0.0
+    frames = site.frames(np.arange(site.stack.shape[0] + 1.0))[:, :2]
+    x, y = (frames / np.linalg.norm(frames, axis=2, keepdims=True)).transpose(1, 0, 2)
+    sines = np.abs(np.vecdot(x[1:], y[:-1]) - np.vecdot(y[1:], x[:-1])) / 2
+    return float(np.degrees(sines.max()) * max(site.cell[:2]) / min(site.cell[:2]))
+
+
+def _too_narrow(site: Site) -> InputError:
+    return InputError(
+        f"cells of {site.cell[0]:g} by {site.cell[1]:g} are too narrow for this twist; "
+        "use squarer cells, less twist or more layers"
+    )
+
+
+def _too_fine(reach: float) -> InputError:
+    return InputError(
+        f"the form reaches {reach:,.0f} times a cell's shortest side from the origin, which is too "
+        "far for single precision; use larger or more even cells, or a smaller radius or curve"
+    )
