@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 import voxelife as vl
 from soak.by_hand import BY_HAND
 from soak.dice import Dice, kinds
@@ -138,7 +140,7 @@ def _leave_the_size_to_voxelife(keys):
 
 
 def _reconcile(keys):
-    """Drop the options that the docs say do not go together."""
+    """Drop the options that the docs say do not go together, or that together cost too much."""
     engine, form, placement = keys["engine"], keys["form"], keys["placement"]
     points = placement.get("points", [0, int("file" not in placement)])  # a file's may be closed
     is_ring = placement.get("kind") == "ring" and placement.get("arc", 360) == 360
@@ -146,6 +148,10 @@ def _reconcile(keys):
         _drop(placement, "taper", *["twist"] * (placement.get("twist") != 360))
     if form["kind"] not in ("smooth", "blocks", "octahedra"):
         _drop(keys["print"], "support_free")
+    if np.ptp(np.log10(placement.get("cell", 1))) > 1 and (
+        keys["print"].get("support_free") or form["kind"] in ("truss", "path")
+    ):
+        placement["cell"] = sorted(placement["cell"])[1]  # or sampling it could take minutes
     if form.get("radius_by", "none") == "none":
         _drop(form, "end_radius")
     else:

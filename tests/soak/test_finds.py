@@ -126,3 +126,53 @@ def test_octahedra_keep_apart_at_the_ends_of_a_ring_that_nearly_closes(tmp_path,
     placement = {"kind": kind, "cell": 1, **way}
     design = build_array(tmp_path, state, form__kind="octahedra", placement=placement)
     assert judged(design, tmp_path / "open.stl").pieces == 1
+
+
+@pytest.mark.parametrize("tolerance", [0.3, 1.2])
+def test_the_layers_of_a_simplified_building_stay_out_of_each_other(tmp_path, tolerance):
+    keys = {
+        "engine": {"kind": "commons", "layers": 2, "floor_area_ratio": 0.45, "tolerance": 1},
+        "engine.shared": [0, 1],
+        "engine.mix_tolerance": 1,
+        "site.outline": [[0, 0], [40, 0], [40, 34], [0, 34]],
+    }
+    whole = vl.build(vl.Recipe.load(None, keys))
+    light = vl.build(vl.Recipe.load(None, keys | {"simplify.tolerance": tolerance}))
+    assert Solid(read_corners(light.save(tmp_path / "light.stl")[0])).faults() == {}
+    assert light.report.triangles < whole.report.triangles
+    assert [each.name for each in light.model.layers] == [each.name for each in whole.model.layers]
+
+
+NOISE = np.random.default_rng(0).random((9, 4, 4)) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("form", "placement", "cause"),
+    [
+        ({"detail": 2}, {"cell": [1, 2000, 200], "twist": 110}, "too narrow for this twist"),
+        ({"kind": "blocks"}, {"cell": [500, 1, 500], "twist": 100}, "too narrow for this twist"),
+        ({"detail": 2}, {"kind": "ring", "radius": 1e6}, "too far for single precision"),
+        (
+            {"kind": "modules", "shapes": [{"shape": "sphere", "scale": 0.01}]},
+            {"kind": "ring", "radius": 9e4},
+            "too far for single precision",
+        ),
+    ],
+)
+def test_proportions_that_would_spoil_the_solid_are_refused(tmp_path, form, placement, cause):
+    with pytest.raises(InputError, match=cause):
+        build_array(tmp_path, NOISE, form=form, placement={"cell": 1} | placement)
+
+
+@pytest.mark.parametrize(
+    ("form", "placement"),
+    [
+        ({"detail": 2}, {"cell": [1, 3, 1], "twist": 90}),
+        ({"detail": 2}, {"kind": "ring", "radius": 5000}),
+        ({"kind": "truss", "links": "lean"}, {"cell": [1, 500, 200], "twist": 110}),
+        ({"kind": "path"}, {"cell": [1, 13000, 1]}),
+    ],
+)
+def test_extreme_proportions_that_do_no_harm_are_built(tmp_path, form, placement):
+    design = build_array(tmp_path, NOISE, form=form, placement={"cell": 1} | placement)
+    judged(design, tmp_path / "extreme.stl")

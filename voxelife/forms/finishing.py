@@ -47,14 +47,16 @@ class Simplify(Options):
                 f"modules are copies of one shape, so their {copies:,} triangles cannot be "
                 "simplified; use a simpler module, or leave out simplify.triangles"
             )
-        overhang = printer.overhang if printer.support_free else None
+        meshes = [layer.content for layer in shape.layers if isinstance(layer.content, Mesh)]
+        fewer = iter(meshes)
+        if meshes and not copies:  # a base under modules could tilt into them
+            overhang = printer.overhang if printer.support_free else None
+            fewer = iter(simplified(meshes, self.triangles, self.tolerance, overhang))
 
         def smaller(layer: ModelLayer) -> ModelLayer:
             if not isinstance(mesh := layer.content, Mesh):
                 return layer
-            share = self.triangles and self.triangles * layer.triangles // total
-            fewer = simplified(mesh, share, self.tolerance, overhang)
-            return replace(layer, content=coloured_like(fewer, mesh.vertices, mesh.colours))
+            return replace(layer, content=coloured_like(next(fewer), mesh.vertices, mesh.colours))
 
         layers = tuple(map(smaller, shape.layers))
         left = sum(layer.triangles for layer in layers)

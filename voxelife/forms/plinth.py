@@ -46,13 +46,14 @@ def on_plinth(shape: Shape, site: Site, layers: int, margin: int) -> Shape:
     top = lowest + (EMBEDDED if isinstance(first.content, Mesh) else -0.01) * cell
     slab = plan.extrude(layers * cell).translate((0, 0, top - layers * cell))
     if not isinstance(first.content, Mesh):
-        base = ModelLayer("base", _colour_at_foot(first), _valid([slab], cell)[0])
+        base = ModelLayer("base", _colour_at_foot(first), _valid([slab], cell, 1)[0])
         return replace(shape, layers=(*shape.layers, base), pieces=shape.pieces + 1)
 
     require_within(first.triangles, *FUSE_LIMIT)
     with task("Adding the base"):
         solid = as_solid(first.content)
-        fused = _valid((solid + slab.translate(nudge * cell * ASKEW) for nudge in NUDGES), cell)
+        tries = (solid + slab.translate(nudge * cell * ASKEW) for nudge in NUDGES)
+        fused = _valid(tries, cell, shape.pieces)
     mesh = coloured_like(
         replace(fused[0], faceted=first.content.faceted),
         first.content.vertices,
@@ -68,8 +69,8 @@ def _colour_at_foot(layer: ModelLayer) -> RGB:
     return red, green, blue
 
 
-def _valid(tries: "Iterable[Manifold]", cell: float) -> tuple[Mesh, int]:
+def _valid(tries: "Iterable[Manifold]", cell: float, most_pieces: int) -> tuple[Mesh, int]:
     for solid in tries:
-        if made := rounded_off(solid, cell / 4, fill_voids=False):
+        if (made := rounded_off(solid, cell / 4, fill_voids=False)) and made[1] <= most_pieces:
             return made
     raise InputError("the base does not come out valid; try another repair.base_margin")

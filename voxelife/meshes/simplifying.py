@@ -1,7 +1,7 @@
 """Fewer triangles, for a solid that stays valid and keeps every piece and void.
 
-Collapses never change the topology. They can still push one sheet through another, so after each
-stage the mesh is checked, and the stage is run again with the culprits held still.
+Collapses never change the topology. They can still push one sheet through or over another, so after
+each stage the mesh is checked, and the stage is run again with the culprits held still.
 """
 
 from dataclasses import dataclass, replace
@@ -9,17 +9,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.connectivity import Labels
+from voxelife.meshes.booleans import as_solid
 from voxelife.meshes.collapsing import Flags, Quadrics, choose, price, quadrics_of
 from voxelife.meshes.crossings import GRAZING, crossing_triangles
 from voxelife.meshes.fans import faces_round_vertices
 from voxelife.meshes.merging import merged_by_position
 from voxelife.meshes.overhangs import mid_air_starts
-from voxelife.meshes.shells import label_shells, shell_volumes
+from voxelife.meshes.shells import label_shells, only, shell_volumes
 from voxelife.progress import task
-from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.mesh import Mesh, area_vectors, joined, unit
 
 STAGE = 0.4  # the share of the triangles that one stage aims to leave
 STALLED = 0.002  # a round that removes less than this share has run out of cheap edges
+NEAR = 16  # vertices that are held round each one of a swallowed shell
 ANY_OVERHANG = 2.0  # no sine is this large
 
 
@@ -40,12 +43,14 @@ class Draft:
 
 
 def simplified(
-    mesh: Mesh, triangles: int | None, tolerance: float | None, overhang: float | None
-) -> Mesh:
-    """`mesh`, with as few as `triangles`, as far as the surface can stay within `tolerance`.
+    meshes: list[Mesh], triangles: int | None, tolerance: float | None, overhang: float | None
+) -> list[Mesh]:
+    """The meshes, with as few as `triangles` in all, as far as they can stay within `tolerance`.
 
-    With an `overhang` in degrees, it will need no more support than it did.
+    None will cross another. With an `overhang` in degrees, they need no more support than they did.
     """
+    mesh = joined(meshes)
+    sources = np.repeat(np.arange(len(meshes)), [len(each.vertices) for each in meshes])
     rounding = GRAZING * float(np.abs(mesh.bounds()).max())
     slack = np.inf if tolerance is None else float(max(tolerance, rounding))
     error = slack * slack  # unlike a power, this cannot overflow
@@ -57,9 +62,13 @@ def simplified(
     with task("Simplifying"):
         while (before := len(draft.mesh.faces)) > (triangles or 0):
             draft = _stage(draft, Goal(max(triangles or 0, int(STAGE * before)), error, sine))
+            sources = sources[np.unique(draft.heirs, return_index=True)[1]]
             if before - len(draft.mesh.faces) <= STALLED * before:
                 break
-    return draft.mesh
+    return [
+        Mesh(*only(draft.mesh.vertices, draft.mesh.faces, sources == n), faceted=each.faceted)
+        for n, each in enumerate(meshes)
+    ]
 
 
 def _stage(start: Draft, goal: Goal) -> Draft:
@@ -132,7 +141,26 @@ def _culprits(mesh: Mesh, earlier: Mesh, heirs: NDArray[np.intp], goal: Goal) ->
     shells, earlier_shells = (label_shells(len(m.vertices), m.faces) for m in (mesh, earlier))
     signs = np.sign(shell_volumes(mesh, shells))[shells[heirs]]
     faulty[heirs[signs != np.sign(shell_volumes(earlier, earlier_shells))[earlier_shells]]] = True
+    if shells.any():
+        faulty[heirs[_round_swallowed_shells(mesh, shells, earlier)]] = True
     if goal.overhang < ANY_OVERHANG:
         faulty[mid_air_starts(mesh)] = True
     faulty[mesh.faces[faulty[mesh.faces].any(axis=1)]] = True
     return faulty
+
+
+def _round_swallowed_shells(mesh: Mesh, shells: Labels, earlier: Mesh) -> NDArray[np.intp]:
+    """The `earlier` vertices near each shell that has ended up on the wrong side of another."""
+    from scipy.spatial import KDTree
+
+    corners, shell = mesh.corners(), shells[mesh.faces[:, 0]]
+    normals = area_vectors(corners)
+    order = np.argsort(-np.vecdot(normals, normals))
+    largest = order[np.unique(shell[order], return_index=True)[1]]
+    depth = 4 * GRAZING * np.abs(mesh.bounds()).max()
+    within = corners[largest].mean(axis=1, dtype=np.float64) - depth * unit(normals[largest])
+    misplaced = np.array(as_solid(mesh).winding_number(within)) != 1
+    if not misplaced.any():
+        return np.empty(0, np.intp)
+    tree = KDTree(earlier.vertices)
+    return np.ravel(tree.query(mesh.vertices[misplaced[shells]], min(NEAR, tree.n))[1])

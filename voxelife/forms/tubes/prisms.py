@@ -37,7 +37,7 @@ def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
         nodes = np.dstack([turns * truss.node_radii[:, None, None], truss.nodes])
         with task("Fusing tubes"):
             solid = fused([*map(prism.transform, bars), *map(ball.transform, nodes)], thinnest)
-        if solid:
+        if solid and solid[1] <= truss.pieces:
             return solid
     return None
 
