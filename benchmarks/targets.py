@@ -36,7 +36,12 @@ def targets() -> list[Target]:
         ours = voxelife("run", "soup.rle", "--rule", rule, "-n", GENERATIONS, "--json")
         peer = bgolly("-a", "QuickLife", "-r", rule, "-m", GENERATIONS, "-i", 1, "soup.rle")
         return Target(
-            f"{SIDE}² soup, {GENERATIONS:,} generations, {board}", ours, "bgolly", peer, 2
+            f"{SIDE}² soup, {GENERATIONS:,} generations, {board}",
+            ours,
+            "bgolly",
+            peer,
+            2,
+            repeats=1 if BOARDS[board] else 5,
         )
 
     tower = build("out.stl", "seed.pattern=r-pentomino", "engine.layers=120")

@@ -25,8 +25,9 @@ assert parents.tolist() == [0, 0, 1, 0]
 """
 JITTED = """
 import numpy as np
-from voxelife.search.pieces import _ones
-assert _ones(np.uint64(11)) == 3
+from voxelife.search.kernels import _copy
+_copy(np.ones(3, np.uint8), copy := np.zeros(3, np.uint8))
+assert copy.all()
 """
 
 

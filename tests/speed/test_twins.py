@@ -3,7 +3,7 @@
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import islice
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -32,7 +32,6 @@ THRESHOLDS = (
     "voxelife.connectivity.MANY_EDGES",
     "voxelife.connectivity.MANY_RUNS",
     "voxelife.engines.leaps.MUCH_WORK",
-    "voxelife.forms.surface.draft.MANY_CELLS",
     "voxelife.meshes.crossings.MANY_FACES",
     "voxelife.patterns.runs.LONG_CODE",
     "voxelife_exporters.mesh.MANY_FACES",
@@ -54,6 +53,12 @@ def noise(seed, most=14):
     return volume
 
 
+def always_swept():
+    bricks = Mock(side_effect=AssertionError("not swept"))
+    module = "voxelife.forms.surface.draft"
+    return patch.multiple(module, MANY_CELLS=0, ROOMIEST=np.inf, draft_patches=bricks)
+
+
 def triangles(surface):
     """Whatever the points' numbers and the faces' order."""
     return sorted(map(bytes, surface.points[surface.faces]))
@@ -62,7 +67,7 @@ def triangles(surface):
 @given(seeds, st.sampled_from([1, 1 << 20]))
 def test_the_sweep_makes_the_bricks_triangles(seed, run):
     cells = np.argwhere(noise(seed, 22)).astype(np.int32) - 3
-    with compiled(), patch("voxelife.forms.surface.sweep.RUN", run):
+    with always_swept(), patch("voxelife.forms.surface.sweep.RUN", run):
         swept = draft(cells)
     bricked = weld(draft_patches(cells))
     assert triangles(swept) == triangles(bricked)
@@ -71,7 +76,7 @@ def test_the_sweep_makes_the_bricks_triangles(seed, run):
 
 def test_a_sweep_on_many_threads_is_the_same():
     cells = np.argwhere(np.random.default_rng(0).random((90, 9, 11)) < 0.3).astype(np.int32)
-    with compiled():
+    with always_swept():
         whole = draft(cells)
         with patch("voxelife.forms.surface.sweep.RUN", 1), many_cores():
             threaded = draft(cells)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy import uint64 as word  # as an index, it also spares the test for a negative one
 from numpy.typing import NDArray
 
+from voxelife.bits import lowest_in, ones_in
 from voxelife_exporters.speed.native import native
 
 Words = NDArray[np.uint64]
@@ -124,9 +125,9 @@ def _add_rows(west: Words, middle: Words, east: Words, top: int, work: Words) ->
         work[0, i], work[1, i] = _add(left, own, right)
 
 
-def _step_life(middle: Words, target: Words, top: int, work: Words) -> tuple[word, word]:
+def _step_life(middle: Words, target: Words, top: int, work: Words) -> tuple[word, int]:
     """Conway's rule in few gates: a block of 3 lives, and one of 4 keeps its middle."""
-    changes = count = word(0)
+    changes, count = word(0), 0
     for i in range(TILE):
         row = word(top + i)
         ones, carry = _add(work[0, i], work[0, i + 1], work[0, i + 2])
@@ -135,7 +136,7 @@ def _step_life(middle: Words, target: Words, top: int, work: Words) -> tuple[wor
         odd = twos ^ carry
         fresh = (ones | middle[row]) & ~(ones ^ odd) & (fours ^ _choose(odd, FULL, twos))
         changes |= fresh ^ target[row]
-        count += _population(fresh)
+        count += ones_in(fresh)
         target[row] = fresh
     return changes, count
 
@@ -172,24 +173,16 @@ def _decide(west: Words, middle: Words, east: Words, top: int, gates: Longs, wor
             signal[i] = _choose(cell[i], alive[i], dead[i])
 
 
-def _keep(fresh: Words, target: Words, top: int, column: word, rows: Words) -> tuple[word, word]:
+def _keep(fresh: Words, target: Words, top: int, column: word, rows: Words) -> tuple[word, int]:
     """Store what lies on the board. It gives the columns that changed, and the population."""
-    changes = count = word(0)
+    changes, count = word(0), 0
     for i in range(TILE):
         row = word(top + i)
         kept = fresh[i] & column & rows[row]
         changes |= kept ^ target[row]
-        count += _population(kept)
+        count += ones_in(kept)
         target[row] = kept
     return changes, count
-
-
-def _population(bits: word) -> word:
-    """Pairs, then fours, then bytes. The compiler knows this, and uses one instruction."""
-    bits -= bits >> ONE & word(0x5555555555555555)
-    bits = (bits & word(0x3333333333333333)) + (bits >> word(2) & word(0x3333333333333333))
-    bits = bits + (bits >> word(4)) & word(0x0F0F0F0F0F0F0F0F)
-    return bits * word(0x0101010101010101) >> word(56)
 
 
 def _tally(board: Words, counts: Longs, first: int, stop: int, tally: Longs) -> None:
@@ -209,10 +202,10 @@ def _tally(board: Words, counts: Longs, first: int, stop: int, tally: Longs) -> 
             _first_row(board, bottom * TILE + TILE - 1, -1),
         )
         west, east = _merged(board[left], first, stop), _merged(board[right], first, stop)
-        tally[3] = 64 * left + np.int64(_population((west - ONE) & ~west))
+        tally[3] = 64 * left + lowest_in(west)
         for shift in (1, 2, 4, 8, 16, 32):
             east |= east >> word(shift)
-        tally[4] = 64 * right + np.int64(_population(east)) - 1
+        tally[4] = 64 * right + ones_in(east) - 1
 
 
 def _first_used(counts: Longs, tile: int, last: int, way: int) -> int:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.bits import lowest_in, ones_in
 from voxelife_exporters.speed.compiling import jitted
 
 Words = NDArray[np.uint64]
@@ -24,7 +25,7 @@ def count_pieces(
     starts, ranks = np.zeros_like(words), np.zeros(len(words), np.int64)
     for j in range(1, len(words) - 1):
         starts[j] = words[j] & ~_from(words, 64 * j - 1)
-        ranks[j + 1] = ranks[j] + _ones(starts[j])
+        ranks[j + 1] = ranks[j] + ones_in(starts[j])
     parents = np.arange(ranks[-1]).astype(np.uint32)
     count = len(parents)
     for offset, reach in steps:
@@ -43,7 +44,7 @@ def count_pieces(
                 if meets and is_slanted:
                     meets &= ~(_from(words, at + layer) | _from(words, at + offset - layer))
                 while meets:
-                    site = at + _lowest(meets)
+                    site = at + lowest_in(meets)
                     meets &= meets - ONE
                     a = _root(parents, _run(starts, ranks, site))
                     b = _root(parents, _run(starts, ranks, site + offset + side))
@@ -52,10 +53,10 @@ def count_pieces(
     for j in range(1, end):
         rest = starts[j]
         while rest:
-            site, length = 64 * j + _lowest(rest), 0
+            site, length = 64 * j + lowest_in(rest), 0
             while not ~_from(words, site + length):
                 length += 64
-            length += _lowest(~_from(words, site + length))
+            length += lowest_in(~_from(words, site + length))
             parents[run] = parents[parents[run]]  # a parent comes earlier, so it is settled
             sizes[parents[run]] += length
             rest, run = rest & (rest - ONE), run + 1
@@ -85,7 +86,7 @@ def _from(words: Words, site: int) -> np.uint64:
 def _run(starts: Words, ranks: NDArray[np.int64], site: int) -> int:
     """The number of the last run that starts at or before the site."""
     j = np.uint64(site >> 6)
-    return int(ranks[j] + _ones(starts[j] << (LAST - np.uint64(site & 63))) - 1)
+    return int(ranks[j] + ones_in(starts[j] << (LAST - np.uint64(site & 63))) - 1)
 
 
 @jitted
@@ -95,18 +96,3 @@ def _root(parents: Runs, run: int) -> np.uint32:
         parents[at] = parents[parents[at]]
         at = parents[at]
     return np.uint32(at)
-
-
-@jitted
-def _ones(word: np.uint64) -> int:
-    """The compiler knows this loop, and makes it one instruction."""
-    count = 0
-    while word:
-        word, count = word & (word - ONE), count + 1
-    return count
-
-
-@jitted
-def _lowest(word: np.uint64) -> int:
-    """The place of the lowest bit that is set, or 64."""
-    return _ones(~word & (word - ONE))

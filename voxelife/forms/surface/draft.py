@@ -1,7 +1,6 @@
 """The draft: marching cubes straight on the cells, so its pieces and voids are exactly theirs."""
 
 from collections.abc import Iterator
-from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from voxelife.forms.surface.weld import Patch, Surface, weld
 
 SIDE = 16
 MANY_CELLS = 150_000  # from here on, the compiled sweep repays its loading
+WORKING_PLANES = 50  # the sweep's scratch memory, in planes of a byte a site
 ROOMIEST = 200  # sites for each cell; in an emptier box, bricks cost less than a sweep
 # From a live centre to the surface, by how crowded the two ends of the edge are (0 to 128).
 # Hollows fill in and bumps sink, but never so far that a corner contact grows thin.
@@ -20,10 +20,10 @@ REACH = np.clip(0.6 + 1.1 * (np.arange(129) / 128 - 0.42), 0.55, 0.9).astype(np.
 
 
 def draft(cells: NDArray[np.int32]) -> Surface:
-    if len(cells) >= MANY_CELLS and prod(
-        int(np.ptp(axis)) + 5 for axis in cells.T
-    ) <= ROOMIEST * len(cells):
-        return swept(cells, _blurred, REACH)
+    if len(cells) >= MANY_CELLS:
+        layers, rows, columns = (int(np.ptp(axis)) + 5 for axis in cells.T)
+        if (layers + WORKING_PLANES) * rows * columns <= ROOMIEST * len(cells):
+            return swept(cells, _blurred, REACH)
     return weld(draft_patches(cells))
 
 
