@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.connectivity import components
+from voxelife.connectivity import Labels, components
 from voxelife_exporters.model import Columns
 
 
@@ -57,9 +57,13 @@ class Truss:
         np.maximum.at(thickest, self.bars, self.radii[:, None])
         return np.asarray(self.swell * thickest)
 
+    @cached_property
+    def node_pieces(self) -> Labels:
+        return components(len(self.nodes), *self.bars.T)
+
     @property
     def pieces(self) -> int:
-        return int(components(len(self.nodes), *self.bars.T).max()) + 1
+        return int(self.node_pieces.max()) + 1
 
     def select(self, bars: NDArray[Any]) -> Self:
         """Only these bars, and all the nodes."""

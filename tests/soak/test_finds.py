@@ -176,3 +176,9 @@ def test_proportions_that_would_spoil_the_solid_are_refused(tmp_path, form, plac
 def test_extreme_proportions_that_do_no_harm_are_built(tmp_path, form, placement):
     design = build_array(tmp_path, NOISE, form=form, placement={"cell": 1} | placement)
     judged(design, tmp_path / "extreme.stl")
+
+
+def test_a_cut_through_empty_space_has_no_pegs(tmp_path):
+    state = np.pad(np.zeros((2, 2, 26)), [(0, 0), (0, 0), (2, 2)], constant_values=1)
+    parts = build_array(tmp_path, state, print={"bed": [12, 12, 12], "peg": 0.5}).parts
+    assert (len(parts.parts), parts.pegs) == (2, [])

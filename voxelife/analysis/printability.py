@@ -1,4 +1,4 @@
-"""Can a mesh be printed as it stands? The figures, and a picture of where it cannot."""
+"""Can a mesh be printed as it stands? The figures, and where it cannot."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -6,13 +6,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.analysis.balance import balance
 from voxelife.meshes.necks import Neck, thinnest_neck
-from voxelife.meshes.overhangs import mid_air_starts, on_bed, overhangs
-from voxelife.meshes.shells import label_shells, shell_volumes
+from voxelife.meshes.overhangs import mid_air_starts, overhangs
+from voxelife.meshes.shells import label_shells
 from voxelife.meshes.solid import Verdict, inspect_solid
 from voxelife.printer import Printer
 from voxelife.wording import counted, figure, lengths
-from voxelife_exporters.mesh import Mesh, cone_volumes, slabs
+from voxelife_exporters.mesh import Mesh, slabs
 from voxelife_exporters.model import MILLIMETRES, Units
 
 
@@ -52,7 +53,7 @@ class PrintReport:
         has_inside = solid.volume > 0 and not (solid.open_edges or solid.flipped_edges)
         neck = thinnest_neck(mesh, solid.volume, solid.pieces) if has_inside else None
         shells = label_shells(len(mesh.vertices), mesh.faces)
-        floats, topples = _balance(mesh, shells)
+        floats, topples = balance(mesh, shells)
         return cls(
             solid=solid,
             units=units,
@@ -119,51 +120,6 @@ def fits(mesh: Mesh, bed: tuple[float, float, float]) -> bool:
     room = np.multiply(bed, 1 + 1e-6)
     in_plan = (np.ptp(turned.real, axis=1) <= room[0]) & (np.ptp(turned.imag, axis=1) <= room[1])
     return bool(in_plan.any() and np.ptp(mesh.vertices[:, 2]) <= room[2])
-
-
-def _balance(mesh: Mesh, shells: NDArray[np.int32]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """For each shell, whether it is a piece that misses the bed; and one that would tip over."""
-    import shapely
-
-    volumes = shell_volumes(mesh, shells)
-    moments = np.zeros((len(volumes), 2))
-    apex = mesh.vertices[0].astype(np.float64)
-    for rows in slabs(len(mesh.faces)):
-        corners = mesh.corners(rows)
-        cones = cone_volumes(corners, mesh.vertices[0])
-        np.add.at(
-            moments,
-            shells[mesh.faces[rows, 0]],
-            cones[:, None] * (corners - apex).sum(axis=1)[:, :2] / 4,
-        )
-    # A void counts against the piece with the smallest box that holds it.
-    is_piece, masses = volumes > 0, volumes.copy()
-    low, high = np.full((2, len(volumes), 3), np.inf) * [[[1]], [[-1]]]
-    np.minimum.at(low, shells, mesh.vertices)
-    np.maximum.at(high, shells, mesh.vertices)
-    feet = np.flatnonzero(on_bed(mesh) & is_piece[shells])
-    feet = feet[np.argsort(shells[feet], kind="stable")]
-    standing, foot_of = np.unique(shells[feet], return_inverse=True)
-    for void in np.flatnonzero(volumes < 0):
-        round_it = standing[
-            ((low[standing] <= low[void]) & (high[standing] >= high[void])).all(axis=1)
-        ]
-        if len(round_it):
-            piece = round_it[volumes[round_it].argmin()]
-            masses[piece] += volumes[void]
-            moments[piece] += moments[void]
-
-    floats, topples = is_piece.copy(), np.zeros(len(volumes), bool)
-    floats[standing] = False
-    if len(standing):
-        footprints = shapely.convex_hull(
-            shapely.multipoints(mesh.vertices[feet, :2], indices=foot_of)
-        )
-        centres = moments[standing] / np.maximum(masses[standing, None], 1e-300) + apex[:2]
-        topples[standing] = ~(
-            shapely.contains_xy(footprints, *centres.T) & (shapely.area(footprints) > 0)
-        )
-    return floats, topples
 
 
 def _clear_core(mesh: Mesh) -> float:

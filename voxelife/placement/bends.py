@@ -35,14 +35,14 @@ class Bendable(Twistable):
 
         layers = stack.shape[0]
         plan = (unrolled(stack.cells, stack)[:, :2] - plan_box(stack)[0]) * cell[:2]
-        reaches = np.zeros(layers)
+        shares = (np.arange(layers) + 0.5) / layers
+        turns = np.exp(1j * np.radians(self.twist) * shares) * (toward @ [1, -1j])
+        points, reaches = plan @ [1, 1j], np.zeros(layers)
         for step in range(-OVERSHOOT, OVERSHOOT + 1):
             z = stack.cells[:, 0] + step
             z = z % layers if stack.wrap_axis == 0 else z.clip(0, layers - 1)
-            shares = (z + 0.5) / layers
-            turned = (plan @ [1, 1j]) * np.exp(1j * np.radians(self.twist) * shares)
-            np.maximum.at(reaches, z, (turned * (toward @ [1, -1j])[z]).real)
-        widths = maximum_filter1d(self.widths((np.arange(layers) + 0.5) / layers), 3)
+            np.maximum.at(reaches, z, (points * turns[z]).real)
+        widths = maximum_filter1d(self.widths(shares), 3)
         return np.asarray((reaches + (SKIN + CLEARANCE) * max(cell[:2])) * widths)
 
 

@@ -104,8 +104,7 @@ class Analysis:
     @property
     def feet(self) -> int:
         truss = self.truss
-        pieces = components(len(truss.nodes), *truss.bars.T)
-        on = np.unique(np.column_stack([pieces, truss.foot_numbers])[truss.held], axis=0)
+        on = np.unique(np.column_stack([truss.node_pieces, truss.foot_numbers])[truss.held], axis=0)
         return int(np.bincount(on[:, 0], minlength=1).max())
 
     @property

@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.connectivity import components
 from voxelife.structure.options import Structure
 from voxelife.structure.solving import factorised
 from voxelife.truss import Truss
@@ -150,7 +149,7 @@ def _restrained(truss: Truss, structure: Structure) -> NDArray[np.bool_]:
 
 def _standing(truss: Truss, structure: Structure) -> NDArray[np.bool_]:
     """Which nodes are in a piece with a fixed support, or with pinned ones that are not in line."""
-    pieces = components(len(truss.nodes), *truss.bars.T)
+    pieces = truss.node_pieces
     stands = np.zeros(pieces.max() + 1, bool)
     points, their_pieces = truss.nodes[truss.held], pieces[truss.held]
     for piece in np.unique(their_pieces):

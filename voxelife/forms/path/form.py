@@ -97,7 +97,7 @@ class PathForm(Options):
         if self.output == "modules":
             kit = pipe_kit(paths, stack, radius / PITCH)
             return set_out(kit, site, painter, PITCH * (1 - JOINT), stretch=self.stretch)
-        links = paths.links()
+        links = paths.links
         truss = Truss(
             site.to_world(paths.points), links, np.full(len(links), radius * min(site.cell)), KNEE
         )

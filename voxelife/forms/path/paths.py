@@ -1,6 +1,7 @@
 """Polylines in grid space."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ class Paths:
     def curves(self, vertices: Points, colours: NDArray[np.uint8] | None = None) -> Curves:
         return Curves(vertices.astype(np.float32), self.indices, self.starts, colours)
 
+    @cached_property
     def links(self) -> NDArray[np.intp]:
         """The different pairs of points that follow each other."""
         return np.unique(self.curves(self.points).segments(), axis=0).astype(np.intp)

@@ -56,7 +56,7 @@ def _ports(paths: Paths, stack: Stack) -> tuple[Points, NDArray[np.int64]]:
 
     A slanting step goes half a cell down, along x, along y, and down again.
     """
-    at, ends = paths.points[paths.links().T]
+    at, ends = paths.points[paths.links.T]
     left = np.rint(shortest(ends - at, stack) / PITCH).astype(np.int64)
     visits, sides = [], []
     down, along_y, along_x = np.abs(left).max(axis=0)
