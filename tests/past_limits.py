@@ -18,10 +18,11 @@ import tomli_w
 import voxelife as vl
 from mishaps import said
 from voxelife.cli.app import main
+from voxelife.engines.sproutlife.genomes import Genome
 from voxelife.overrides import nested, parse_overrides
 
 WHOLE = bool(os.environ.get("VOXELIFE_ALL_LIMITS"))  # with the slow cases too
-MEMORY, SECONDS = 2 << 30, 600 if WHOLE else 120  # for all cases together; it only ends a hang
+MEMORY, SECONDS = 3 << 30, 600 if WHOLE else 120  # for all cases together; it only ends a hang
 FOR_EVER = "B/S012345678"
 
 
@@ -100,6 +101,8 @@ def write_files(folder):
     copies = "".join(f'<g id="g{n + 1}">' + f'<use href="#g{n}"/>' * 10 + "</g>" for n in range(7))
     square = '<rect id="g0" width="100" height="100"/>'
     svg = '<svg xmlns="http://www.w3.org/2000/svg" width="100mm" height="100mm">{}</svg>'
+    genomes = vl.GenomeFile.of(vl.SproutLife().evolving(), [Genome(lifespan=9)]).text()
+    heading, organism = genomes.split("Organisms : 1\n")
     zigzag = " ".join(f"{n % 2 * 100},{n / 100}" for n in range(10_000))
     levels = "".join(f"{n} {n - 3} {n - 3} {n - 3} {n - 3}\n" for n in range(4, 40))
     texts = {
@@ -110,7 +113,7 @@ def write_files(folder):
         "dust.rle": f"x = 0, y = 0, rule = {FOR_EVER}\n" + ("ob" * 200 + "2$") * 200 + "!",
         "corners.rle": "2o9000b2o$2o9000b2o9000$2o$2o!",
         "zigzag.svg": svg.format(f'<polyline fill="none" stroke="red" points="{zigzag}"/>'),
-        "crowd.txt": "SproutLife Genome\nV1\nSaved Organisms : 10001\n",
+        "crowd.txt": f"{heading}Organisms : 10001\n{organism * 10_001}",
         "row.rle": "o2999b" * 300 + "!",
         "apgcode.toml": f"seed.pattern = 'xs4_{'3' * 1_000_001}'",
         "rule.toml": f"engine.rule = 'B3/S{'2' * 300_000}'",

@@ -135,8 +135,8 @@ def test_by_the_studio_which_goes_on(folder):
             if case.settings:
                 Path(name := f"case-{number}.toml").write_text(case.text)
                 tab.open(name)
-                said = tab.page.locator(".note, .notice").filter(has_text=case.words)
-                expect(said.first).to_be_visible()
+                shown = tab.page.locator(".note, .notice").filter(has_text=case.words)
+                expect(shown.first).to_be_visible()
         Path("fine.toml").write_text("seed.pattern = 'block'\nengine.layers = 300\nform.detail = 1")
         tab.open("fine.toml")
         expect(tab.figure("Cells")).to_contain_text("1,200")  # more than its slider reaches
