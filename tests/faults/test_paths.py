@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import voxelife as vl
-from voxelife.design import SUFFIXES
+from voxelife.outputs import SUFFIXES
 
 # Every text file that is opened without an encoding would be misread on Windows, so that is an
 # error here. File names stay UTF-8, as they are on Windows and macOS under any locale.

@@ -1,6 +1,7 @@
 """The studio's web server."""
 
 import socket
+import warnings
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -26,6 +27,8 @@ def serve(listener: socket.socket, folder: Path, recipe: Recipe | None = None) -
     """Answer on `listener` until interrupted. New tabs start from `recipe`."""
     # Threads that import a package or build a validator at the same moment can trip each other.
     Preview.of(Recipe(engine={"layers": 3}), is_draft=False)
+    # Two that read one image also undo each other's silencing of its warnings.
+    warnings.filterwarnings("ignore", module="PIL")
     answer_on(listener, application(folder, recipe or Recipe(**FIRST)))
 
 
