@@ -9,7 +9,7 @@ from voxelife_exporters.picture.render import render
 
 DOCS = Path(__file__).parents[1]
 COLUMNS = 3
-SIZE = [900, 1080]
+SIZE, FILM_SIZE = [900, 1080], 640
 # The best of each group come first.
 GROUPS = {
     "Towers and vessels": "chalice citadel coral crystal-column glider-gun three-speeds",
@@ -61,5 +61,5 @@ def remake_picture(name: str) -> None:
     design = vl.build(vl.Recipe.load(recipe, {"picture.size": SIZE}))
     render(design.model).save(DOCS / f"gallery/{name}.jpg", quality=88, subsampling=0)
     if (film := DOCS / f"gallery/{name}.gif").exists():
-        vl.build(recipe).save(film)
+        vl.build(vl.Recipe.load(recipe, {"picture.size": FILM_SIZE})).save(film)
     print(f"{name}\n{design.report}\n")
