@@ -33,10 +33,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 NOT_RUN = (
     "uv tool install ",  # .ci/run installs the package
     "pip install ",
-    "uv run pytest",
     "uv run benchmarks/",
-    "uv run docs/make.py",
-    ".ci/run",
     "dask ",  # tests/batch starts a cluster
     " --scheduler ",
     "voxelife view ",  # tests/cli opens its window
