@@ -167,4 +167,4 @@ def _remove_abandoned(parent: Path) -> None:
             with attempted_lock(files.with_name(LOCK)) as outcome:
                 is_abandoned = outcome == "held"
             if is_abandoned:
-                shutil.rmtree(files.parent)
+                shutil.rmtree(files.parent, ignore_errors=True)

@@ -19,6 +19,7 @@ from playwright.sync_api import expect
 
 import voxelife as vl
 from hops_client import running
+from mishaps import said
 from past_limits import WHOLE, by_command, by_python, cap, cases, write_files
 from studio.driving import CHROMIUM, Tab, chromium, serving
 from voxelife.groups import groups_in
