@@ -10,7 +10,7 @@ from voxelife_exporters.mesh import Mesh, area_vectors, slabs
 def label_shells(vertices: int, faces: NDArray[np.int32]) -> Labels:
     """Each vertex's shell. One side of each face is taken at a time, to halve the memory."""
     shells = components(vertices, faces[:, 0], faces[:, 1])
-    one, other = shells[faces[:, 1]], shells[faces[:, 2]]
+    one, other = shells.take(faces[:, 1]), shells.take(faces[:, 2])
     apart = one != other
     return components(int(shells.max()) + 1, one[apart], other[apart])[shells]
 
@@ -58,7 +58,9 @@ def only(
     if kept.all():
         return vertices, faces
     numbers = np.cumsum(kept, dtype=np.int32) - np.int32(1)
-    return vertices.compress(kept, axis=0), numbers[faces.compress(kept[faces[:, 0]], axis=0)]
+    return vertices.compress(kept, axis=0), numbers.take(
+        faces.compress(kept.take(faces[:, 0]), axis=0)
+    )
 
 
 def each_shell(mesh: Mesh) -> list[Mesh]:

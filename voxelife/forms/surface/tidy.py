@@ -31,11 +31,12 @@ class Crossings:
 
     @classmethod
     def of(cls, points: NDArray[np.float32], shells: Labels, detail: int) -> Self:
-        samples = points.astype(np.float64) * detail + CLEARANCE / 2
-        on_row = np.flatnonzero(samples[:, 2] % 1 > CLEARANCE)
-        sites = np.floor(samples[on_row]).astype(np.int64)
+        along = points[:, 2].astype(np.float64) * detail + CLEARANCE / 2
+        on_row = np.flatnonzero(along - np.floor(along) > CLEARANCE)
+        samples = points.take(on_row, axis=0).astype(np.float64) * detail + CLEARANCE / 2
+        sites = np.floor(samples).astype(np.int64)
         order = np.argsort(site_keys(*sites.T))
-        return cls(sites[order], shells[on_row[order]])
+        return cls(sites.take(order, axis=0), shells[on_row[order]])
 
     def gaps(self, *, solid: bool) -> Gaps:
         starts = np.arange(0 if solid else 1, len(self.sites) - 1, 2)
