@@ -23,6 +23,7 @@ from voxelife.connectivity import (
 )
 from voxelife.errors import InputError
 from voxelife.limits import MAX_CELLS, MAX_SPAN, require_within
+from voxelife_exporters.mesh import box_round
 
 Lattice = Literal["square", "hexagonal"]
 TWO_STATES = ("dead", "alive")
@@ -211,8 +212,7 @@ class Stack:
 
     def cropped(self) -> Self:
         """The same cells, in the smallest box that holds them. A wrapped axis keeps its length."""
-        low = np.array([axis.min() for axis in self.cells.T])
-        high = np.array([axis.max() for axis in self.cells.T])
+        low, high = box_round(self.cells).astype(np.int32)
         if self.wrap_axis is not None:
             low[self.wrap_axis], high[self.wrap_axis] = 0, self.shape[self.wrap_axis] - 1
         layers, height, width = (high + 1 - low).tolist()

@@ -83,7 +83,7 @@ class Mesh:
         return normals
 
 
-def box_round(points: NDArray[np.floating]) -> NDArray[np.float64]:
+def box_round(points: NDArray[np.number]) -> NDArray[np.float64]:
     if len(points) > SLAB and points.flags.c_contiguous:
         # NumPy is quick only along long rows, so many points at a time are taken as one.
         whole = len(points) // 1024 * 1024

@@ -78,16 +78,30 @@ def spell_faces(
         for corner in range(3):
             vertex, normal = faces[row, corner] + first_vertex, normals[row, corner] + first_normal
             text[word(at)] = SPACE
-            if vertex == normal < EIGHT_DIGITS:
-                digits, length = _shortest(vertex, fours)
-                _put(text, at + 1, digits)
-                text[word(at + length + 1)] = text[word(at + length + 2)] = SLASH
-                _put(text, at + length + 3, digits)
-                at += 2 * length + 3
-            else:
-                at = _put_whole(text, at + 1, vertex, fours)
-                text[word(at)] = text[word(at + 1)] = SLASH
-                at = _put_whole(text, at + 2, normal, fours)
+            at = _put_whole(text, at + 1, vertex, fours)
+            text[word(at)] = text[word(at + 1)] = SLASH
+            at = _put_whole(text, at + 2, normal, fours)
+        text[word(at)] = NEWLINE
+        at += 1
+    return at
+
+
+@native
+def spell_even_faces(
+    faces: NDArray[np.int32], first: int, length: int, fours: NDArray[np.uint32], text: Text
+) -> int:
+    """The usual case: a normal has its vertex's number, and all those are of one `length` to 8."""
+    at = 0
+    for row in range(len(faces)):
+        text[word(at)] = FACE
+        at += 1
+        for corner in range(3):
+            digits = _eight(faces[row, corner] + first, fours) >> word(64 - 8 * length)
+            text[word(at)] = SPACE
+            _put(text, at + 1, digits)
+            text[word(at + length + 1)] = text[word(at + length + 2)] = SLASH
+            _put(text, at + length + 3, digits)
+            at += 2 * length + 3
         text[word(at)] = NEWLINE
         at += 1
     return at
@@ -106,8 +120,8 @@ def _put_decimal(text: Text, at: int, scaled: int, places: int, fours: NDArray[n
 def _put_whole(text: Text, at: int, number: int, fours: NDArray[np.uint32]) -> int:
     if number >= EIGHT_DIGITS:
         return _put_slowly(text, at, number, 0)
-    digits, length = _shortest(number, fours)
-    _put(text, at, digits)
+    length = _length(number)
+    _put(text, at, _eight(number, fours) >> word(64 - 8 * length))
     return at + length
 
 
@@ -122,11 +136,6 @@ def _put_slowly(text: Text, at: int, scaled: int, places: int) -> int:
         text[end - 1 - digit - (digit >= places > 0)] = ZERO + scaled % 10
         scaled //= 10
     return end
-
-
-def _shortest(number: int, fours: NDArray[np.uint32]) -> tuple[word, int]:
-    length = _length(number)
-    return _eight(number, fours) >> word(64 - 8 * length), length
 
 
 def _eight(number: int, fours: NDArray[np.uint32]) -> word:

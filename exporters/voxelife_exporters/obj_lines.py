@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife_exporters.obj_kernels import MOST_BYTES, spell_faces, spell_normals, spell_vertices
+from voxelife_exporters.obj_kernels import (
+    MOST_BYTES,
+    spell_even_faces,
+    spell_faces,
+    spell_normals,
+    spell_vertices,
+)
 from voxelife_exporters.text import Part, decimal, lines, padded, whole
 
 Text = bytes | memoryview
@@ -52,10 +58,10 @@ def _faces(vertices: Corners, first_vertex: int, normals: Corners, first_normal:
 def _compiled_vertices(vectors: Vectors, places: list[int], colours: Colours) -> Text:
     text = np.empty(len(vectors) * MOST_BYTES, np.uint8)
     length = spell_vertices(
-        np.ascontiguousarray(vectors),
+        vectors,
         np.array(places, np.int64),
         np.array([10.0**digits for digits in places]),
-        np.empty((0, 3), np.uint8) if colours is None else np.ascontiguousarray(colours),
+        np.empty((0, 3), np.uint8) if colours is None else colours,
         CHANNELS,
         padded(4),
         text,
@@ -65,13 +71,18 @@ def _compiled_vertices(vectors: Vectors, places: list[int], colours: Colours) ->
 
 def _compiled_normals(normals: Vectors) -> Text:
     text = np.empty(len(normals) * MOST_BYTES, np.uint8)
-    return text[: spell_normals(np.ascontiguousarray(normals), THOUSANDTHS, text)].data
+    return text[: spell_normals(normals, THOUSANDTHS, text)].data
 
 
 def _compiled_faces(
     vertices: Corners, first_vertex: int, normals: Corners, first_normal: int
 ) -> Text:
     text = np.empty(len(vertices) * MOST_BYTES, np.uint8)
+    shortest, longest = (
+        len(str(int(end) + first_vertex)) for end in (vertices.min(), vertices.max())
+    )
+    if normals is vertices and first_normal == first_vertex and shortest == longest <= 8:
+        return text[: spell_even_faces(vertices, first_vertex, longest, padded(4), text)].data
     return text[: spell_faces(vertices, first_vertex, normals, first_normal, padded(4), text)].data
 
 

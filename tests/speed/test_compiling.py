@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from reference import ROOT
+from voxelife.union_find import number_roots
 from voxelife_exporters.speed.native import native
 from voxelife_exporters.speed.threads import in_parallel
 
@@ -99,9 +100,10 @@ def test_a_kernel_that_would_call_numba_is_refused():
         raises(np.zeros(1))
 
 
-def test_a_kernel_refuses_scattered_memory():
-    with pytest.raises(TypeError, match="C-contiguous"):
-        raises(np.zeros(4)[::2])
+def test_a_kernel_reads_and_writes_scattered_memory():
+    table = np.array([[0, 9], [0, 9], [2, 9], [1, 9]], np.int32)
+    number_roots(table[:, 0])
+    assert table.T.tolist() == [[0, 0, 1, 0], [9] * 4]
 
 
 @patch("os.sched_getaffinity", lambda _: {0, 1, 2}, create=True)

@@ -187,10 +187,14 @@ def test_obj_vectors_are_spelt_alike(seed, power, coloured):
     assert bytes(COMPILED.normals(normals)) == PLAIN.normals(normals)
 
 
-@given(seeds, st.sampled_from([1, 9_990, 99_999_000]), st.booleans())
-def test_obj_faces_are_spelt_alike(seed, first, own_normals):
+@given(
+    seeds, st.sampled_from([1, 100, 9_990, 10**7, 10**8]), st.sampled_from([1, 10]), st.booleans()
+)
+def test_obj_faces_are_spelt_alike(seed, first, powers, own_normals):
     random = np.random.default_rng(seed)
-    faces = (random.random((60, 3)) * 10 ** random.integers(10, size=(60, 3))).astype(np.int32)
+    faces = (
+        random.random((60, 3)) * 9 * 10 ** random.integers(powers, size=(60, 3)) / powers
+    ).astype(np.int32)
     given = faces, first, faces if own_normals else faces[::-1].copy(), first if own_normals else 3
     assert bytes(COMPILED.faces(*given)) == PLAIN.faces(*given)
 

@@ -3,7 +3,7 @@
 Loading numba costs more than most jobs do. A kernel here needs numba only to be compiled. Its
 machine code is kept in a file, which LLVM alone loads in a tenth of the time.
 
-Such code stands by itself, so a kernel takes only C-contiguous arrays and numbers, makes no array
+Such code stands by itself, so a kernel takes only arrays and numbers, makes no array
 and raises nothing. It may call plain functions that keep to the same. It runs without the GIL.
 """
 
@@ -45,7 +45,13 @@ def native(function: Function) -> Function:
         with _one_at_a_time:
             if kinds not in loaded:
                 loaded[kinds] = _loaded(_machine_code(function, kinds), kinds)
-        return loaded[kinds](*(word for argument in arguments for word in _words(argument)))
+        # The kernel works on copies of arrays that lie scattered in memory.
+        packed = [np.ascontiguousarray(a) if isinstance(a, np.ndarray) else a for a in arguments]
+        result = loaded[kinds](*(word for argument in packed for word in _words(argument)))
+        for given, used in zip(arguments, packed, strict=True):
+            if used is not given and given.flags.writeable:
+                given[...] = used
+        return result
 
     return cast(Function, call)
 
@@ -59,8 +65,8 @@ def cache_folder() -> Path:
 def _kind(argument: Any) -> Kind:
     if not isinstance(argument, np.ndarray):
         return "float64" if isinstance(argument, float | np.floating) else "int64", 0
-    if not (argument.flags.c_contiguous and argument.dtype.isnative and argument.ndim):
-        raise TypeError("a kernel takes only C-contiguous arrays in this machine's byte order")
+    if not (argument.dtype.isnative and argument.ndim):
+        raise TypeError("a kernel's arrays need an axis, and this machine's byte order")
     return argument.dtype.type.__name__, argument.ndim
 
 

@@ -15,6 +15,7 @@ from voxelife.forms.surface.cases import MOST_TRIANGLES, cases_of, triangle_tabl
 from voxelife.forms.surface.weld import Surface
 from voxelife.limits import MAX_TRIANGLES, require_wanted, require_within
 from voxelife.progress import track
+from voxelife_exporters.mesh import box_round
 from voxelife_exporters.speed.native import native
 from voxelife_exporters.speed.threads import in_parallel
 
@@ -29,9 +30,9 @@ SLOT_BITS = 11  # hold a triangle's row in the table
 
 def swept(cells: Numbers, blurred: Callable[[Bytes], Bytes], reach: Floats) -> Surface:
     """The surface `reach[blurred(inner) + blurred(outer)]` along each edge that leaves a cell."""
-    low = np.array([axis.min() for axis in cells.T], np.int64) - 2
-    volume = np.zeros(np.array([axis.max() for axis in cells.T]) + 3 - low, np.uint8)
-    _fill(np.ascontiguousarray(cells), low, volume)
+    low, high = box_round(cells).astype(np.int64) + np.array([[-2], [3]])
+    volume = np.zeros(high - low, np.uint8)
+    _fill(cells, low, volume)
     planes, rows, columns = len(volume) - 3, volume.shape[1] - 2, volume.shape[2] - 2
     thickness = max(RUN // (rows * columns), 4)
     runs = [(first, min(first + thickness, planes)) for first in range(0, planes, thickness)]
@@ -59,7 +60,7 @@ def swept(cells: Numbers, blurred: Callable[[Bytes], Bytes], reach: Floats) -> S
             counts,
             lookups,
             np.empty(6 * rows * columns, np.int32),
-            np.empty(MOST_TRIANGLES * (columns + 1), np.int64),
+            np.empty((2, MOST_TRIANGLES * (columns + 1)), np.int64),
             points,
             point_starts[run],
             faces[face_starts[run] :],
@@ -99,22 +100,23 @@ def _march(
     counts: Bytes,
     lookups: Longs,
     numbers: Numbers,
-    listed: Longs,
+    lists: Longs,
     points: Floats,
     point: int,
     faces: Numbers,
 ) -> None:
     """Mesh all planes of `cases` but the last, whose points are only numbered.
 
-    `numbers` holds two planes' worth, for each axis. `listed` is room for one row's work.
+    `numbers` holds two planes' worth, for each axis. `lists` are room for one row's work.
     """
     planes, rows, columns = cases.shape
-    face = 0
+    face, mixed, listed = 0, lists[0], lists[1]
     for z in range(planes):
         for y in range(rows):
             row, start = cases[z, y], (z * rows + y) * columns
+            cubes = mixed[: _list_mixed(row, mixed)]
             for axis in range(3):
-                cut = _list_cut_edges(row, 4 >> axis, listed)
+                cut = _list_cut_edges(row, cubes, 4 >> axis, listed)
                 first = ((z % 2 * 3 + axis) * rows + y) * columns
                 for i in range(cut):
                     numbers[unsigned(first + listed[i])] = point + i
@@ -127,30 +129,41 @@ def _march(
                     points[new, axis] += shares[row[unsigned(x)] & 1, crowd]
                 point += cut
         for y in range(rows if z else 0):
-            found = _list_triangles(cases[z - 1, y], counts, listed)
+            row = cases[z - 1, y]
+            found = _list_triangles(row, mixed[: _list_mixed(row, mixed)], counts, listed)
             lookup = lookups[(z - 1) % 2]
             for i in range(found):
-                cube, slot = y * columns + (listed[i] >> SLOT_BITS), listed[i] % (1 << SLOT_BITS)
+                cube, slot = y * columns + (listed[i] >> SLOT_BITS), listed[i] & 2**SLOT_BITS - 1
                 for end in range(3):
                     faces[unsigned(face + i), end] = numbers[unsigned(cube + lookup[slot, end])]
             face += found
 
 
-def _list_cut_edges(row: Bytes, far_corner: int, listed: Longs) -> int:
-    """List the cubes whose first corner is unlike their `far_corner`."""
+def _list_mixed(row: Bytes, listed: Longs) -> int:
+    """List the cubes that are neither empty nor full."""
     count = 0
     for x in range(len(row)):
         listed[unsigned(count)] = x
-        count += (row[x] ^ row[x] >> far_corner) & 1
+        count += (row[x] + 1) & 254 != 0
     return count
 
 
-def _list_triangles(row: Bytes, counts: Bytes, listed: Longs) -> int:
+def _list_cut_edges(row: Bytes, cubes: Longs, far_corner: int, listed: Longs) -> int:
+    """List the cubes whose first corner is unlike their `far_corner`."""
+    count = 0
+    for i in range(len(cubes)):
+        listed[unsigned(count)] = x = cubes[i]
+        count += (row[unsigned(x)] ^ row[unsigned(x)] >> far_corner) & 1
+    return count
+
+
+def _list_triangles(row: Bytes, cubes: Longs, counts: Bytes, listed: Longs) -> int:
     """List each triangle as its cube and its row in the table."""
     count = 0
-    for x in range(len(row)):
-        first = (x << SLOT_BITS) + row[x] * MOST_TRIANGLES
+    for i in range(len(cubes)):
+        case = row[unsigned(cubes[i])]
+        first = (cubes[i] << SLOT_BITS) + case * MOST_TRIANGLES
         for triangle in range(MOST_TRIANGLES):
             listed[unsigned(count + triangle)] = first + triangle
-        count += counts[row[x]]
+        count += counts[case]
     return count
