@@ -35,9 +35,10 @@ def _attempt(file: IO[bytes], path: Path) -> Outcome:
             import fcntl
 
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        # The last holder may have deleted the file since it was opened.
-        return "held" if os.path.samestat(os.fstat(file.fileno()), path.stat()) else "busy"
+            if not os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                return "busy"  # the last holder has deleted the file since it was opened
     except (BlockingIOError, PermissionError, FileNotFoundError):
         return "busy"
     except OSError:
         return "unsupported"
+    return "held"

@@ -308,6 +308,16 @@ def allowed_moves(design):
             yield move
 
 
+def test_a_stroke_stops_at_its_limit(tab):
+    count = tab.page.evaluate(
+        "() => { const board = getElement(document.querySelector('.board'));"
+        "board.gesture = { cells: new Map() };"
+        "board.mark(Array.from({ length: 40000 }, (_, x) => [x, 0]));"
+        "return board.gesture.cells.size }"
+    )
+    assert count == 25_000
+
+
 def test_only_the_studios_own_pages_may_call_it(address):
     def status(path, method="GET", **headers):
         connection = HTTPConnection(address.removeprefix("http://"), timeout=120)
