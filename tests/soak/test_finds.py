@@ -182,3 +182,10 @@ def test_a_cut_through_empty_space_has_no_pegs(tmp_path):
     state = np.pad(np.zeros((2, 2, 26)), [(0, 0), (0, 0), (2, 2)], constant_values=1)
     parts = build_array(tmp_path, state, print={"bed": [12, 12, 12], "peg": 0.5}).parts
     assert (len(parts.parts), parts.pegs) == (2, [])
+
+
+def test_a_shallow_arch_is_rounded_no_more_coarsely_than_its_size_calls_for(tmp_path):
+    arch = {"kind": "ring", "arc": 1, "upright": True, "radius": 1e6, "cell": 400}
+    design = build_array(tmp_path, NOISE, form={"kind": "truss", "links": "lean"}, placement=arch)
+    heights = np.unique(judged(design, tmp_path / "arch.stl").points[:, 2])
+    assert np.diff(heights).min() < np.spacing(np.float32(1e6)) / 10

@@ -63,11 +63,15 @@ class Ring(Bendable):
                 f"will do is {rounded(smallest, 3, up=True):g}, or use smaller cells"
             )
 
+        # Far above its centre, a shallow arch would be rounded coarsely before it is set down.
+        feet = radius * np.cos(np.radians(self.arc) / 2) if self.upright and self.arc < 180 else 0
+
         def circle(along: Points) -> Points:
             angle = np.radians(self.arc) * (along / layers - 0.5)  # clockwise from the top
             sin, cos, zero = np.sin(angle), np.cos(angle), np.zeros(len(along))
             outward, ahead = np.array([sin, zero, cos]), np.array([cos, zero, -sin])
             frames = np.array([-outward, [zero, zero + 1, zero], ahead, radius * outward])
+            frames[3, 2] -= feet
             return np.asarray(
                 frames.transpose(2, 0, 1) @ (np.eye(3) if self.upright else LAID_FLAT.T)
             )
