@@ -172,18 +172,19 @@ BY_HAND = {
     "SavedStack.file": (1, _saved_stack),
     # Housing: a brief drawn from the whole of each range could hardly ever be met.
     **{f"{kind}.layers": (1, lambda dice: dice.whole(1, 4)) for kind in ("Housing", "Commons")},
-    "floor_area_ratio": (1, lambda dice: dice.real(0.18, 0.26)),  # for each floor
+    "Housing.floor_area_ratio": (1, lambda dice: dice.real(0.17, 0.25)),  # for each floor
+    "Commons.floor_area_ratio": (1, lambda dice: dice.real(0.11, 0.16)),
     "Housing.tolerance": (0.7, lambda dice: dice.real(0.05, 1)),
     "Commons.tolerance": (0.7, lambda dice: dice.real(0.05, 1)),
     "coverage": (0.3, lambda dice: dice.real(0.4, 0.8)),
-    "shared": (0.7, lambda dice: [dice.real(0, 0.15), dice.real(0.3, 0.6)]),
+    "shared": (0.7, lambda dice: [dice.real(0, 0.15), dice.real(0.4, 0.8)]),
     "mix": (0.3, lambda dice: {str(dice.whole(3, 8)): dice.whole(1, 3) for _ in range(3)}),
     "mix_tolerance": (0.7, lambda dice: dice.real(0.05, 1)),
     "daylight": (0.3, lambda dice: dice.whole(2, 6)),
     "dead_end": (0.3, lambda dice: dice.real(7, 20) * dice.metre),
     "escape": (0.3, lambda dice: dice.real(25, 60) * dice.metre),
     "garden_distance": (0.3, lambda dice: dice.real(12, 40) * dice.metre),
-    "attempts": (1, lambda dice: 12),
+    "attempts": (1, lambda dice: 30),
     "vacancy": (0.3, lambda dice: dice.real(0, 0.2)),
     "Commons.rules": (0.1, None),
     "outline": (1, _outline),
