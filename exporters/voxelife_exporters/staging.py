@@ -7,7 +7,7 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from voxelife_exporters.locks import attempted_lock
 
 DEVICES = ("con", "prn", "aux", "nul", *(f"{p}{n}" for p in ("com", "lpt") for n in range(10)))
 NOT_ON_WINDOWS = re.compile("(?i)^(" + "|".join(DEVICES) + r')(?= *(\.|$))|[<>:"|?*]')
-LOCK, RUN_LOCK, FILES = ".voxelife-lock", ".voxelife-run", "new"
+LOCK, FILES = ".voxelife-lock", "new"
 PATIENCE = 60  # seconds to wait while another process moves its files into the same folder
 
 
@@ -62,28 +62,6 @@ def require_writable(path: Path) -> None:
     with staged(path) as stand_in:
         stand_in.touch()
         stand_in.unlink()
-
-
-@contextmanager
-def sole_use(folder: Path) -> Iterator[None]:
-    """Make a folder for results if need be, and keep other runs out until the block ends."""
-    try:
-        is_new = not folder.exists()
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise WriteError(f"cannot use {folder} as a folder: {error.strerror}") from error
-    with ExitStack() as held:
-        if is_new:
-            held.callback(remove_if_empty, folder)
-        with writing(folder):
-            if held.enter_context(attempted_lock(folder / RUN_LOCK)) == "busy":
-                raise OSError("another voxelife is at work there; wait, or choose another folder")
-        yield
-
-
-def remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
 
 
 @contextmanager

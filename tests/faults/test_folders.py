@@ -14,7 +14,8 @@ import pytest
 import voxelife as vl
 from mishaps import contents, full_disk, posix, said
 from voxelife.batch.folder import Folder
-from voxelife_exporters.staging import WriteError, sole_use
+from voxelife.results_folder import sole_use
+from voxelife_exporters.staging import WriteError
 
 TINY = "--set seed.pattern=glider --set engine.layers=3 --set form.detail=1 --jobs 1"
 RUNS = {
@@ -96,3 +97,9 @@ def test_a_stopped_batch_leaves_no_litter_and_no_worker(voxelife, tmp_path):
     assert contents(scratch) == {} and not list(Path("out").rglob(".voxelife-*"))
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+def test_a_file_for_a_results_folder_is_refused_input(tmp_path):
+    (tmp_path / "out").touch()
+    with pytest.raises(vl.InputError, match="as a folder"), sole_use(tmp_path / "out"):
+        pass

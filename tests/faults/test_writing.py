@@ -16,6 +16,7 @@ import voxelife as vl
 from mishaps import contents, full_disk, posix, said
 from voxelife.film import filming
 from voxelife.outputs import SUFFIXES
+from voxelife.results_folder import sole_use
 from voxelife_exporters import staging
 from voxelife_exporters.staging import WriteError, staged
 
@@ -175,7 +176,7 @@ def test_a_disk_without_locks_takes_files_and_loses_none(monkeypatch):
         raise OSError(errno.ENOLCK, "No locks available")
 
     monkeypatch.setattr("fcntl.flock", no_locks)
-    with staged(Path("b.stl")) as slower, staging.sole_use(Path()):
+    with staged(Path("b.stl")) as slower, sole_use(Path()):
         staging._remove_abandoned.cache_clear()
         write_pair("whole")
         slower.write_text("whole")

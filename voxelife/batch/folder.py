@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from voxelife.errors import InputError
+from voxelife.results_folder import remove_if_empty, sole_use
 from voxelife_exporters.staging import (
     move_into_place,
-    remove_if_empty,
     scratch_in,
-    sole_use,
     writing,
 )
 

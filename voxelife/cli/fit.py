@@ -65,7 +65,7 @@ def fit(
     """Find the rules and the seed that best regrow a building, or restore a ruin."""
     from voxelife.batch.run import checked_formats
     from voxelife.fit.run import fit
-    from voxelife_exporters.staging import sole_use
+    from voxelife.results_folder import sole_use
 
     suffixes = checked_formats(formats or "obj")
     if output:

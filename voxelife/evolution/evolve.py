@@ -19,7 +19,7 @@ from voxelife.evolution.logos import logo_sheet
 from voxelife.evolution.plot import plot
 from voxelife.evolution.strains import sample
 from voxelife.recipe import Recipe
-from voxelife_exporters.staging import sole_use
+from voxelife.results_folder import sole_use
 
 CHECKPOINT_TICKS = 10_000
 CHECKPOINT_SECONDS = 10
