@@ -39,16 +39,20 @@ def build(output: str, *settings: str) -> Command:
 
 
 def bgolly(*arguments: object) -> Command:
-    if not (program := shutil.which("bgolly")):
-        sys.exit("the peer, Golly's bgolly, is not installed")
-    return [program, *map(str, arguments)]
+    """Golly's stepper, from Debian's `golly`."""
+    return [shutil.which("bgolly") or "bgolly", *map(str, arguments)]
 
 
 def baseline(*arguments: object) -> Command:
     """The script that a user would write instead: blur, marching cubes, smoothing, export."""
-    if not BASELINE.exists():
-        sys.exit("the peer, ../shared/tools/baseline.py, is absent")
     return [sys.executable, str(BASELINE), *map(str, arguments)]
+
+
+def absent_from(command: Command) -> str | None:
+    """The peer that `command` needs, if it is not here."""
+    if str(BASELINE) in command and not BASELINE.exists():
+        return "../shared/tools/baseline.py"
+    return None if shutil.which(command[0]) else command[0]
 
 
 def output_of(command: Command, folder: Path) -> str:
@@ -77,6 +81,8 @@ def measure(
 
 
 def _once(command: Command, folder: Path) -> Cost:
+    if peer := absent_from(command):
+        sys.exit(f"the peer, {peer}, is absent")
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

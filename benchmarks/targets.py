@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from measure import Command, baseline, bgolly, build, measure, output_of, voxelife
+from measure import Command, absent_from, baseline, bgolly, build, measure, output_of, voxelife
 
 SIDE, GENERATIONS = 2048, 2000
 BOARDS = {"dead edges": f":P{SIDE},{SIDE}", "no edges": ""}
@@ -70,6 +70,9 @@ def require_same_populations(target: Target, folder: Path) -> None:
 
 
 def row(target: Target, folder: Path) -> str:
+    if absent := absent_from(target.peer):
+        (alone,) = measure([target.ours], folder, scrap="out.*")
+        return f"| {target.work} | {alone.with_wall()} | {absent} is absent | | | | not measured |"
     if target.peer_name == "bgolly":
         require_same_populations(target, folder)
     ours, peer = measure([target.ours, target.peer], folder, target.repeats, scrap="out.*")
