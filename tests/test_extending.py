@@ -11,27 +11,31 @@ FORM = '''
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from voxelife.forms.shape import Shape
 from voxelife.options import Options
-from voxelife_exporters.curves import Curves
+from voxelife_exporters.mesh import Mesh
 from voxelife_exporters.model import ModelLayer
+
+FACES = np.array([[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
 
 
 class Pins(Options):
-    """An upright line at each cell."""
+    """A tetrahedron at each cell."""
 
     kind: Literal["pins"] = "pins"
-    height: float = 0.5
+    height: float = Field(default=0.5, gt=0, lt=1, description="In cells.")
 
     def resolved(self, site):
         return self
 
     def shape(self, commission):
-        cells = commission.site.stack.cells
-        ends = commission.site.to_world(np.vstack([cells, cells + [self.height, 0, 0]]))
-        lines = Curves.of_segments(ends, np.arange(len(ends)).reshape(2, -1).T, None)
-        return Shape((ModelLayer("pins", commission.painter.overall, lines),), len(cells))
+        site, cells = commission.site, commission.site.stack.cells
+        corners = [[0, 0, 0], [0, 0, 0.5], [0, -0.5, 0], [self.height, 0, 0]]  # z, y, x
+        points = site.to_world((cells[:, None] + corners).reshape(-1, 3))
+        mesh = Mesh(points, (4 * np.arange(len(cells))[:, None, None] + FACES).reshape(-1, 3))
+        return Shape((ModelLayer("pins", commission.painter.overall, mesh),), pieces=len(cells))
 '''
 FORMAT = """
 def write_xyz(model, path):
@@ -61,6 +65,8 @@ def test_a_new_form_is_written_in_a_new_format(tmp_path):
     assert {"pins,", ".xyz,"} <= set(voxelife("build --help").split())
     settings = "--set form.height=0.25 --set placement.cell=4"
     voxelife(f"build --pattern block --layers 1 --form pins {settings} -o a.xyz -o a.toml")
+    voxelife("build a.toml -o a.glb -o a.stl")
+    voxelife("check a.stl --quick")
     heights = [float(line.split()[2]) for line in (tmp_path / "a.xyz").read_text().splitlines()]
-    assert heights == [0] * 4 + [1] * 4
+    assert heights == [0, 0, 0, 1] * 4
     assert 'kind = "pins"' in (tmp_path / "a.toml").read_text("utf-8")

@@ -98,12 +98,17 @@ def _section(
 
 def _rows(group: Group, titles: dict[Group, str]) -> Iterator[list[str]]:
     for name, field in group.model_fields.items():
-        if name != "kind" and field.description:
+        if name != "kind" and (field.description or not groups_in(field.annotation)):
             tables = [titles[inner] for inner in groups_in(field.annotation)]
             taken = takes(field)
             if tables:
                 taken = re.sub("tables?", _link(tables[0], r"\g<0>"), taken)
-            yield [f"`{name}`", taken, _default(field), field.description.replace("|", "\\|")]
+            yield [
+                f"`{name}`",
+                taken,
+                _default(field),
+                (field.description or "").replace("|", "\\|"),
+            ]
 
 
 def _default(field: FieldInfo) -> str:

@@ -1,7 +1,7 @@
 """The `Model`: all that an exporter sees."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -31,6 +31,14 @@ class ModelLayer:
     name: str
     colour: RGB
     content: Mesh | Instances | Curves
+
+    def __post_init__(self) -> None:
+        """Writers count on single precision, whatever a form has worked in."""
+        if not isinstance(content := self.content, Instances):
+            content = replace(content, vertices=np.asarray(content.vertices, np.float32))
+        if isinstance(content, Mesh):
+            content = replace(content, faces=np.asarray(content.faces, np.int32))
+        object.__setattr__(self, "content", content)
 
     def meshes(self) -> Iterator[Mesh]:
         """Its triangles, if it has any."""

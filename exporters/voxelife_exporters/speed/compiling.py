@@ -43,7 +43,7 @@ def _make_callable(helper: Callable[..., Any]) -> None:
 @cache
 def say_so() -> None:
     logging.getLogger("voxelife").warning(
-        "Compiling for this computer, which takes a while. Later runs reuse the result."
+        "Compiling for this computer. That takes a while, but only once if it can be cached."
     )
 
 
