@@ -106,13 +106,21 @@ def test_a_file_from_windows_gives_the_clean_file_s_result(tmp_path, name):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-@pytest.mark.parametrize("name", TEXTS)
-def test_another_encoding_gives_the_same_result_or_is_named(tmp_path, name, encoding):
+@pytest.mark.parametrize("name", [name for name in TEXTS if name != "drawing.svg"])  # it says UTF-8
+def test_another_windows_encoding_gives_the_clean_file_s_result(tmp_path, name, encoding):
     clean = read(saved(tmp_path, name, sample(name)))
-    try:
-        assert read(saved(tmp_path, name, sample(name).decode().encode(encoding))) == clean
-    except InputError as refusal:
-        assert "save it as UTF-8" in str(refusal)
+    assert read(saved(tmp_path, name, sample(name).decode().encode(encoding))) == clean
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "gbk"])
+def test_a_recipe_may_lose_a_letter_only_in_a_comment(tmp_path, encoding):
+    def load(text):
+        return Recipe.load(saved(tmp_path, "a.toml", text.encode(encoding)))
+
+    assert load("# café\nengine.layers = 7  # é").engine.layers == 7
+    for text in "seed.pattern = 'café.rle'", "'é' = 1", "é = 1":
+        with pytest.raises(InputError, match="save it as UTF-8"):
+            load(text)
 
 
 @pytest.mark.filterwarnings("error")

@@ -17,10 +17,12 @@ def main() -> None:
     bytes(30 << 20)
     if is_brief := next(iter(sys.argv[1:]), "") in BRIEF:
         gc.set_threshold(300_000)  # loading makes many objects and no garbage
-    from voxelife.cli import app
-
     try:
+        from voxelife.cli import app
+
         app.main()
+    except KeyboardInterrupt:  # while loading; later the command line answers it
+        sys.exit(130)
     except SystemExit as end:
         if is_brief and isinstance(end.code, int) and not (sys.gettrace() or sys.getprofile()):
             _leave_at_once(end.code)

@@ -12,6 +12,7 @@ from voxelife.limits import require_within
 # RuntimeError is what zipfile says of a password, and of a packing that it lacks.
 UNREADABLE = (OSError, EOFError, ValueError, ArithmeticError, RuntimeError)
 NO_BREAK = "\N{NO-BREAK SPACE}"  # in text that was copied from a web page
+LOST = "\N{REPLACEMENT CHARACTER}"
 NOT_UTF_8 = "it is not UTF-8 text; save it as UTF-8 (in Excel, as CSV UTF-8)"
 
 
@@ -34,9 +35,22 @@ def bytes_of(path: Path, limit: int, advice: str) -> bytes:
     return path.read_bytes()
 
 
+def decoded(data: bytes) -> str:
+    """UTF-8, or UTF-16 if it is marked so. Other letters are lost, which harms no comment."""
+    import webencodings
+
+    return plain_text(webencodings.decode(data, "utf-8", errors="replace")[0])
+
+
+def require_no_lost_letter(value: str) -> None:
+    """For text that counts, such as a name or a path."""
+    if LOST in value:
+        raise InputError(f"{value[:40]!r} has lost a letter: {NOT_UTF_8}")
+
+
 def text_of(data: bytes) -> str:
-    """For formats whose words are ASCII, so that a comment in another encoding does no harm."""
-    return plain_text(data.decode("utf-8-sig", errors="replace")).replace(NO_BREAK, " ")
+    """For formats whose words are ASCII."""
+    return decoded(data).replace(NO_BREAK, " ")
 
 
 def plain_text(text: str) -> str:

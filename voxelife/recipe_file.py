@@ -2,18 +2,30 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 
+from voxelife.carried import CARRIERS
 from voxelife.errors import InputError
 from voxelife.limits import MAX_RECIPE_BYTES
 from voxelife.overrides import WINDOWS_PATH, Keys, spelt_out, tidied
-from voxelife.reading import NO_BREAK, bytes_of, plain_text, reading
+from voxelife.reading import (
+    LOST,
+    NO_BREAK,
+    NOT_UTF_8,
+    bytes_of,
+    decoded,
+    plain_text,
+    reading,
+    require_no_lost_letter,
+)
 
 GENOME_TITLE = r"(?im)^[ \t]*sproutlife[ \t]+genome[ \t]*$"
 STRING_OR_NO_BREAK = f"\"[^\"\n]*\"|'[^'\n]*'|{NO_BREAK}"
 CURLY_QUOTES = "\u201c-\u201e\u2018-\u201b\u00ab\u00bb"
 # What a line that is not TOML may look like, and the cure. The first that fits is given.
 SLIPS = {
+    f"[^#]*{LOST}": NOT_UTF_8,
     r'[^"]*".*\\': WINDOWS_PATH,
     f"[^#]*[{CURLY_QUOTES}]": 'type straight quotes, as in "life", in place of curly ones',
     r"[^#]*[\u3000\uff01-\uff5e]": "type ASCII spaces, digits and marks, not full-width ones",
@@ -29,7 +41,7 @@ SLIPS = {
 
 
 def read_keys(path: Path) -> Keys:
-    """The keys in a TOML file, or in a .3dm export. Its strings remember the file's folder.
+    """The keys in a TOML file, or in an export. Its strings remember the file's folder.
 
     A SproutLife genome file stands for the recipe that starts from it.
     """
@@ -37,21 +49,17 @@ def read_keys(path: Path) -> Keys:
     if suffix == ".npz":
         raise InputError(f"{path} is a stack; use --set engine.kind=stack --set engine.file={path}")
     with reading(f"the recipe {path}"):
-        if suffix == ".3dm":
-            from voxelife.cad.rhino import stored_recipe
-
-            data = stored_recipe(path).encode()
-        else:
-            data = bytes_of(path, MAX_RECIPE_BYTES, "is it a recipe?")
+        carried = CARRIERS.get(suffix)
+        data = carried(path) if carried else bytes_of(path, MAX_RECIPE_BYTES, "is it a recipe?")
     text = ""
     try:
         with reading(f"the recipe {path}"):
-            text = plain_text(data.decode("utf-8-sig"))
+            text = decoded(data)
         tables = _tables(text, str(path))
     except InputError:
         if re.search(GENOME_TITLE, text):
             tables = {"engine": {"kind": "sproutlife", "genomes": [path.name]}}
-        elif suffix == ".3dm" or ".toml" in path.name.lower():  # Notepad adds .txt
+        elif carried or ".toml" in path.name.lower():  # Notepad adds .txt
             raise
         else:
             hint = f"if it is a pattern, use --pattern {path}"
@@ -68,11 +76,25 @@ def parse_keys(text: str) -> Keys:
 
 def _tables(text: str, name: str) -> Keys:
     try:
-        return tomllib.loads(_with_plain_spaces(text))
+        tables = tomllib.loads(_with_plain_spaces(text))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name} is not valid TOML: {_fault(text, str(error))}") from None
     except (ValueError, RecursionError):
         raise InputError(f"{name} has a number too long, or brackets too deep, to read") from None
+    if LOST in text:
+        with reading(name):
+            for word in _words(tables):
+                require_no_lost_letter(word)
+    return tables
+
+
+def _words(value: object) -> Iterator[str]:
+    """Every key and string within `value`."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from _words(inner)
 
 
 def _with_plain_spaces(text: str) -> str:

@@ -53,8 +53,8 @@ def test_what_is_unclear_is_named(tmp_path, text, message):
         read(tmp_path, text)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_another_encoding_is_named(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
+def test_a_name_in_another_encoding_is_refused(tmp_path, encoding):
     with pytest.raises(InputError, match="UTF-8"):
         read(tmp_path, CLEAN, encoding)
 
@@ -62,3 +62,9 @@ def test_another_encoding_is_named(tmp_path, encoding):
 def test_designs_named_like_a_comment_or_a_total_are_kept(tmp_path):
     rows = read(tmp_path, "name,pattern,layers\n#1 tower,glider,4\n#2 tower,,\nTotal,glider,5\n")
     assert [name for name, _ in rows] == ["#1 tower", "#2 tower", "Total"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "gbk"])
+def test_notes_may_be_in_any_encoding(tmp_path, encoding):
+    text = "name,layers,notes\r\nA,8,café \u2019\r\nB,9,\r\n"
+    assert read(tmp_path, text, encoding) == read(tmp_path, text)

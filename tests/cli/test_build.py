@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -118,3 +119,28 @@ def test_a_request_to_stop_leaves_nothing_half_written(voxelife, monkeypatch):
     monkeypatch.setitem(WRITERS, ".stl", stopped)
     assert voxelife("build", "--layers", 2, "-o", "a.stl")[0] == 130
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("suffix", ["obj", "png"])
+def test_an_export_is_a_recipe(voxelife, suffix):
+    Path("seed.rle").write_text("#N A  seed\n" + "b2o$2o$bo2$" * 12 + "!")
+    options = "--pattern", "seed.rle", "--layers", 4, "--set", "picture.size=16"
+    voxelife("build", *options, "-o", f"a.{suffix}", "-o", "a.stl")
+    Path("seed.rle").unlink()
+    assert voxelife("build", f"a.{suffix}", "-o", "b.stl")[0] == 0
+    assert Path("b.stl").read_bytes() == Path("a.stl").read_bytes()
+    Path(f"other.{suffix}").write_text("# from elsewhere\nv 0 0 0")
+    assert "holds no recipe" in voxelife("build", f"other.{suffix}")[2]
+
+
+def test_the_version_is_the_installed_one(voxelife):
+    assert voxelife("--version")[:2] == (0, f"voxelife {version('voxelife')}\n")
+
+
+def test_a_reader_that_leaves_and_a_missing_stream_change_nothing(tmp_path):
+    script = "import sys; sys.stderr = None; from voxelife.__main__ import main; main()"
+    for arguments in ["build", "--layers=3", "-oa.stl"], ["check", "a.stl", "--quick"]:
+        command = [sys.executable, "-c", script, *arguments]
+        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+            process.stdout.close()
+        assert process.returncode == 0

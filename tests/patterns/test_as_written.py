@@ -123,9 +123,11 @@ def test_a_vast_row_is_refused_before_it_is_listed(text):
         tracemalloc.stop()
 
 
-def test_utf_16_is_told_how_to_save():
+def test_utf_16_is_read_if_it_is_marked():
+    marked, plain = (decode_pattern(PICTURE.encode(code)) for code in ("utf-16", "utf-8"))
+    assert marked.cells.tolist() == plain.cells.tolist()
     with pytest.raises(InputError, match="save it as UTF-8"):
-        decode_pattern(PICTURE.encode("utf-16"))
+        decode_pattern(PICTURE.encode("utf-16-le"))
 
 
 @pytest.mark.parametrize("names", [["a.pdf"], ["a.pdf", "b.doc"]])

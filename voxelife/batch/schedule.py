@@ -16,7 +16,7 @@ from voxelife.limits import require_within
 from voxelife.options import RecipeText
 from voxelife.overrides import parse_value
 from voxelife.patterns.files import file_bytes
-from voxelife.reading import plain_text, reading
+from voxelife.reading import decoded, reading, require_no_lost_letter
 from voxelife.recipe import Recipe
 
 MAX_DESIGNS = 20_000
@@ -48,7 +48,7 @@ class Line:
 
 def read_schedule(path: Path) -> list[Line]:
     with reading(path):
-        text = plain_text(file_bytes(path).decode("utf-8-sig"))
+        text = decoded(file_bytes(path))
         separator, first = _layout(text)
         found = islice(_closed(_rows(f"{text}\n{END}", separator)), first, None)
         _, headings = next(found)
@@ -151,8 +151,10 @@ def _line(
             )
         if field and key:
             given[key] = re.sub(r"^'(?=[-=+@])", "", field)  # the mark that keeps it text
-    name, recipe = given.pop("name", ""), given.pop("recipe", "").replace("\\", "/")
     try:
+        for text in given.values():
+            require_no_lost_letter(text)
+        name, recipe = given.pop("name", ""), given.pop("recipe", "").replace("\\", "/")
         keys = {key: _value(key, text, separator, path.parent) for key, text in given.items()}
     except InputError as error:
         raise InputError(f"line {number}: {error}") from None

@@ -3,6 +3,7 @@
 import signal
 import sys
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
@@ -30,8 +31,20 @@ RESUMABLE = ("batch", "search", "evolve")
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"voxelife {version('voxelife')}")
+        raise typer.Exit
+
+
 @app.callback()
-def voxelife() -> None:
+def voxelife(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Say which release this is.")
+    ] = False,
+) -> None:
     """Grow architecture from cellular automata: any pattern, any rule, a valid solid."""
 
 

@@ -12,7 +12,7 @@ PATIENCE = 0.4  # seconds; quicker work shows no bar
 
 @contextmanager
 def progress_bars(name: str, total: int | None) -> Iterator[Advance]:
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):  # a windowed program has none
         yield lambda steps: None
         return
     from rich.console import Console

@@ -90,10 +90,7 @@ def build(
         from voxelife.structure.summary import structure_rows
 
         standing = structure_rows(analysis)
-    print_rows(
-        built.report.rows()
-        + (built.measures.rows() if wanted else [])
-        + standing
-        + printing
-        + written
-    )
+    measured = built.measures.rows() if wanted else []
+    # A building's floors are no generations, so they have no fate.
+    measured = [row for row in measured if not (built.scheme and row[0] == "Fate")]
+    print_rows(built.report.rows() + measured + standing + printing + written)

@@ -1,6 +1,8 @@
 """Options and output that the commands share."""
 
 import json
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +13,9 @@ from voxelife.forms.kinds import FORMS
 RecipeArgument = Annotated[
     Path | None,
     typer.Argument(
-        metavar="[RECIPE]", help="A recipe: TOML, or a .3dm export.", show_default=False
+        metavar="[RECIPE]",
+        help="A recipe: TOML, or a .3dm, .obj or .png export.",
+        show_default=False,
     ),
 ]
 SetOption = Annotated[
@@ -50,14 +54,22 @@ def overrides_of(
 
 
 def print_json(value: object) -> None:
-    typer.echo(json.dumps(value))
+    _say(json.dumps(value))
 
 
 def print_rows(rows: list[tuple[str, str]]) -> None:
     """Labels and values in two columns. Values are plain text, never markup."""
     width = max(len(label) for label, _ in rows)
     for label, value in rows:
-        typer.echo(f"{typer.style(label.ljust(width), dim=True)}  {printable(value)}")
+        _say(f"{typer.style(label.ljust(width), dim=True)}  {printable(value)}")
+
+
+def _say(line: str) -> None:
+    """A reader that has gone, as `head` does, changes neither the work nor the status."""
+    try:
+        typer.echo(line)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from voxelife.cad.drawn import ADVICE, MAX_BYTES
 from voxelife.errors import InputError
-from voxelife.reading import bytes_of
+from voxelife.reading import bytes_of, decoded
 from voxelife.site.plot import metres
 from voxelife_exporters.model import Units
 
@@ -29,7 +29,7 @@ def is_in_degrees(points: Ring) -> bool:
 def read_geojson(path: Path, units: Units) -> tuple[list[Ring], float | None, float]:
     """The closed rings in `units`, the latitude if the file implies one, and north."""
     try:
-        document = json.loads(bytes_of(path, MAX_BYTES, ADVICE))
+        document = json.loads(decoded(bytes_of(path, MAX_BYTES, ADVICE)))
     except json.JSONDecodeError as error:
         raise InputError(f"it is not valid JSON: {error}") from None
     try:

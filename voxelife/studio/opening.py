@@ -16,7 +16,7 @@ from voxelife.groups import groups_in
 from voxelife.pattern import Pattern
 from voxelife.patterns.options import Csv
 from voxelife.patterns.seed import Seed
-from voxelife.reading import NOT_UTF_8, text_of
+from voxelife.reading import decoded, text_of
 from voxelife.recipe import Recipe
 from voxelife.recipe_file import parse_keys, read_keys
 from voxelife.studio.colonies import stocked
@@ -56,18 +56,17 @@ def opened(recipe: Recipe, files: Sequence[Upload]) -> Recipe:
         if not file.data.strip():
             raise InputError("it is empty")
         if file.suffix == ".toml" or (file.suffix != ".3dm" and _is_recipe(file.data)):
-            return Recipe(**parse_keys(file.data.decode()))
+            return Recipe(**parse_keys(decoded(file.data)))
         return _from_disk(recipe, file)
-    except (InputError, UnicodeDecodeError) as error:
-        cause = error if isinstance(error, InputError) else NOT_UTF_8
-        raise InputError(f"{file.name}: {cause}") from None
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
 
 
 def _is_recipe(data: bytes) -> bool:
     """No pattern is TOML. A recipe with a slip in it is known by its sections."""
-    text = data.decode("utf-8-sig", errors="replace")
+    text = ""
     try:
-        return bool(tomllib.loads(text))
+        return bool(tomllib.loads(text := decoded(data)))
     except (ValueError, RecursionError):
         return bool(SECTION.search(text))
 
