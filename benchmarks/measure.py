@@ -11,8 +11,6 @@ from statistics import median
 
 BASELINE = Path(__file__).resolve().parents[2] / "shared" / "tools" / "baseline.py"
 RSS_BYTES = 1 if sys.platform == "darwin" else 1024
-# Both sides may keep their bytecode, as an install does.
-ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
 Command = list[str]
 
@@ -56,7 +54,7 @@ def absent_from(command: Command) -> str | None:
 
 
 def output_of(command: Command, folder: Path) -> str:
-    return subprocess.check_output(command, cwd=folder, env=ENVIRONMENT, encoding="utf-8")
+    return subprocess.check_output(command, cwd=folder, env=_environment(), encoding="utf-8")
 
 
 def measure(
@@ -80,11 +78,16 @@ def measure(
     ]
 
 
+def _environment() -> dict[str, str]:
+    """Both sides may keep their bytecode, as an install does."""
+    return {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+
+
 def _once(command: Command, folder: Path) -> Cost:
     if peer := absent_from(command):
         sys.exit(f"the peer, {peer}, is absent")
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=folder, env=_environment(), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(command)}")
