@@ -121,3 +121,16 @@ def test_threads_keep_the_order_and_stop_at_a_fault():
     with pytest.raises(ZeroDivisionError):
         list(in_parallel(work, range(1000)))
     assert len(started) <= 24
+
+
+def test_a_changed_helper_is_compiled_anew(tmp_path):
+    source = """
+from voxelife_exporters.speed.native import native
+def helper(): return {}
+@native
+def kernel(number) -> int: return number + helper()
+"""
+    for term in (1, 20):
+        (tmp_path / "voxelife_trial.py").write_text(source.format(term))
+        script = f"from voxelife_trial import kernel; assert kernel(1) == {term + 1}"
+        assert run(script, tmp_path)[1]

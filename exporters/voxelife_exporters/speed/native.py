@@ -9,6 +9,7 @@ and raises nothing. It may call plain functions that keep to the same. It runs w
 
 import ctypes
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
@@ -29,6 +30,7 @@ Function = TypeVar("Function", bound=Callable[..., int | None])
 Kind = tuple[str, int]  # an argument's dtype and its number of axes, which is 0 for a number
 
 ENTRY = "kernel"
+LOWERING = 1  # raise it whenever the way that kernels are compiled or called changes
 DIGEST_BYTES = 32
 
 _one_at_a_time = Lock()  # LLVM is not safe for threads
@@ -96,18 +98,19 @@ def _machine_code(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> byte
 
 
 def _fingerprint(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> str:
-    """Of all that the code depends on: its source, the numbers it imports, and the processor."""
+    """Of all that the code depends on: its bytecode, the numbers it names, and the processor.
+
+    Source files would not do, since an upgrade may replace them under a running server.
+    """
     import llvmlite
 
-    callers = function, *helpers_of(function)
-    named = (
-        caller.__globals__.get(name) for caller in callers for name in caller.__code__.co_names
-    )
-    numbers = [value for value in named if isinstance(value, int | float | np.number)]
-    facts = repr((kinds, numbers, llvmlite.__version__, _host())).encode()
-    sources = {Path(caller.__globals__["__file__"]) for caller in callers}
-    files = [*sorted(sources), *sorted(Path(__file__).parent.glob("*.py"))]
-    return sha256(facts + b"".join(map(Path.read_bytes, files))).hexdigest()[:24]
+    facts: list[object] = [kinds, LOWERING, llvmlite.__version__, sys.version, _host()]
+    for caller in (function, *helpers_of(function)):
+        code = caller.__code__
+        named = map(caller.__globals__.get, code.co_names)
+        numbers = [value for value in named if isinstance(value, int | float | np.number)]
+        facts += [code.co_name, code.co_code, code.co_consts, code.co_names, numbers]
+    return sha256(repr(facts).encode()).hexdigest()[:24]
 
 
 @cache
