@@ -5,6 +5,7 @@ uv run tests/run_soak.py --replay 5123 DIR     # one recipe, with its files kept
 """
 
 import argparse
+import faulthandler
 import re
 import sys
 from collections import defaultdict
@@ -16,12 +17,15 @@ import tomli_w
 from soak.trial import trial
 
 SLOW = 8  # seconds of CPU
+STUCK = 600  # seconds; the soak then ends, and shows where it stood
 
 
 def soak(numbers):
     """Print each failure as it comes, and then the refusals by kind. It gives the failures."""
     ends, refusals, seconds = defaultdict(int), defaultdict(list), 0
     for number in numbers:
+        print(number, end="\r", file=sys.stderr)
+        faulthandler.dump_traceback_later(STUCK, exit=True)
         with TemporaryDirectory() as folder:
             outcome = trial(number, Path(folder))
         ends[outcome.end] += 1
@@ -30,6 +34,7 @@ def soak(numbers):
             print(_line(outcome), flush=True)
         if outcome.end != "failed" and outcome.message:
             refusals[outcome.end, re.sub(r"\d[\d.,e+-]*", "", outcome.message)[:45]].append(outcome)
+    faulthandler.cancel_dump_traceback_later()
     for (end, _), alike in sorted(refusals.items(), key=lambda pair: -len(pair[1])):
         what = "designs" if end == "refused" else "other formats"
         print(f"{len(alike)} {what} refused, as in", *(outcome.number for outcome in alike[:6]))

@@ -1,5 +1,7 @@
 """Each kind of failure that the soak, or reading its refusals, has brought to light."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from manifold3d import Manifold
@@ -8,6 +10,7 @@ import voxelife as vl
 from soak.judge import Solid, read_corners
 from solids import build_array, centres
 from voxelife.errors import InputError
+from voxelife.forms.tubes.solid import _suits_prisms
 from voxelife.meshes.booleans import rounded_off
 from voxelife.meshes.sampling import Grid, Sampler
 from voxelife.meshes.slivers import without_slivers
@@ -189,3 +192,12 @@ def test_a_shallow_arch_is_rounded_no_more_coarsely_than_its_size_calls_for(tmp_
     design = build_array(tmp_path, NOISE, form={"kind": "truss", "links": "lean"}, placement=arch)
     heights = np.unique(judged(design, tmp_path / "arch.stl").points[:, 2])
     assert np.diff(heights).min() < np.spacing(np.float32(1e6)) / 10
+
+
+def test_a_sheaf_of_long_slanting_bars_is_cast_and_a_usual_truss_is_not():
+    keys = {"form.kind": "truss", "form.solid": False, "engine.layers": 35}
+    usual = vl.build(vl.Recipe.load(None, keys)).truss
+    leaning = replace(usual, nodes=usual.nodes + 20 * usual.nodes[:, 2:] * [1, 1, 1])
+    assert _suits_prisms(usual)
+    assert _suits_prisms(replace(usual, radii=usual.radii / 50))
+    assert not _suits_prisms(leaning)

@@ -27,13 +27,19 @@ BUDGET = 4_000_000  # triangles, up to which finer samples are taken
 TRIANGLES_AN_AREA = 2.4  # for each square sample of the bars' surface, less what others hide
 
 
-def cast_solid(truss: Truss) -> tuple[Mesh, int]:
-    """The solid, and its number of bodies."""
+def cast_size(truss: Truss) -> tuple[float, int]:
+    """Samples to a unit of length, and about how many triangles they will give."""
     area = 2 * np.pi * (truss.radii @ truss.lengths + (truss.node_radii**2).sum())
     affordable = np.sqrt(BUDGET / (TRIANGLES_AN_AREA * area))
     scale = float(np.clip(affordable * truss.radii.min(), COARSEST, FINEST) / truss.radii.min())
+    return scale, int(TRIANGLES_AN_AREA * area * scale**2)
+
+
+def cast_solid(truss: Truss) -> tuple[Mesh, int]:
+    """The solid, and its number of bodies."""
+    scale, triangles = cast_size(truss)
     advice = "use fewer or thicker bars, or set form.solid = false for centre lines alone"
-    require_within(int(TRIANGLES_AN_AREA * area * scale**2), MAX_TRIANGLES, "triangles", advice)
+    require_within(triangles, MAX_TRIANGLES, "triangles", advice)
     corner = truss.nodes.min(axis=0) - truss.node_radii.max() - 2 / scale
     nodes = (truss.nodes - corner) * scale
     require_within(int(nodes.max()), MAX_SAMPLES_ACROSS, "samples from end to end", advice)

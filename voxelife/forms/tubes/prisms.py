@@ -6,7 +6,7 @@ from voxelife.meshes.booleans import SLIVERS, fused
 from voxelife.placement.site import Points
 from voxelife.progress import task
 from voxelife.truss import Truss
-from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.mesh import Mesh, slabs
 
 SIDES = 8
 TRIES = 2
@@ -40,6 +40,19 @@ def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
         if solid and solid[1] <= truss.pieces:
             return solid
     return None
+
+
+def tangle(truss: Truss) -> float:
+    """A union's work. It tries faces whose boxes meet, and a long, slanting bar has a wide box."""
+    ends = truss.nodes[truss.bars]
+    low, high = ends.min(axis=1) - truss.radii[:, None], ends.max(axis=1) + truss.radii[:, None]
+    widths, work = np.median(high - low, axis=1) / truss.radii, 0.0
+    for rows in slabs(len(ends), 512):
+        meet = np.ones((len(low[rows]), len(low)), bool)
+        for lows, highs in zip(low.T.copy(), high.T.copy(), strict=True):
+            meet &= (lows[rows, None] <= highs) & (lows <= highs[rows, None])
+        work += float(np.count_nonzero(meet, axis=1) @ widths[rows])
+    return work
 
 
 def _just_within_the_balls(truss: Truss) -> Points:
