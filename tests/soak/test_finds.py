@@ -201,3 +201,18 @@ def test_a_sheaf_of_long_slanting_bars_is_cast_and_a_usual_truss_is_not():
     assert _suits_prisms(usual)
     assert _suits_prisms(replace(usual, radii=usual.radii / 50))
     assert not _suits_prisms(leaning)
+
+
+@pytest.mark.parametrize("suffix", ["stl", "obj"])
+@pytest.mark.parametrize("shape", ["cross", "octahedron"])
+def test_specks_of_modules_are_valid_or_refused(tmp_path, shape, suffix):
+    refused = []
+    for scale in (0.3, 0.1, 0.03, 0.01):
+        form = {"kind": "modules", "shapes": [{"shape": shape, "scale": scale}], "gap": 0.84}
+        keys = {"form": form, "engine.layers": 3, "placement": {"cell": 0.5, "at": [20, 20, 0]}}
+        try:
+            judged(vl.build(vl.Recipe.load(None, keys)), tmp_path / f"specks.{suffix}")
+        except InputError as refusal:
+            assert "too small for single precision" in str(refusal)
+            refused.append(scale)
+    assert 0.3 not in refused and (0.01 in refused) == (shape == "cross")

@@ -11,10 +11,12 @@ from voxelife.meshes.solid import inspect_solid
 from voxelife.placement.column import MOST_TWIST
 from voxelife.placement.site import Site
 from voxelife_exporters.instances import Instances
-from voxelife_exporters.mesh import joined
+from voxelife_exporters.mesh import area_vectors, joined
 from voxelife_exporters.model import Model
 
 SAFE_REACH = 2_000  # cells from the origin, at which single precision still holds any detail
+SPECK = 0.05  # of a cell
+FINEST = 3e-7  # of the largest coordinate; rounding may flatten a thinner triangle
 MOST_BLOCK_WARP = 110  # degrees; past this, the fold in a block's side passes its centre
 OWN_REACH = 3  # times the stack's longest side; the forms' own limits allow for that much
 
@@ -27,6 +29,7 @@ def require_within_reach(site: Site) -> None:
 def require_valid_if_extreme(shape: Shape, site: Site) -> None:
     reach, is_warped = _undue_reach(site), _warp(site) > 1.01 * MOST_TWIST
     model = Model(shape.layers)
+    _require_modules_to_hold(model, min(site.cell))
     if not (model.triangles and (is_warped or reach > SAFE_REACH)):
         return
     whole = joined(list(model.meshes()))
@@ -35,6 +38,24 @@ def require_valid_if_extreme(shape: Shape, site: Site) -> None:
     if inspect_solid(whole, crossings=not may_overlap).valid:
         return
     raise _too_narrow(site) if is_warped else _too_fine(reach)
+
+
+def _require_modules_to_hold(model: Model, cell: float) -> None:
+    """A speck of a module, far from the origin, may have fewer digits than corners."""
+    for layer in model.layers:
+        if not isinstance(copies := layer.content, Instances):
+            continue
+        scale = np.linalg.norm(copies.transforms[:, :, :3], axis=1).min()
+        size = float(scale * np.ptp(copies.prototype.bounds(), axis=0).min())
+        if size < SPECK * cell and (reach := np.abs(model.bounds()).max()) > SAFE_REACH * size:
+            corners = copies.prototype.corners()
+            sides = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+            thinnest = (np.linalg.norm(area_vectors(corners), axis=1) / sides).min()
+            if scale * thinnest < FINEST * reach:
+                raise InputError(
+                    f"the module {layer.name} is {size:.2g} across, which is too small for single "
+                    f"precision at {reach:.3g} from the origin; raise its scale, or lower form.gap"
+                )
 
 
 def require_fit_for_blocks(site: Site) -> None:
