@@ -10,11 +10,12 @@ import voxelife as vl
 from soak.judge import Solid, read_corners
 from solids import build_array, centres
 from voxelife.errors import InputError
+from voxelife.forms.supports.recast import _without_stubs
 from voxelife.forms.tubes.solid import _suits_prisms
-from voxelife.meshes.booleans import rounded_off
+from voxelife.meshes.booleans import as_mesh, rounded_off
 from voxelife.meshes.sampling import Grid, Sampler
 from voxelife.meshes.slivers import without_slivers
-from voxelife_exporters.mesh import Mesh
+from voxelife_exporters.mesh import Mesh, joined
 
 
 def judged(design, path):
@@ -216,3 +217,23 @@ def test_specks_of_modules_are_valid_or_refused(tmp_path, shape, suffix):
             assert "too small for single precision" in str(refusal)
             refused.append(scale)
     assert 0.3 not in refused and (0.01 in refused) == (shape == "cross")
+
+
+def test_a_very_shallow_flat_arc_is_kept_near_a_local_origin():
+    def model(arc):
+        keys = {"engine.layers": 8, "form.detail": 1, "placement": {"kind": "ring", "arc": arc}}
+        design = vl.build(vl.Recipe.load(None, keys))
+        return design.model, design.recipe.placement.radius
+
+    shallow, radius = model(1)
+    assert np.abs(shallow.bounds()).max() < 300
+    assert np.linalg.norm(shallow.origin) == pytest.approx(radius, abs=1)
+    assert model(20)[0].origin == (0, 0, 0)
+
+
+def test_recasting_drops_a_stub_that_holds_no_cell():
+    cube = as_mesh(Manifold.cube())
+    mesh = joined([replace(cube, vertices=cube.vertices + np.float32(x)) for x in (0, 3, 6)])
+    kept, bodies = _without_stubs(mesh, np.array([[0.5] * 3, [6.5] * 3]))
+    assert (bodies, kept.volume()) == (2, pytest.approx(2))
+    assert 3 not in kept.vertices

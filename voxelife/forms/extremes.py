@@ -27,14 +27,18 @@ def require_within_reach(site: Site) -> None:
 
 
 def require_valid_if_extreme(shape: Shape, site: Site) -> None:
-    reach, is_warped = _undue_reach(site), _warp(site) > 1.01 * MOST_TWIST
     model = Model(shape.layers)
+    _require_valid_if_far_or_warped(model, site)
     _require_modules_to_hold(model, min(site.cell))
+
+
+def _require_valid_if_far_or_warped(model: Model, site: Site) -> None:
+    reach, is_warped = _undue_reach(site), _warp(site) > 1.01 * MOST_TWIST
     if not (model.triangles and (is_warped or reach > SAFE_REACH)):
         return
     whole = joined(list(model.meshes()))
     whole = merged_by_position(whole.vertices * evening_scales(whole.bounds()), whole.faces)
-    may_overlap = isinstance(shape.layers[0].content, Instances)  # if their scale says so
+    may_overlap = isinstance(model.layers[0].content, Instances)  # if their scale says so
     if inspect_solid(whole, crossings=not may_overlap).valid:
         return
     raise _too_narrow(site) if is_warped else _too_fine(reach)

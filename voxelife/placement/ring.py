@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from voxelife.errors import InputError
 from voxelife.placement.bends import Bendable, require_enough_layers
 from voxelife.placement.scale import Length, as_length, desk_cell, fitted_cell, rounded, triple
-from voxelife.placement.site import Points, Site, Triple
+from voxelife.placement.site import Points, Site, Triple, origin_for
 from voxelife.stack import Stack
 from voxelife_exporters.model import Units
 
@@ -77,7 +77,16 @@ class Ring(Bendable):
             )
 
         site = Site.column(stack, (cell[0], cell[1], radius * np.radians(self.arc) / layers))
-        return replace(site, frames=self.twisted(circle, layers), flat_ends=(self.arc < 360,) * 2)
+        # Laid flat, so shallow an arc is far from the centre, where single precision is coarse.
+        middle = circle(np.array([layers / 2]))[0, 3]
+        origin = origin_for(middle, radius * np.radians(self.arc))
+        return replace(
+            site,
+            frames=self.twisted(circle, layers),
+            flat_ends=(self.arc < 360,) * 2,
+            origin=tuple(origin.tolist()),
+            offset=tuple((0.0 - origin).tolist()),
+        )
 
     def _smallest_radius(self, stack: Stack, cell: Triple) -> float:
         inward = np.tile([1.0, 0.0], (stack.shape[0], 1))

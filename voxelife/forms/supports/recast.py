@@ -21,7 +21,7 @@ from voxelife.forms.tubes.cast import SIDE, capsule_bricks
 from voxelife.limits import require_within
 from voxelife.meshes.overhangs import overhangs
 from voxelife.meshes.sampling import BAND, Depths, Grid, Sampler, Triple
-from voxelife.meshes.shells import with_voids_filled
+from voxelife.meshes.shells import label_shells, only, with_voids_filled
 from voxelife.placement.site import Points
 from voxelife.progress import track
 from voxelife.wording import figure
@@ -88,7 +88,16 @@ def _recast(mesh: Mesh, brief: Brief, angle: float, step: float) -> tuple[Mesh, 
     sharpen(surface, brief.overhang - 1)
     points = grid.to_world(surface.points)
     points[surface.points[:, 0] <= 1, 2] = low[2]
-    return with_voids_filled(Mesh(points.astype(np.float32), surface.faces))
+    mesh, bodies = with_voids_filled(Mesh(points.astype(np.float32), surface.faces))
+    return (mesh, 1) if bodies == 1 else _without_stubs(mesh, brief.cells)
+
+
+def _without_stubs(mesh: Mesh, cells: Points) -> tuple[Mesh, int]:
+    """Trimming can leave a bit of skin on the ground, off the plate, that holds no cell."""
+    shells = label_shells(len(mesh.vertices), mesh.faces)
+    boxes = (box_round(mesh.vertices[shells == shell]) for shell in range(shells.max() + 1))
+    kept = np.array([((cells >= low) & (cells <= high)).all(axis=1).any() for low, high in boxes])
+    return Mesh(*only(mesh.vertices, mesh.faces, kept[shells])), int(kept.sum())
 
 
 def _trimmed_slabs(
