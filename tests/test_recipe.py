@@ -141,9 +141,3 @@ def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch, tilde):
     vl.build(vl.Recipe(engine={"layers": 2})).save(tmp_path / "a.npz")
     saved = vl.Recipe.load(None, {"engine.kind": "stack", "engine.file": f"{tilde}a.npz"})
     assert saved.files() == [tmp_path / "a.npz"]
-
-
-def test_an_empty_file_is_not_the_default_design(tmp_path):
-    (tmp_path / "a.toml").write_text("\r\n")
-    with pytest.raises(vl.InputError, match="is empty"):
-        vl.Recipe.load(tmp_path / "a.toml")

@@ -51,8 +51,6 @@ def read_keys(path: Path) -> Keys:
     with reading(f"the recipe {path}"):
         carried = CARRIERS.get(suffix)
         data = carried(path) if carried else bytes_of(path, MAX_RECIPE_BYTES, "is it a recipe?")
-        if not data.strip():
-            raise InputError("it is empty; for the default design, write version = 1 in it")
     text = ""
     try:
         with reading(f"the recipe {path}"):
