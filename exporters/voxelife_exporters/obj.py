@@ -30,8 +30,7 @@ class Written:
 def write_obj(model: Model, path: Path) -> None:
     library = path.with_name(_library_name(path.stem))
     library.write_text("".join(map(_material, model.layers)), "utf-8", newline="\n")
-    reach = np.abs(model.bounds()).max(axis=0).clip(1e-6)
-    places = (FIGURES - np.ceil(np.log10(reach))).clip(1).astype(int).tolist()
+    places = places_for(model.bounds())
     # Rhino takes colours for all vertices or for none.
     coloured = any(layer.content.colours is not None for layer in model.layers)
     written = Written()
@@ -51,6 +50,12 @@ def write_obj(model: Model, path: Path) -> None:
                     faces = _flat_faces if part.faceted else _smooth_faces
                     file.writelines(faces(spelling, part, written))
                 written.vertices += len(part.vertices)
+
+
+def places_for(box: NDArray[np.float64]) -> list[int]:
+    """The decimal places that positions within `box` get, along each axis."""
+    reach = np.abs(box).max(axis=0).clip(1e-6)
+    return list((FIGURES - np.ceil(np.log10(reach))).clip(1).astype(int).tolist())
 
 
 def _library_name(stem: str) -> str:

@@ -42,9 +42,20 @@ def rounded_off(
         _even_out(mesh.vertices[:, 2])
         mesh = without_slivers(mesh, SLIVERS[0] * reach)
         mesh, bodies = with_voids_filled(mesh) if fill_voids else (mesh, count_bodies(mesh))
-        if inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid:
-            return replace(mesh, vertices=mesh.vertices / scales), bodies
+        true = replace(mesh, vertices=mesh.vertices / scales)
+        if inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid and _suits_obj(true):
+            return true, bodies
     return None
+
+
+def _suits_obj(mesh: Mesh) -> bool:
+    """Near the origin, OBJ's decimals are coarser than single precision, and may merge points."""
+    from voxelife_exporters.obj import places_for
+
+    powers = 10.0 ** np.array(places_for(mesh.bounds()))
+    written = (np.rint(mesh.vertices * powers) / powers).astype(np.float32)
+    before, after = (merged_by_position(points, mesh.faces) for points in (mesh.vertices, written))
+    return len(before.vertices) == len(after.vertices)
 
 
 def evening_scales(box: NDArray[np.float64]) -> NDArray[np.float32]:
