@@ -27,7 +27,7 @@ import voxelife as vl
 from voxelife.core.outputs import SUFFIXES
 from voxelife.core.progress import Advance, listening
 from voxelife.core.validation_messages import groups_in, kind_of
-from voxelife.pipeline import build, recipe
+from voxelife.pipeline import build, recipe, shaping
 from voxelife.pipeline.build import growth_of
 
 FACTOR = 10
@@ -42,7 +42,7 @@ class Case(NamedTuple):
     keys: Callable[[int], Keys]  # the recipe for so many times the usual output
     unit: str = ""  # of the output, if not the stage's usual one
     file: str = "design"  # the name before the suffix
-    part: str | Callable[[vl.Design], object] = "shape_of"  # of `build.py`, or a job that follows
+    part: str | Callable[[vl.Design], object] = "_apply_form"  # of the build, or a job after it
 
 
 class Cost(NamedTuple):
@@ -242,8 +242,8 @@ CASES = [
     Case("form", "panels", "a larger wall", screen(20, **PANELS)),
     Case("form", "building", "housing", site("housing")),
     Case("form", "building", "commons", site("commons")),
-    Case("step", "attractor", "more points and cells", attractor, "cells", part="_place"),
-    Case("step", "sun", "a wider soup", soup(48, 30, **DRAFT, **SUN), "cells", part="_place"),
+    Case("step", "attractor", "more points and cells", attractor, "cells", part="place"),
+    Case("step", "sun", "a wider soup", soup(48, 30, **DRAFT, **SUN), "cells", part="place"),
     Case("step", "surface", "a whole draft, finer cells", facade(**DRAFT), part="_make_to_size"),
     Case("step", "finish", "a cut in a wider soup", soup(16, 20, **HOLE), part="_finish"),
     Case("step", "finish", "a liner and a rim", vessel, part="_finish"),
@@ -329,7 +329,8 @@ def run(case: Case, times: int) -> Cost:
         meter = Meter(growth_of)
         return Cost(len(meter(wanted).stack.cells), *meter.cost)
     if isinstance(case.part, str):
-        with patch.object(build, case.part, meter := Meter(getattr(build, case.part))):
+        module = build if hasattr(build, case.part) else shaping
+        with patch.object(module, case.part, meter := Meter(getattr(module, case.part))):
             built = vl.build(wanted)
     else:
         (meter := Meter(case.part))(built := vl.build(wanted))

@@ -120,15 +120,19 @@ class Options(BaseModel):
         return []
 
     @property
+    def own_notes(self) -> tuple[str, ...]:
+        return self._read_notes.notes
+
+    @property
     def notes(self) -> list[str]:
         """The notes made while these options, and those within them, were read."""
         inner = (x.value for x in settings_of(self) if isinstance(x.value, Options))
-        return [text for options in (self, *inner) for text in options._read_notes.notes]
+        return [text for options in (self, *inner) for text in options.own_notes]
 
     def with_notes(self, notes: Iterable[str]) -> Self:
         """Return a copy that also has `notes`. `replace` does not keep them."""
         copy = self.model_copy()
-        copy._read_notes = _ReadNotes((*self._read_notes.notes, *notes))
+        copy._read_notes = _ReadNotes((*self.own_notes, *notes))
         return copy
 
     def replace(self, **changes: object) -> Self:

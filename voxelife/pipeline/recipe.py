@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import Field, PrivateAttr, model_validator
@@ -13,7 +12,7 @@ from voxelife.core.arguments import checks_types
 from voxelife.core.colour import ColourBy
 from voxelife.core.deferred import Deferred, Kinds
 from voxelife.core.errors import InputError
-from voxelife.core.notes import collecting_notes, no_effect, note
+from voxelife.core.notes import collecting_notes
 from voxelife.core.options import Options
 from voxelife.core.schema import (
     dotted_path,
@@ -22,47 +21,41 @@ from voxelife.core.schema import (
     kind_of,
     settings_of,
     value_at,
-    without_key,
 )
-from voxelife.core.stack import Stack
 from voxelife.core.units import ANY_SPELLING
-from voxelife.core.unused_keys import NO_SOLID, Ignored, OnlyFor, is_default
+from voxelife.core.unused_keys import NO_SOLID, Ignored, OnlyFor
 from voxelife.engines.engine import Engine
-from voxelife.engines.kinds import ENGINES
 from voxelife.engines.life import Life
 from voxelife.engines.patterns.seed import Seed
-from voxelife.engines.seeding import Seeded, kind_for
+from voxelife.engines.seeding import Seeded
 from voxelife.fabrication.drawings.options import Drawings
 from voxelife.fabrication.finish.options import Finish
 from voxelife.fabrication.finishing import Simplify
 from voxelife.fabrication.printer import Printer
-from voxelife.forms.kinds import FORMS
 from voxelife.forms.panels import Panels
 from voxelife.forms.repair.repair import Repair
 from voxelife.forms.shape import Form
 from voxelife.forms.smooth import Smooth
 from voxelife.geometry.cad.drawn import is_drawing
-from voxelife.geometry.fields.kind import FieldKind
+from voxelife.geometry.fields.kind import reads_sun
 from voxelife.geometry.placement.column import Column
-from voxelife.geometry.placement.kinds import PLACEMENTS
 from voxelife.geometry.sun_hours import Surroundings
 from voxelife.pipeline.colour_options import Colour
-from voxelife.pipeline.filled_in import Record, note_if_rescaled, saved_keys, without_outdated
+from voxelife.pipeline.filled_in import Record, note_if_rescaled, saved_keys
+from voxelife.pipeline.kinds import KINDS, engine_class, section_kind
 from voxelife.pipeline.migration import VERSION, migrate
+from voxelife.pipeline.obsolete_keys import without_obsolete_keys
 from voxelife.pipeline.overrides import (
     Keys,
     apply_override,
     expand_shorthand,
     merge_tables,
     nest_keys,
-    without_keys_of_kind,
 )
 from voxelife.pipeline.picture_options import PICTURE_SUFFIXES, Picture
 from voxelife.pipeline.recipe_file import read_keys
 from voxelife_exporters.formats import WRITERS
 from voxelife_exporters.model import Units
-
-KINDS = {"engine": ENGINES, "form": FORMS, "placement": PLACEMENTS}  # the sections with kinds
 
 if TYPE_CHECKING:
     from voxelife.forms.structure.options import Structure
@@ -80,20 +73,6 @@ else:
     Search = Deferred("voxelife.pipeline.search_options:Search")
     Structure = Deferred("voxelife.forms.structure.options:Structure")
     Sun = Deferred("voxelife.housing.sun:Sun")
-
-
-def engine_class(kind: object) -> type[Engine]:
-    """Return the class for a kind of engine, or the base class if the kind is unknown."""
-    return resolve_name(ENGINES[str(kind)]) if str(kind) in ENGINES else Engine
-
-
-def form_class(kind: object) -> type[Form]:
-    """Return the class for a kind of form, or the base class if the kind is unknown."""
-    return resolve_name(FORMS[str(kind)]) if str(kind) in FORMS else Form
-
-
-def _has_sun_field(options: Options) -> bool:
-    return any(isinstance(x.value, FieldKind) and x.value.reads_sun for x in settings_of(options))
 
 
 @dataclass(frozen=True)
@@ -180,8 +159,8 @@ class Recipe(Options):
         keys = dict(given)
         for section in KINDS:
             if isinstance(table := keys.get(section, {}), dict):
-                keys[section] = {"kind": _kind(given, section)} | table
-        if engine_class(_kind(given, "engine")).has_site:
+                keys[section] = {"kind": section_kind(given, section)} | table
+        if engine_class(section_kind(given, "engine")).has_site:
             keys.setdefault("units", "m")
         return keys
 
@@ -251,7 +230,7 @@ class Recipe(Options):
 
     @property
     def has_sun_field(self) -> bool:
-        return _has_sun_field(self)
+        return reads_sun(self)
 
     @property
     def has_sun_rule(self) -> bool:
@@ -281,34 +260,6 @@ class Recipe(Options):
             filled["structure"] = self.structure.replace(material=self.structure.material_name)
         return self.replace(**filled)
 
-    def with_stack(self, stack: Stack) -> Self:
-        """Return a copy that builds `stack` and grows nothing, with a note for unused keys."""
-        from voxelife.engines.saved import SavedStack
-
-        recipe = self
-        if self.filled_in and not self.subclasses():  # they were chosen for other cells
-            recipe = self.with_keys({"engine.kind": self.engine.kind})
-        is_lit = not self.engine.has_site and any(map(_has_sun_field, (recipe.colour, recipe.form)))
-        dropped: Keys = {"seed": {}} if is_lit else {"seed": {}, "site": None, "sun": None}
-        unused = [
-            dotted_path(steps)
-            for steps, value, field, _ in settings_of(recipe)
-            if len(steps) == 2 and steps[0] in ("engine", *dropped) and not is_default(value, field)
-        ]
-        form = recipe.form
-        if form.needs_site:  # it needs a scheme, which cells alone do not give
-            form, unused = Smooth(), [*unused, f"form.kind = {form.kind}"]
-        copy = recipe.replace(engine=SavedStack.of(stack), form=form, **dropped)
-        notes = [no_effect(unused, "the stack is given")] if unused else []
-        return copy.with_notes([*self._read_notes.notes, *notes])
-
-    def with_defaults_of(self, other: "Recipe") -> Self:
-        """Return a copy that takes its default repair and colour from `other`."""
-        defaults = other.with_stage_defaults()
-        repair = self.repair.replace(floating=self.repair.floating or defaults.repair.floating)
-        colour = self.colour.replace(by=self.colour.by or defaults.colour.by)
-        return self.replace(repair=repair, colour=colour)
-
     @classmethod
     @checks_types
     def load(
@@ -335,14 +286,11 @@ class Recipe(Options):
     def _from_overrides(cls, keys: Keys, dotted: Mapping[str, object]) -> Self:
         with collecting_notes() as notes:
             overrides = nest_keys(dotted, keys, cls)
-            changed = apply_override(_drop_obsolete_keys(keys, overrides), overrides, cls)
+            changed = apply_override(without_obsolete_keys(keys, overrides), overrides, cls)
             recipe = cls(**changed)
             note_if_rescaled(keys, changed, recipe.filled_in)
-        if (
-            overrides.keys() & {"seed", "random_seed"}
-            and keys.get("seed")
-            and value_at(keys, "placement.at")
-        ):
+        is_reseeded = overrides.keys() & {"seed", "random_seed"} and keys.get("seed")
+        if is_reseeded and value_at(keys, "placement.at"):
             with suppress(InputError):  # the overrides may mend the keys; or else build refuses
                 recipe = recipe.with_bounds_placed_as_in(cls(**keys))
         return recipe.with_notes(notes)
@@ -418,42 +366,3 @@ class Recipe(Options):
 # Every recipe has these tables. If their schemas exist first, the recipe's shares them.
 for table in (Seed, Repair, Panels, Finish, Printer, Simplify, Colour, Picture, Drawings):
     table.model_rebuild()
-
-
-def _kind(keys: Keys, section: str) -> object:
-    """Return the kind that `keys` give a section, or else its default."""
-    table = keys.get(section)
-    given = table.get("kind") if isinstance(table, dict) else getattr(table, "kind", None)
-    if given is None and section == "form":
-        return engine_class(_kind(keys, "engine")).default_form
-    if given is None and section == "engine" and isinstance(table, dict):
-        return kind_for(table.get("rule"))
-    return given or {"engine": "life", "placement": "column"}.get(section)
-
-
-def _drop_obsolete_keys(given: Keys, overrides: Keys) -> Keys:
-    """Remove the keys that `overrides` make obsolete, with a note for those that the user set."""
-    keys = dict(without_outdated(given, overrides))
-    gets_look = value_at(overrides, "engine.look") and not value_at(keys, "engine.look")
-    if gets_look and "version" in keys and value_at(keys, "engine.speed") == 1:
-        keys = without_key(keys, "engine.speed")  # a saved recipe lists it, chosen or not
-    both = merge_tables(keys, overrides)
-    form = _kind(both, "form")
-    had, has = (form_class(kind).has_structure for kind in (_kind(keys, "form"), form))
-    if had and not has and keys.pop("structure", None) is not None:
-        note(no_effect(["structure"], f"form.kind is now {form}"))
-    kinds = {section: (_kind(given, section), _kind(both, section)) for section in KINDS}
-    for section, (old, new) in kinds.items():  # these kinds may follow from other keys
-        if isinstance(table := keys.get(section), dict):
-            annotation = Recipe.model_fields[section].annotation
-            keys[section] = without_keys_of_kind(table, old, new, annotation, (section,))
-    seed, new_seed = keys.get("seed"), overrides.get("seed")
-    is_soup = str(value_at(overrides, "seed.pattern")) == "soup"
-    if isinstance(seed, dict) and isinstance(new_seed, dict) and not is_soup:
-        # A seed is a pattern or a soup, so setting one drops the other.
-        opposite = {"soup": "pattern", "pattern": "soup"}
-        keys["seed"] = {k: value for k, value in seed.items() if opposite.get(k) not in new_seed}
-        for name in seed.keys() - keys["seed"].keys() - new_seed.keys():
-            if seed[name] and seed[name] != "soup" and "filled_in" not in given:
-                note(no_effect([f"seed.{name}"], f"seed.{opposite[name]} replaces it"))
-    return keys

@@ -96,12 +96,12 @@ def whole_wall(scene: Scene) -> Scene:
     return replace(scene, transform=replace(transform, stack=stack))
 
 
-def sample_wall(form: Options, scene: Scene, group: str) -> dict[str, Sampled]:
+def sample_wall(form: Options, scene: Scene) -> dict[str, Sampled]:
     """Do as `sample_keys` does, but give a value for every site of the wall, live or dead."""
     from scipy.ndimage import distance_transform_edt
 
     scene = whole_wall(scene)
-    sampled, sites = sample_keys(form, scene, group), scene.transform.stack.state > 0
+    sampled, sites = sample_keys(form, scene, "form"), scene.transform.stack.state > 0
     nearest = distance_transform_edt(~sites, return_distances=False, return_indices=True)
     cells = (sites.cumsum().reshape(sites.shape) - 1)[tuple(nearest)].ravel()
     return {key: one._replace(values=one.values[cells]) for key, one in sampled.items()}

@@ -23,7 +23,7 @@ from voxelife.core.path_sandbox import confined_to
 from voxelife.core.schema import groups_in, kind_of, value_at
 from voxelife.engines.kinds import ENGINES
 from voxelife.engines.rules.rule import parse_rule
-from voxelife.pipeline.recipe import engine_class
+from voxelife.pipeline.kinds import engine_class
 
 SMALL = {"seed": {"pattern": "glider"}, "engine": {"layers": 6}, "form": {"detail": 1}}
 GLIDER = b"#N Mine\r\nx = 3, y = 3, rule = B36/S23\r\nbo$2bo$3o!"

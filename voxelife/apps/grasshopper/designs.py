@@ -18,8 +18,9 @@ from voxelife.engines.sproutlife.engine import SproutLife
 from voxelife.forms.smooth import Smooth
 from voxelife.forms.truss import Trussed
 from voxelife.geometry.placement.column import Column
+from voxelife.pipeline.kinds import form_class
 from voxelife.pipeline.overrides import combine_settings, parse_overrides
-from voxelife.pipeline.recipe import Recipe, form_class
+from voxelife.pipeline.recipe import Recipe
 
 FORMS = [str(kind_of(form)) for form in groups_in(Recipe.model_fields["form"].annotation)]
 

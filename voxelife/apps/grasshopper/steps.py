@@ -32,7 +32,8 @@ from voxelife.geometry.placement.column import Column
 from voxelife.geometry.placement.surface import Surface
 from voxelife.housing.engines import Housing
 from voxelife.housing.site.plot import Plot
-from voxelife.pipeline.recipe import Recipe, form_class
+from voxelife.pipeline.kinds import form_class
+from voxelife.pipeline.recipe import Recipe
 
 SOLIDS = {
     "add": "Closed solids to fuse to the form.",

@@ -16,9 +16,10 @@ from voxelife.core.csv_rows import number_in
 from voxelife.core.embedded import Embedded
 from voxelife.core.schema import Group, alternatives, choices_in, groups_in, kind_of, value_at
 from voxelife.housing.layout.brief import HousingBrief
+from voxelife.pipeline.kinds import form_class
 from voxelife.pipeline.length_keys import is_length
 from voxelife.pipeline.overrides import parse_value
-from voxelife.pipeline.recipe import Recipe, form_class
+from voxelife.pipeline.recipe import Recipe
 
 # The main options of each section, in the order shown. The rest are under "More".
 MAIN_OPTIONS = {

@@ -6,7 +6,8 @@ from functools import reduce
 from pydantic import BaseModel
 
 from voxelife.core.schema import without_key
-from voxelife.pipeline.recipe import KINDS, Recipe
+from voxelife.pipeline.kinds import KINDS
+from voxelife.pipeline.recipe import Recipe
 
 
 def without(recipe: Recipe, *keys: str) -> Recipe:

@@ -21,7 +21,8 @@ from voxelife.engines.engine import Engine
 from voxelife.geometry.meshes.mending import Triangles
 from voxelife.geometry.placement.scale import triple
 from voxelife.pipeline.filled_in import saved_keys
-from voxelife.pipeline.recipe import Recipe, engine_class
+from voxelife.pipeline.kinds import engine_class
+from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import MILLIMETRES
 
 Earlier = Sequence[Recipe]

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from voxelife.core.options import Options
+from voxelife.core.schema import settings_of
 from voxelife.geometry.fields.scene import Scene
 from voxelife.geometry.placement.scale import Coordinate
 from voxelife.geometry.placement.transform import Points
@@ -76,3 +77,8 @@ class Ramp(FieldKind):
 def through(values: tuple[float, ...], shares: Points) -> Points:
     """Interpolate between values that are evenly spaced from share 0 to share 1."""
     return np.asarray(np.interp(shares, np.linspace(0, 1, len(values)), values))
+
+
+def reads_sun(options: Options) -> bool:
+    """Return whether any key of these options, or of those within them, holds a sun field."""
+    return any(isinstance(x.value, FieldKind) and x.value.reads_sun for x in settings_of(options))
