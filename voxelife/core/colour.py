@@ -16,7 +16,7 @@ from voxelife.core.stack import COLOUR_VALUE, Stack
 from voxelife_exporters.model import RGB
 
 if TYPE_CHECKING:
-    from scipy.spatial import KDTree
+    from voxelife.core.cell_blending import CellBlend
 
 Colours = NDArray[np.uint8]  # (n, 3), sRGB
 ColourBy = Literal[
@@ -100,26 +100,16 @@ class Painter:
             shares = (points[:, 0] + 0.5) / self.stack.shape[0]
             # Around a ring, the palette runs forward and then back, so that it has no seam.
             return self._shades(1 - np.abs(1 - 2 * shares) if self.stack.wrap_axis == 0 else shares)
-        if self.by == "cell":  # painted cells keep their exact colours
-            return np.asarray(self._cell_colours[self._cell_tree.query(points)[1]])
-        # Blend the nearest cells, so that colour boundaries do not follow the triangles.
-        ranks = list(range(1, min(6, len(self.stack)) + 1))
-        distances, cells = map(np.asarray, self._cell_tree.query(points, k=ranks))
-        weights = np.exp(-3 * (distances**2 - distances[:, :1] ** 2))
-        blend = np.einsum(
-            "nk,nkc->nc", weights / weights.sum(axis=1, keepdims=True), self._cell_colours[cells]
-        )
-        colours: Colours = blend.round().astype(np.uint8)
-        return colours
+        return self._blend.at(points)
 
     def _shades(self, shares: NDArray[np.floating]) -> Colours:
         return self.ramp.take((shares * SHADES).astype(np.intp), axis=0, mode="clip")
 
     @cached_property
-    def _cell_tree(self) -> "KDTree":
-        from scipy.spatial import KDTree
+    def _blend(self) -> "CellBlend":
+        from voxelife.core.cell_blending import CellBlend
 
-        return KDTree(self.stack.cells, balanced_tree=False)
+        return CellBlend(self.stack, self._cell_colours, is_sharp=self.by == "cell")
 
     @cached_property
     def _cell_colours(self) -> Colours:
@@ -152,7 +142,7 @@ def has_colours(stack: Stack) -> bool:
 def _own_colours(stack: Stack) -> Colours:
     """Return the cells' own colours. A cell with none, such as a link, takes the nearest one."""
     argb = stack.values[COLOUR_VALUE].astype(">u4")
-    return _filled(argb, argb == 0, stack).view(np.uint8).reshape(-1, 4)[:, 1:]
+    return _filled(argb, argb == 0, stack).view(np.uint8).reshape(-1, 4)[:, 1:].copy()
 
 
 def _filled(values: NDArray[Any], is_bare: NDArray[np.bool_], stack: Stack) -> NDArray[Any]:

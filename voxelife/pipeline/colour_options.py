@@ -1,6 +1,8 @@
 """The keys that choose a design's colours."""
 
 from contextlib import suppress
+from itertools import product
+from math import isqrt
 from typing import Annotated
 
 import numpy as np
@@ -15,8 +17,10 @@ from voxelife.core.colour import (
     hex_colour,
     ramp_of,
 )
+from voxelife.core.connectivity import Numbering
 from voxelife.core.errors import InputError, suggestion
 from voxelife.core.options import Options
+from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Context, Ignored
 from voxelife.geometry.fields.field import AnyField
@@ -110,8 +114,12 @@ class Colour(Options):
 
 
 def _local_density(stack: Stack) -> Points:
-    """Return the number of cells near each cell."""
-    from scipy.spatial import KDTree
-
-    tree = KDTree(stack.cells, balanced_tree=False)
-    return np.asarray(tree.query_ball_point(stack.cells, NEAR, return_length=True), float)
+    """Return the number of cells within `NEAR` of each cell, counted row by row."""
+    numbering = Numbering(stack.shape, NEAR)
+    keys, counts = numbering.keys(stack.cells), np.zeros(len(stack))
+    rows = list(product(range(-NEAR, NEAR + 1), repeat=2))
+    for dz, dy in track(rows, "Measuring density", len(rows)):
+        if (left := NEAR**2 - dz**2 - dy**2) >= 0:
+            middles, reach = keys + numbering.step(dz, dy, 0), isqrt(left)
+            counts += keys.searchsorted(middles + reach + 1) - keys.searchsorted(middles - reach)
+    return counts
