@@ -2,7 +2,7 @@
 
     python scripts/census.py [SOUPS]
 
-rewrites voxelife/engines/patterns/census.csv. Batch n is stirred with random seed n, so the result
+rewrites voxelife/engines/patterns/census.csv. Batch n uses random seed n, so the result
 is always the same. Most soups are symmetric, since rare objects are far commoner in those.
 """
 
@@ -36,14 +36,14 @@ SYMMETRIES = (
     [np.fliplr, np.flipud, np.transpose],
 )
 SIDE = 32  # of each soup's own torus, so that a row is one word
-SETTLING = 64  # generations; a soup that needs more is passed over
+SETTLING = 64  # generations; a soup that needs more is skipped
 WATCHING = 30  # generations more, in which an object shows all its phases
-MOST_ISLANDS = 10  # a cluster with more is passed over
+MOST_ISLANDS = 10  # a cluster with more is skipped
 BATCH = 1000
 
 
 def step(rows: Rows) -> Rows:
-    """One generation of many tori at once; `rows` is [soup, y], with a bit for each x."""
+    """Step many tori at once. `rows` is [soup, y], with a bit for each x."""
     west, east = rows << 1 | rows >> SIDE - 1, rows >> 1 | rows << SIDE - 1
     ones, twos = west ^ rows ^ east, west & east | rows & (west ^ east)
     above, below = np.roll(ones, 1, -1), np.roll(ones, -1, -1)
@@ -70,7 +70,7 @@ def history(rows: Rows, generations: int) -> Rows:
 
 
 def soups(batch: int) -> Rows:
-    """Batches take turns in size and symmetry."""
+    """Return a batch of soups. The size and the symmetry change from batch to batch."""
     size, moves = SIZES[batch % len(SIZES)], SYMMETRIES[batch // len(SIZES) % len(SYMMETRIES)]
     source = np.arange(size * size).reshape(size, size)
     for move in moves:
@@ -81,14 +81,14 @@ def soups(batch: int) -> Rows:
 
 
 def have_settled(frames: Rows) -> NDArray[np.bool_]:
-    """Whether each soup's population repeats."""
+    """Return whether each soup's population repeats."""
     counts = np.bitwise_count(frames).sum(axis=-1)
     repeats = [(counts[n:] == counts[:-n]).all(axis=0) for n in range(1, WATCHING // 2 + 1)]
     return np.any(repeats, axis=0) & (counts[0] > 0)
 
 
 def cornered(cells: Cells) -> bytes:
-    """The cells moved to the top left, so that copies of a cluster are studied once."""
+    """Move the cells to the top left, so that copies of a cluster are studied once."""
     y, x = cells.nonzero()
     moved = np.zeros((SIDE, SIDE), bool)
     moved[y - y.min(initial=SIDE), x - x.min(initial=SIDE)] = True
@@ -96,7 +96,7 @@ def cornered(cells: Cells) -> bytes:
 
 
 def clusters(cells: Cells, trace: Cells) -> Iterator[bytes]:
-    """The groups of cells that are near enough to matter to each other, away from the edge."""
+    """Yield each group of cells that can affect each other, unless it touches the edge."""
     labels, _ = ndimage.label(ndimage.maximum_filter(trace, 2), np.ones((3, 3)))
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if all(side.start > 0 and side.stop < SIDE for side in box):
@@ -104,7 +104,7 @@ def clusters(cells: Cells, trace: Cells) -> Iterator[bytes]:
 
 
 def halves(rows: Rows) -> tuple[Rows, ...] | None:
-    """Two parts that go on alone just as they do together; () if none do, None if too many."""
+    """Split a cluster into two independent parts. Give () if it has none, None if too large."""
     whole = history(rows, 2)
     if (whole[2] != rows).any():
         whole = history(rows, WATCHING)
@@ -121,7 +121,7 @@ def halves(rows: Rows) -> tuple[Rows, ...] | None:
 
 @cache
 def apgcodes(cluster: bytes) -> tuple[str, ...]:
-    """The objects in a cluster."""
+    """Return the code of each object in a cluster."""
     rows = np.roll(np.frombuffer(cluster, "<u4"), 4) << 4  # clear of the seam
     parts = halves(rows)
     if parts != ():
@@ -132,13 +132,13 @@ def apgcodes(cluster: bytes) -> tuple[str, ...]:
 
 @cache
 def left_behind(cells: bytes, trace: bytes) -> frozenset[str]:
-    """The objects of a settled soup. Many soups end alike."""
+    """Return the objects of a settled soup. It is cached, since many soups end alike."""
     found = clusters(*(unpacked(np.frombuffer(rows, "<u4")) for rows in (cells, trace)))
     return frozenset(code for cluster in found for code in apgcodes(cluster))
 
 
 def census(count: int) -> Counter[str]:
-    """How many of `count` soups leave each object behind."""
+    """Count how many of `count` soups leave each object behind."""
     sightings = Counter[str]()
     for batch in range(count // BATCH):
         rows = soups(batch)
@@ -154,7 +154,7 @@ def census(count: int) -> Counter[str]:
 if __name__ == "__main__":
     sightings = census(int(sys.argv[1]) if sys.argv[1:] else SOUPS)
     ranked = sorted(sightings.items(), key=lambda item: (-item[1], item[0]))
-    with staged(CENSUS) as stand_in:
+    with staged(CENSUS) as temporary:
         lines = ["apgcode,soups", *(f"{code},{count}" for code, count in ranked)]
-        stand_in.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
+        temporary.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
     print(f"{len(ranked)} objects")

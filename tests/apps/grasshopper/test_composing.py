@@ -328,6 +328,8 @@ POINT = rhino.Point(P(0, 0, 0))
         ("field", {"Attractors": POINT, "Values": 0.2}, "values"),
         ("field", {"Attractors": POINT, "Mix": "sum"}, "mean"),
         ("field", {"Points": CORNERS, "Values": [1, 2]}, "Points has 4 items, but Values has 2"),
+        ("field", {"Points": CORNERS, "Values": [0, np.nan, 0, 1]}, "Values: item 1 is nan"),
+        ("field", {"Points": CORNERS, "Values": [0, 0, 1e13, 1]}, "Values: item 2 is 1e+13"),
         ("field", {"Image": "../a.png"}, "not within the folder"),
         ("place", {"Surface": box((0, 0, 0), (1, 1, 1))}, "closed"),
         ("place", {"Surface": wall(), "Guide": circle(0, 0, 0, 1)}, "not both"),
@@ -419,6 +421,23 @@ def test_any_text_in_a_recipe_survives_its_lines():
         title = "".join(random.choice([*"a '\"\\\n\t{#=塔", "'''", '"""'], random.integers(1, 9)))
         recipe = vl.Recipe(drawing={"title": title})
         assert tomllib.loads("\n".join(recipe_lines(recipe))) == tomllib.loads(recipe.to_toml())
+
+
+def test_the_items_of_an_input_share_one_limit_and_the_rest_are_not_read(monkeypatch):
+    monkeypatch.setattr(wire, "MAX_POINTS", 100)
+    cube = json.dumps(box((0, 0, 0), (1, 1, 1)).Encode())  # 12 triangles
+    assert len(wire.decode_all("Geometry", [cube] * 2)) == 2
+    with pytest.raises(vl.InputError, match="108 points is past the limit of 100"):
+        wire.decode_all("Geometry", [cube] * 3 + ["not geometry"])
+
+
+def test_a_step_refuses_a_recipe_that_the_next_could_not_send(monkeypatch):
+    monkeypatch.setattr("voxelife.apps.grasshopper.step.MAX_REQUEST_BYTES", 1000)
+    seed = COMPONENTS["recipe/seed"]
+    points = list(np.random.default_rng(0).random((100, 3)))
+    assert seed.solver(seed, {"Drawing": points[:5]}, "Meters")["Recipe"]
+    with pytest.raises(vl.InputError, match="bytes in a Recipe is past the limit"):
+        seed.solver(seed, {"Drawing": points}, "Meters")
 
 
 def test_numbers_have_no_decimal_point():

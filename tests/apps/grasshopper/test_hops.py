@@ -343,7 +343,7 @@ def test_inputs_come_from_the_recipes_classes(hops):
         ("grow", {"Set": "twist"}, "KEY=VALUE"),
         ("grow", {"Plane": plane((0, 0, 0), (1, 0, 0), (2, 0, 0))}, "parallel"),
         ("grow", {"SeedPoints": point(-1.23432101234321e308, 0)}, "SeedPoints: it is an empty or"),
-        ("grow", {"Guide": rhino.Mesh()}, "Guide: it is no curve"),
+        ("grow", {"Guide": rhino.Mesh()}, "Guide: it is not a valid curve"),
         (
             "grow",
             {"Boundary": rhino.LineCurve(rhino.Point3d(0, 0, 0), rhino.Point3d(1, 0, 0))},

@@ -1,4 +1,4 @@
-"""Load a recipe, fit connected geometry to its cells, and build it light enough for Grasshopper."""
+"""Load a recipe, fit connected geometry to its cells, and build it for Grasshopper."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
@@ -48,19 +48,19 @@ def load(source: str, keys: Keys) -> Recipe:
 
 def fitted(keys: Keys, drawn: Drawn, source: str = "") -> Recipe:
     """Return the recipe, with the connected geometry as its cells."""
-    stand_ins: Keys = {}
+    placeholders: Keys = {}
     if "envelope" in drawn:
         note_unused({"engine.envelope": keys.get("engine.envelope")}, _connected(drawn["envelope"]))
         keys = {key: value for key, value in keys.items() if key != "engine.envelope"}
-        stand_ins["engine.envelope.file"] = CONNECTED
-        note_unused({key: keys.get(key) for key in stand_ins}, _connected(drawn["envelope"]))
+        placeholders["engine.envelope.file"] = CONNECTED
+        note_unused({key: keys.get(key) for key in placeholders}, _connected(drawn["envelope"]))
     if "loft" in drawn:
         heights = drawn["loft"].plans()
         note_unused({"engine.loft": keys.get("engine.loft")}, _connected(drawn["loft"]))
-        stand_ins["engine.loft"] = [{"height": z, "plan": {"kind": "polygon"}} for z in heights]
-    recipe = load(source, keys | stand_ins)
+        placeholders["engine.loft"] = [{"height": z, "plan": {"kind": "polygon"}} for z in heights]
+    recipe = load(source, keys | placeholders)
     note(*recipe.notes)
-    _check_use(recipe, drawn)
+    _note_conflicts(recipe, drawn)
     bare = recipe
     if "envelope" in drawn:
         bare = recipe.replace(engine=recipe.engine.replace(envelope=None))
@@ -68,10 +68,10 @@ def fitted(keys: Keys, drawn: Drawn, source: str = "") -> Recipe:
     return resolve_cad_inputs(recipe, geometry).made_from(bare.inputs())
 
 
-def build_light(recipe: Recipe) -> Design:
+def build_preview(recipe: Recipe) -> Design:
     """Build the design, lowering an automatic detail if the mesh is too large. Note if so."""
-    may_lighten = recipe.form.has_detail and not value_at(recipe, "form.detail")
-    is_final = not (may_lighten or recipe.simplify.is_asked or recipe.print.support_free)
+    may_reduce = recipe.form.has_detail and not value_at(recipe, "form.detail")
+    is_final = not (may_reduce or recipe.simplify.is_asked or recipe.print.support_free)
     with (
         budget("cells", *POINT_LIMIT),
         budget("triangles", *MESH_LIMIT) if is_final else nullcontext(),
@@ -79,7 +79,7 @@ def build_light(recipe: Recipe) -> Design:
         design = build(recipe)
     used, triangles = design.recipe.form, design.model.triangles
     full = value_at(used, "detail") or 1
-    if triangles <= TRIANGLE_TARGET or full == 1 or not may_lighten:
+    if triangles <= TRIANGLE_TARGET or full == 1 or not may_reduce:
         return design
     detail = max(1, int(full * (TRIANGLE_TARGET / triangles) ** 0.5))
     note(f"Lightened: detail {detail}; set Detail or form.detail to {full} for the full mesh")
@@ -91,7 +91,7 @@ def _connected(shapes: Shapes) -> str:
     return f"{shapes.name} is connected"
 
 
-def _check_use(recipe: Recipe, drawn: Drawn) -> None:
+def _note_conflicts(recipe: Recipe, drawn: Drawn) -> None:
     """Note the keys that connected geometry replaces, or geometry that the recipe cannot take."""
     engine, seed = recipe.engine, recipe.seed
     if drawn and not (isinstance(engine, Seeded) or engine.takes_drawn_founders):

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, Self, get_args, get_origin
 
 from voxelife.apps.grasshopper.icons import icon_text
 from voxelife.apps.grasshopper.space import DocumentSpace
-from voxelife.apps.grasshopper.wire import Branch, ParamType, Request, Tree, decode, reply
+from voxelife.apps.grasshopper.wire import Branch, ParamType, Request, Tree, decode_all, reply
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.notes import collecting_notes
 from voxelife.core.schema import Group, choices_in, groups_in, types_in
 from voxelife.geometry.fields.gradient import Gradient
+from voxelife.pipeline.length_keys import is_length
 
 MANY = 2**31 - 1
 MAX_SOLUTIONS = 200
@@ -39,7 +40,7 @@ class Input:
     split: Callable[[list[Any]], list[Any]] | None = None  # gives a value for each solution
 
     @classmethod
-    def of(cls, key: str, group: Group, *, is_length: bool = False) -> Self:
+    def of(cls, key: str, group: Group) -> Self:
         """Return the input for a recipe key: `engine.max_lifespan` becomes MaxLifespan."""
         name = key.rpartition(".")[2]
         option = group.model_fields[name]
@@ -53,11 +54,10 @@ class Input:
             kind, hint = "Number", FIELD_HINT
         default = option.default if at_most == 1 and not option.is_required() else None
         description = re.sub(r"`| In Python, [^.]*\.", "", f"{option.description}{hint}")
-        if is_length:
+        if is_scaled := is_length(group, name):
             description = description.replace("the recipe's units", "the document's units")
-        return cls(
-            name.title().replace("_", ""), kind, description, default, at_most, key, is_length
-        )
+        label = name.title().replace("_", "")
+        return cls(label, kind, description, default, at_most, key, is_scaled)
 
     def optional(self, name: str = "") -> Self:
         """Return it with no default, so that only what is connected sets its key."""
@@ -80,7 +80,7 @@ class Input:
     def read(self, request: Request, *, takes_lists: bool) -> list[Any]:
         """Return its value in each solution: an item, a list if it takes several, or a default."""
         try:
-            values = [decode(self.type, data) for data in request.data(self.name)]
+            values = decode_all(self.type, request.data(self.name))
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
         if self.type == "Text":
@@ -98,7 +98,7 @@ class Input:
             raise InputError(
                 f"{self.name} takes at most {self.at_most}; graft it to solve for each"
             )
-        is_field = self.type == "Number" and self.key  # one number is no list from bottom to top
+        is_field = self.type == "Number" and self.key  # a single number is a constant field
         is_list = len(values) > 1 or (self.at_most == MANY and not is_field)
         return [values] if is_list else values
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from voxelife.apps.grasshopper.building import TRIANGLE_TARGET, Part, build_light, fitted, load
+from voxelife.apps.grasshopper.building import TRIANGLE_TARGET, Part, build_preview, fitted, load
 from voxelife.apps.grasshopper.component import MANY, Component, Input, InputValues, Outputs
 from voxelife.apps.grasshopper.pending import RECIPE as RECIPE_INPUT
 from voxelife.apps.grasshopper.pending import START, PendingRecipe
@@ -28,7 +28,7 @@ PATTERN, RULE = Input.of("seed.pattern", Seed), Input.of("engine.rule", Life)
 LAYERS, SIZE = Input.of("engine.layers", Life), Input.of("engine.size", Life)
 FORM = Input("Form", "Text", f"One of {', '.join(FORMS)}.", FORMS[0], key="form.kind")
 CELL = replace(
-    Input.of("placement.cell", Column, is_length=True),
+    Input.of("placement.cell", Column),
     description="The size of a cell in the document's units: one number, or x, y and z. By default "
     "it suits the geometry that is connected, or else makes a model of at most 200 mm.",
 )
@@ -92,7 +92,7 @@ def _solve_design(
         for part, name in DRAWN_INPUTS.items()
         if name in given
     }
-    design = build_light(fitted(keys | {"units": units} | typed, drawn))
+    design = build_preview(fitted(keys | {"units": units} | typed, drawn))
     return results(design, space, is_checked=component is TRUSS)
 
 
@@ -105,7 +105,7 @@ def _solve_recipe(component: Component, given: InputValues, unit: str | None) ->
     else:
         recipe = load(text, typed)
         note(*recipe.notes)
-    design = build_light(recipe)
+    design = build_preview(recipe)
     return results(design, DocumentSpace.of(given.get("Plane"), unit, design.model.units))
 
 

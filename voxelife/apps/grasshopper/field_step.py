@@ -12,27 +12,26 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.notes import note_unused
 from voxelife.core.schema import keys_of
-from voxelife.geometry.cad.drawn import ADVICE, Points, size_of
+from voxelife.geometry.cad.drawn import ADVICE, MAX_COORDINATE, Points, size_of
 from voxelife.geometry.fields.attractor import MAX_SEGMENTS, Attractor, encode_segments
 from voxelife.geometry.fields.field import KINDS, Mix
+from voxelife.pipeline.length_keys import is_length
 from voxelife.pipeline.overrides import Keys
 from voxelife.pipeline.recipe import Recipe
 
 HATCH = 200  # lines across a mesh; its faces are covered with them, as attractors are segments
-LENGTHS = ("form.radius",)
 HOW, MIXING = Input.of("how", Mix), "Set it to combine this field with an earlier one."
 SOURCES = ("Attractors", "Gradient", "Points", "Image")
 
 
-def _keys_by_word() -> dict[str, str]:
-    """Return the keys that take a field: `form.open` as open, and `colour.field` as colour."""
-    keys = (
-        key for key, _, x in keys_of(Recipe) if key.count(".") == 1 and takes_field(x.annotation)
-    )
-    return {key.removesuffix(".field").rpartition(".")[2]: key for key in keys}
-
-
-KEYS = _keys_by_word()
+# Each key that takes a field, and whether its values are lengths
+IS_LENGTH = {
+    key: is_length(group, key.partition(".")[2])
+    for key, group, option in keys_of(Recipe)
+    if key.count(".") == 1 and takes_field(option.annotation)
+}
+# The same keys by their words in Drives: open for `form.open`, and colour for `colour.field`
+KEYS = {key.removesuffix(".field").rpartition(".")[2]: key for key in IS_LENGTH}
 
 
 def _field(change: Change) -> None:
@@ -41,8 +40,11 @@ def _field(change: Change) -> None:
     if (key := KEYS.get(word, word)) not in KEYS.values():
         raise InputError(f"Drives cannot be {word[:40]!r}; choose from {', '.join(KEYS)}")
     values = given.get("Values", [])
+    for number, value in enumerate(values):  # an analysis may give NaN at some points
+        if not abs(value) <= MAX_COORDINATE:
+            raise InputError(f"Values: item {number} is {value:g}, which a field cannot use")
     reach, how = change.keys.pop("reach", None), change.keys.pop("how", None)
-    field = _source(change, change.space.recipe_length(values) if key in LENGTHS else values)
+    field = _source(change, change.space.recipe_length(values) if IS_LENGTH[key] else values)
     if "Attractors" in given:
         field |= {"reach": reach} if reach is not None else {}
     else:
@@ -52,7 +54,7 @@ def _field(change: Change) -> None:
     if how:
         Mix(how=how, fields=[0])
     if how and key in change.before.keys:
-        field = {"kind": "mix", "how": how, "fields": [change.take_over(key), field]}
+        field = {"kind": "mix", "how": how, "fields": [change.pop_earlier(key), field]}
     else:
         note_unused({"Mix": how}, f"no earlier component sets {key}")
     change.keys[key], change.is_complete = field, False
@@ -124,7 +126,7 @@ FIELD = step(
             "Points, curves, surfaces or meshes. The value follows the distance to the nearest.",
             at_most=MANY,
         ),
-        Input.of("reach", Attractor, is_length=True),
+        Input.of("reach", Attractor),
         Input("Gradient", "Line", "A line, along which the value runs from the first to the last."),
         Input("Points", "Point", "Places that each have one of the Values.", at_most=MANY),
         Input("Image", "Text", "The name of a picture, or the word sun for the hours of sun."),

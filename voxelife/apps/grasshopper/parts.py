@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.apps.grasshopper import wire
-from voxelife.apps.grasshopper.building import build_light
+from voxelife.apps.grasshopper.building import build_preview
 from voxelife.apps.grasshopper.component import Component, InputValues, Output, Outputs
 from voxelife.apps.grasshopper.pending import RECIPE, PendingRecipe
 from voxelife.apps.grasshopper.recipe_lines import recipe_lines
@@ -61,7 +61,7 @@ def _design(pending: PendingRecipe) -> Design:
         _last.clear()
         with collecting_notes() as notes:
             recipe = pending.recipe()
-            design = build_light(recipe)
+            design = build_preview(recipe)
         design = design.with_notes(notes)
         if not design.inputs:  # a file may have changed by the next request
             _last[text] = design

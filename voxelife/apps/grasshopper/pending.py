@@ -1,4 +1,4 @@
-"""`PendingRecipe`: a recipe on its way along a wire, as one line of JSON.
+"""`PendingRecipe`: an unfinished recipe that passes between components, as one line of JSON.
 
 It holds dotted keys and geometry, and is checked as a whole only when it is built. So the order of
 the components does not matter, and the server keeps nothing from one request to the next.

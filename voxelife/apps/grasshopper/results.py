@@ -116,7 +116,7 @@ def _curves(design: Design) -> list[Curves]:
 def structure_results(
     design: Design, *, is_checked: bool = True
 ) -> tuple[list[tuple[str, str]], Outputs]:
-    """Return a truss's rows for the report, and `VERDICT`. Both are empty if it is too large."""
+    """Return a truss's report rows and `VERDICT`. Both are empty if it cannot be analysed."""
     nothing: Outputs = {output.name: [] for output in VERDICT}
     if not (is_checked and (analysis := design.structure)):
         return [], nothing

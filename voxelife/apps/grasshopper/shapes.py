@@ -43,7 +43,7 @@ class Shapes(NamedTuple):
         objects = tuple((f"item {number}", len(mesh)) for number, mesh in enumerate(meshes))
         return Triangles(np.concatenate(meshes), self.name, objects)
 
-    def leaves_level(self, z: float) -> bool:
+    def is_off_level(self, z: float) -> bool:
         """Return whether any of the curves lies above or below a height."""
         points = np.concatenate(self.only(CURVE).items)
         return bool(np.abs(points[:, 2] - z).max() > LEVEL * size_of(points))

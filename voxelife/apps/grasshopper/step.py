@@ -1,4 +1,4 @@
-"""The mechanism of a step: a component that adds keys and geometry to a pending recipe."""
+"""Define a step: a component that adds keys and geometry to a pending recipe."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,7 +17,9 @@ from voxelife.apps.grasshopper.pending import (
 )
 from voxelife.apps.grasshopper.shapes import Shapes
 from voxelife.apps.grasshopper.space import DocumentSpace
+from voxelife.apps.server.middleware import MAX_REQUEST_BYTES
 from voxelife.core.errors import InputError
+from voxelife.core.limits import require_within
 from voxelife.core.notes import collecting_notes, no_effect, note, notes_so_far
 from voxelife.core.schema import Group
 from voxelife.pipeline.overrides import Keys, combine_settings
@@ -43,7 +45,7 @@ class Change:
         items = items if isinstance(items, list) else [items]
         return Shapes(name, list(map(self.space.to_recipe, items)))
 
-    def take_over(self, key: str) -> object:
+    def pop_earlier(self, key: str) -> object:
         """Remove and return the value that an earlier step gave a key, to build on it."""
         return self.before.keys.pop(key, None)
 
@@ -80,9 +82,9 @@ def step(
     )
 
 
-def option(key: str, group: Group, name: str = "", *, is_length: bool = False) -> Input:
+def option(key: str, group: Group, name: str = "") -> Input:
     """Return a step's input for a recipe key."""
-    return Input.of(key, group, is_length=is_length).optional(name)
+    return Input.of(key, group).optional(name)
 
 
 def _solve(
@@ -104,7 +106,9 @@ def _solve(
             note(no_effect([f"an earlier {earlier.name}"], f"{shapes.name} is connected here"))
         pending.drawn[part] = PackedShapes.of(shapes)
     pending.notes += notes_so_far()
-    return {PASSED_ON.name: wire.texts([pending.text()])}
+    text = pending.text()  # the next component must send it back in its request
+    require_within(len(text), MAX_REQUEST_BYTES, "bytes in a Recipe", "use simpler geometry")
+    return {PASSED_ON.name: wire.texts([text])}
 
 
 def _check(own: Keys, pending: PendingRecipe) -> None:

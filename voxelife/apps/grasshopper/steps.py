@@ -97,7 +97,7 @@ REGION = step(
     (
         designs.BOUNDARY,
         _many("Envelope", "Closed Breps, SubDs or meshes that growth stays inside."),
-        option("engine.envelope.skin", Envelope, is_length=True),
+        option("engine.envelope.skin", Envelope),
         Input(
             "Loft",
             "Curve",
@@ -114,12 +114,12 @@ def _housing(change: Change) -> None:
     change.keys["engine.kind"] = "housing"
     if site := change.shapes("Site"):
         change.keys |= site_keys(site, change.before.units)
-        if site.leaves_level(0):
+        if site.is_off_level(0):
             note(no_effect(["the height of Site"], "a building stands at z = 0"))
     if dwellings := change.shapes("Pinned"):
         change.keys["engine.pinned"] = pin_tables(dwellings, change.given.get("PinnedFloor", [0]))
         ground = site.items[0][0, 2] if site else 0
-        if "PinnedFloor" not in change.given and dwellings.leaves_level(ground):
+        if "PinnedFloor" not in change.given and dwellings.is_off_level(ground):
             note(no_effect(["the height of Pinned"], "PinnedFloor gives each one's floor"))
     else:
         note_unused({"PinnedFloor": change.given.get("PinnedFloor")}, "Pinned is not connected")
@@ -135,7 +135,7 @@ HOUSING = step(
         option("engine.rule", Housing),
         option("engine.layers", Housing, "Floors"),
         option("engine.floor_area_ratio", Housing),
-        option("site.setback", Plot, is_length=True),
+        option("site.setback", Plot),
         Input("Pinned", "Curve", "Your own dwellings, each a closed curve.", at_most=MANY),
         Input("PinnedFloor", "Integer", "The floor of each. By default, 0.", at_most=MANY),
         Input("Cores", "Point", "Where the stairs stand. Unset, they are placed.", at_most=MANY),
@@ -168,8 +168,8 @@ TRUSS = step(
     (
         option("form.reach", Trussed),
         option("form.links", Trussed),
-        option("form.radius", Trussed, is_length=True),
-        option("structure.tube", Structure, is_length=True),
+        option("form.radius", Trussed),
+        option("structure.tube", Structure),
         option("structure.material", Structure),
         option("structure.stiffen", Structure),
         option("form.solid", Trussed),
@@ -190,11 +190,11 @@ SCREEN = step(
     "screen",
     (
         option("form.open", Screen),
-        option("form.size", Screen, is_length=True),
-        option("form.plate_thickness", Screen, is_length=True),
-        option("form.web", Screen, is_length=True),
-        option("panels.size", Panels, "PanelSize", is_length=True),
-        option("panels.joint", Panels, is_length=True),
+        option("form.size", Screen),
+        option("form.plate_thickness", Screen),
+        option("form.web", Screen),
+        option("panels.size", Panels, "PanelSize"),
+        option("panels.joint", Panels),
     ),
     _screen,
 )
@@ -218,14 +218,14 @@ PLACE = step(
     "place",
     (
         designs.CELL.optional(),
-        option("placement.height", Column, is_length=True),
+        option("placement.height", Column),
         option("placement.twist", Column),
         option("placement.taper", Column),
         designs.GUIDE,
         Input(
             "Surface", "Geometry", "An open surface, Brep or mesh to grow on: a sheet or a tube."
         ),
-        option("placement.thickness", Surface, "Depth", is_length=True),
+        option("placement.thickness", Surface, "Depth"),
     ),
     _place,
 )
@@ -234,7 +234,7 @@ PLACE = step(
 def _finish(change: Change) -> None:
     for how in SOLIDS:
         if solids := change.shapes(how.title()):
-            earlier = change.take_over(key := f"finish.{how}") or []
+            earlier = change.pop_earlier(key := f"finish.{how}") or []
             change.keys[key] = [*(earlier if isinstance(earlier, list) else [earlier])]
             change.keys[key].append(solid_table(solids))
 
@@ -244,9 +244,9 @@ FINISH = step(
     "finish",
     (
         option("repair.base", Repair),
-        option("finish.floors.height", Floors, "FloorHeight", is_length=True),
-        option("finish.rim", Finish, is_length=True),
-        option("finish.liner", Finish, is_length=True),
+        option("finish.floors.height", Floors, "FloorHeight"),
+        option("finish.rim", Finish),
+        option("finish.liner", Finish),
         *(_many(how.title(), description) for how, description in SOLIDS.items()),
     ),
     _finish,

@@ -14,6 +14,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
+from voxelife.core.progress import track
 from voxelife.geometry.cad import rhino
 from voxelife.geometry.cad.drawn import MAX_COORDINATE, MAX_POINTS, Points
 from voxelife.geometry.tessellation.objects import has_faces, object_triangles
@@ -75,6 +76,16 @@ class Request(BaseModel):
         return tuple(map(sum, zip_longest((0,), *paths, fillvalue=0)))
 
 
+def decode_all(kind: ParamType, items: list[str]) -> list[Any]:
+    """Decode the items of one input. Their geometry shares one limit."""
+    values, count = [], 0
+    for data in track(items, "Reading", len(items)):
+        values.append(value := decode(kind, data))
+        count += 0 if kind in PLAIN else value.size // 3
+        require_within(count, MAX_POINTS, "points", "use simpler geometry")
+    return values
+
+
 def decode(kind: ParamType, data: str) -> Any:
     """Return a plain value, a point, a plane's origin and axes, a polyline or triangles."""
     try:
@@ -85,8 +96,7 @@ def decode(kind: ParamType, data: str) -> Any:
         raise
     except (ValueError, TypeError, LookupError, AttributeError, RuntimeError):
         wanted = "point, curve, surface or mesh" if kind == "Geometry" else kind.lower()
-        raise InputError(f"it is no {wanted}") from None
-    require_within(points.size // 3, MAX_POINTS, "points", "use simpler geometry")
+        raise InputError(f"it is not a valid {wanted}") from None
     if not (points.size and (np.abs(points) <= MAX_COORDINATE).all()):
         raise InputError(f"it is an empty or invalid {kind.lower()}")
     return points

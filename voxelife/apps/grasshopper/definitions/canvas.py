@@ -67,8 +67,8 @@ def _lay_out(stage: Stage, left: float, placed: list[Node]) -> list[Node]:
     for node in stage.components:
         port = node.inputs[0]
         before = [x for x in port.sources if x.owner in placed[:first]]
-        level = before[0].owner.y + before[0].owner.drop_to(before[0]) if before else 0
-        node.x, node.y = 0, max(level - node.drop_to(port), bottom + BETWEEN)
+        level = before[0].owner.y + before[0].owner.offset_of(before[0]) if before else 0
+        node.x, node.y = 0, max(level - node.offset_of(port), bottom + BETWEEN)
         placed.append(node)
         clear = level + GAP if before else -float("inf")  # the controls hang below that wire
         bottom = _place_controls(node, clear, placed)
@@ -97,7 +97,7 @@ def _place_controls(node: Node, top: float, placed: list[Node]) -> float:
     for port in node.inputs:
         for source in port.sources:
             if (feeder := source.owner) not in placed:
-                level = node.y + node.drop_to(port) - feeder.drop_to(source)
+                level = node.y + node.offset_of(port) - feeder.offset_of(source)
                 feeder.x, feeder.y = node.x - WIRE - feeder.width, max(level, top)
                 placed.append(feeder)
                 top = _place_controls(feeder, top, placed) + (GAP if feeder.height > 2 * ROW else 2)

@@ -30,7 +30,7 @@ def definition_files(port: int, script: str) -> dict[str, bytes]:
 
 
 def write_definitions(folder: Path, port: int) -> list[Path]:
-    """Write all the files or none, with the way to this installation of voxelife filled in."""
+    """Write all the files or none, with the path of this installation filled in."""
     script = SCRIPT.read_text("utf-8").replace(NO_FOLDER, f"PROGRAM_FOLDER = {program_folder()!a}")
     files = definition_files(port, script)
     files[SCRIPT_NAME] = _signed(f"{script}\n# {UNSIGNED}\n".encode())

@@ -121,7 +121,7 @@ class Node:
                 port.sources.append(one if isinstance(one, Port) else one.outputs[0])
         return self
 
-    def drop_to(self, port: Port) -> float:
+    def offset_of(self, port: Port) -> float:
         """Return how far below the top a wire meets a port."""
         ports = self.inputs if port in self.inputs else self.outputs
         return 2 + (self.height - 4) * (ports.index(port) + 0.5) / len(ports)
@@ -202,7 +202,7 @@ class Capsule(Node):
             width, height = _column(ports), (self.height - 4) / len(ports)
             saved = []
             for port in ports:
-                y = self.y + self.drop_to(port)
+                y = self.y + self.offset_of(port)
                 box, pivot = (
                     rectangle(left, y - height / 2, width, height),
                     point(left + width / 2, y),
