@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import voxelife as vl
-from voxelife.engines import life
+from voxelife.engines import flat_run
 from voxelife.engines.stepping.volume import Volume
 
 HISTORIES = {
@@ -38,7 +38,7 @@ def calls_of(owner, name):
 
 def test_a_ring_finds_its_seam_with_one_more_step():
     recipe = vl.Recipe(engine={"layers": 20}, placement={"kind": "ring"}, form=vl.Blocks())
-    with calls_of(life, "step") as step:
+    with calls_of(flat_run, "step") as step:
         assert vl.build(recipe).report.seam == (19, 0)
     assert step.call_count == 20
 

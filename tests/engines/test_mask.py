@@ -3,12 +3,14 @@ import math
 import numpy as np
 import pytest
 
+import voxelife as vl
 from voxelife.core.errors import InputError
 from voxelife.core.pattern import Pattern
 from voxelife.engines.life import Life
 from voxelife.engines.mask import DiscMask, PolygonMask, RingMask
 from voxelife.engines.patterns.seed import Seed
 from voxelife.engines.stepping.in_place import step_in_place
+from voxelife.pipeline.build import growth_of
 
 OCTAGON = [(9 * math.cos(k * math.pi / 4), 9 * math.sin(k * math.pi / 4)) for k in range(8)]
 
@@ -46,9 +48,23 @@ def test_a_symmetric_seed_stays_symmetric(mask, size):
     assert np.array_equal(state, state.transpose(0, 2, 1))
 
 
-def test_a_mask_that_misses_the_seed_is_refused():
+@pytest.mark.parametrize("engine", [Life, vl.Life3D])
+def test_a_mask_that_misses_the_seed_is_refused(engine):
     with pytest.raises(InputError, match="mask removes every cell"):
-        Life(mask={"kind": "ring"}).grow(Seed().load(0), 0)
+        engine(mask={"kind": "ring"}).grow(Seed().load(0), 0)
+
+
+@pytest.mark.parametrize("keys", [{"layers": 3}, {"kind": "life3d", "size": 8, "generations": 1}])
+def test_steering_reports_the_cells_of_the_seed_that_a_mask_removes(keys):
+    engine = {"density": 0.3, "mask": DiscMask(radius=2), **keys}
+    design = vl.build(vl.Recipe(seed={"pattern": "7o!"}, engine=engine, form="blocks"))
+    assert "engine.mask keeps only 5 of the 7 cells of the seed" in design.report.notes
+
+
+def test_a_mask_gives_its_region_to_a_finish_even_if_the_soup_is_empty():
+    engine = {"density": 0.3, "mask": DiscMask(radius=4), "layers": 5}
+    growth = growth_of(vl.Recipe(seed={"soup": {"size": 1, "density": 1e-9}}, engine=engine))
+    assert growth.region([(0, -9, -9), (1, 9, 9)]).cells.sum() == 49
 
 
 @pytest.mark.parametrize(

@@ -26,14 +26,14 @@ from voxelife.engines.envelope import Envelope
 from voxelife.engines.rules.transition import MAX_STATES, Space
 from voxelife.engines.seeding import Extent, Seeded
 from voxelife.engines.stepping.step_limits import MAX_GENERATIONS
-from voxelife.engines.stepping.volume import Size, Volume, layers_as_generations, min_corner
+from voxelife.engines.stepping.volume import Size, Volume, layers_as_generations
 from voxelife_exporters.model.mesh import slabs
 
 DEFAULT_STATES = 8
 MAX_SITES = 256**3
 MAX_SITE_STEPS = 5_000_000_000
 
-Grid = NDArray[np.uint8]  # states, as [z, y, x]
+States = NDArray[np.uint8]  # states, as [z, y, x]
 Index = Annotated[int, Field(ge=0, le=MAX_SPAN)]
 Row = Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=7, max_length=7)]
 
@@ -149,7 +149,7 @@ class Constructor(Seeded):
     def moments(self, pattern: Pattern, recipe: RecipeView | None = None) -> Iterator[Volume]:
         return (Volume(np.argwhere(grid), grid[grid > 0]) for grid in self.grids(pattern))
 
-    def grids(self, pattern: Pattern) -> Iterator[Grid]:
+    def grids(self, pattern: Pattern) -> Iterator[States]:
         """Yield the states at generation 0, 1, 2 and so on, without end."""
         table, edits = np.array(self._table, np.uint8), by_generation(self.edits)
         grid, blocked = self._seed_grid(pattern), self._blocked()
@@ -189,21 +189,21 @@ class Constructor(Seeded):
     def _last_generation(self) -> int:
         return self.size[2] - 1 if self.generations is None else self.generations
 
-    def _seed_grid(self, pattern: Pattern) -> Grid:
+    def _seed_grid(self, pattern: Pattern) -> States:
         """Return a grid with the seed in the middle of its floor."""
         grid = np.zeros(self.size[::-1], np.uint8)
         seed = Volume.from_pattern(fit_states(pattern, len(self._table), own_rule=False))
         grid[seed.planes, *seed.centred_in(self.size[::-1]).cells.T] = seed.states
         return grid
 
-    def seed_corner(self, pattern: Pattern) -> NDArray[np.int64]:
-        return min_corner(np.argwhere(self._seed_grid(pattern)))
+    def seed_sites(self, pattern: Pattern) -> NDArray[np.int64]:
+        return np.argwhere(self._seed_grid(pattern))
 
     def _note_cuts(self, pattern: Pattern) -> None:
         """Report the cells of the seed and the edits that the envelope or obstacles remove."""
         if not (self.envelope or self.obstacles):
             return
-        seed = np.argwhere(self._seed_grid(pattern))
+        seed = self.seed_sites(pattern)
         forbidden = {"engine.envelope": self._outside(pattern), "engine.obstacles": self._blocked()}
         for key, sites in forbidden.items():
             note_seed_cut(pattern, seed, ~sites[*seed.T], key)
@@ -212,12 +212,9 @@ class Constructor(Seeded):
                     note_cut(~sites[*edit.positions(3).T], key, f"engine.edits[{place}]")
 
     def _outside(self, pattern: Pattern) -> NDArray[np.bool_]:
-        outside = np.zeros(self.size[::-1], bool)
-        if self.envelope:
-            plan = np.argwhere(~outside[:1]) - self.seed_corner(pattern)
-            for z, layer in enumerate(outside):
-                layer.flat = ~self.envelope.holds(plan + np.array([z, 0, 0]))
-        return outside
+        if not self.envelope:
+            return np.zeros(self.size[::-1], bool)
+        return ~self.envelope.voxels.window(-self.seed_corner(pattern), self.size[::-1])
 
     def _blocked(self) -> NDArray[np.bool_]:
         blocked = np.zeros(self.size[::-1], bool)
@@ -232,7 +229,7 @@ def default_table(states: int) -> tuple[Row, ...]:
     return ((0, 1, 0, 0, 0, 0, 0), *((min(s + 1, states - 1),) * 7 for s in range(1, states)))
 
 
-def _count_face_neighbours(grid: Grid) -> NDArray[np.uint8]:
+def _count_face_neighbours(grid: States) -> NDArray[np.uint8]:
     """Count the cubes that share a face with each cell."""
     counts, cubes = np.zeros_like(grid), (grid > 0).view(np.uint8)
     for axis in range(3):

@@ -95,8 +95,8 @@ class Elementary(Steerable, LayerTiming, Seeded):
     def rule_for(self, pattern: Pattern) -> Rule:
         return self.on_row(pattern).rule_for(pattern)
 
-    def seed_corner(self, pattern: Pattern) -> NDArray[np.int64]:
-        return self.on_row(pattern).seed_corner(pattern)
+    def seed_sites(self, pattern: Pattern) -> NDArray[np.int64]:
+        return self.on_row(pattern).seed_sites(pattern)
 
     def on_row(self, pattern: Pattern, generations: int | None = None) -> Life:
         """Return the `Life` engine that steps this rule, on a row wide enough for `generations`."""

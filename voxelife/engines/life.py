@@ -1,11 +1,9 @@
 """The Life engine: a flat board is stepped, and its generations become layers."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
-from itertools import chain, count, islice, pairwise, repeat
+from functools import partial
+from itertools import count, islice, pairwise
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Literal, Self
 
@@ -15,39 +13,32 @@ from pydantic import Field, model_validator
 
 from voxelife.core.arguments import checks_types
 from voxelife.core.errors import InputError
-from voxelife.core.limits import MAX_CELLS, MAX_SPAN, require_within
 from voxelife.core.options import OR_SQUARE
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import track
 from voxelife.core.reuse import reused
-from voxelife.core.stack import Layer, Stack
-from voxelife.core.voxels import Voxels
+from voxelife.core.stack import Stack
 from voxelife.engines.bands import RuleText, rule_in_bands
 from voxelife.engines.centring import corner_on, fit_states, margin_for
-from voxelife.engines.cut_off import note_cut, note_seed_cut
-from voxelife.engines.edits import TOO_LATE, Edit, by_generation
+from voxelife.engines.edits import TOO_LATE, Edit
 from voxelife.engines.engine import Growth, R, RecipeView
+from voxelife.engines.flat_run import FlatRun
 from voxelife.engines.kinds import ENGINES
 from voxelife.engines.looks.look import named_look
 from voxelife.engines.looks.options import WithLook
-from voxelife.engines.mask import stencil
 from voxelife.engines.rules.board import Board
 from voxelife.engines.rules.rule import LIFE, Rule, parse_own_rule, parse_rule
 from voxelife.engines.rules.soups import mix_for
-from voxelife.engines.rules.transition import Space, Transition
+from voxelife.engines.rules.transition import Space
 from voxelife.engines.seeding import Extent, Seeded, kind_for, require_boundary_for_size
-from voxelife.engines.stepping.ages import Ages
-from voxelife.engines.stepping.moment import Moment, reading_order
-from voxelife.engines.stepping.step import step
-from voxelife.engines.stepping.step_limits import require_affordable, require_generations
-from voxelife.engines.stepping.volume import Side, min_corner
+from voxelife.engines.stepping.moment import Moment
+from voxelife.engines.stepping.step_limits import require_generations
+from voxelife.engines.stepping.volume import Side
 from voxelife.geometry.placement.column import Column
 
 if TYPE_CHECKING:
     from voxelife.engines.steering.goal import Goal
     from voxelife.engines.steering.summary import Steering
 
-Region = Callable[[NDArray[np.int64], int], NDArray[np.bool_]]  # (cells, generation) -> allowed
 ROOM = 16  # the margin around a seed, in cells, on a board of unstated size
 SOUP_SIDE = 32
 
@@ -122,16 +113,12 @@ class Life(WithLook, Seeded):
         return engine(**keys)
 
     def run_from(self, pattern: Pattern, recipe: R) -> Growth[R]:
-        resolved = recipe.replace(engine=self.resolved(pattern))
+        engine = self.resolved(pattern)
         if self.density_field is not None:
             stack, steering, goal = self._steer(pattern, recipe, recipe.random_seed)
-            return goal.growth(recipe, self.resolved(pattern), stack, pattern.name, steering)
-        stack, next_layer = self._grow_stack(pattern)
-        for key, solid in self._solids(pattern).items():
-            from voxelife.engines.steering.summary import suggest_steering
-
-            suggest_steering(stack, solid, key)
-        return Growth(resolved, stack, pattern.name, next_layer=next_layer)
+            return goal.growth(recipe, engine, stack, pattern.name, steering)
+        stack, next_layer = self._run_to_build(pattern).stack()
+        return Growth(recipe.replace(engine=engine), stack, pattern.name, next_layer=next_layer)
 
     @checks_types
     def grow(self, pattern: Pattern, random_seed: int) -> Stack:
@@ -139,18 +126,17 @@ class Life(WithLook, Seeded):
         engine = self._with_look(pattern)
         if engine.density_field is not None:
             return engine._steer(pattern, None, random_seed)[0]
-        return engine._grow_stack(pattern)[0]
+        return engine._run_to_build(pattern).stack()[0]
 
     def goal(self, pattern: Pattern, recipe: RecipeView | None, random_seed: int) -> "Goal":
         from voxelife.engines.steering.goal import Goal
 
-        shown, rules = self.layer_generations(), self._layer_rules(pattern)
-        box, transition = rules[0].board.box, _with_most_states(rules)
-        cells, _ = self._place_seed(pattern, rules[0])
-        board = (0, box.top, box.left), (len(shown), box.top + box.height, box.left + box.width)
-        seed = np.insert(cells, 0, 0, axis=1)
-        region, floor = self.region(seed, transition.space, board), self.closed_floor(seed)
-        edges = box if rules[0].board.is_finite else None
+        run = self._run(pattern)
+        board, transition, seed = run.rules[0].board, run.transition, run.seed_sites
+        box = board.box
+        ends = (0, box.top, box.left), (self.height, box.top + box.height, box.left + box.width)
+        region, floor = self.region(seed, transition.space, ends), self.closed_floor(seed)
+        edges = box if board.is_finite else None
         return Goal.of(self, region, floor, edges, transition.lattice, recipe, random_seed)
 
     def _steer(
@@ -159,53 +145,24 @@ class Life(WithLook, Seeded):
         """Return the stack that fills the region at the engine's density."""
         from voxelife.engines.steering.flat import FlatAutomaton, steer_flat
 
-        shown, rules = self.layer_generations(), self._layer_rules(pattern)
-        require_generations(shown[-1], "use a lower speed or fewer layers")
-        transition, goal = _with_most_states(rules), self.goal(pattern, recipe, random_seed)
-        cells, states = self._place_seed(pattern, rules[0])
-        if not (len(cells) or pattern.is_soup):
+        run, goal = self._run_to_build(pattern), self.goal(pattern, recipe, random_seed)
+        if not (len(run.seed) or pattern.is_soup):
             raise InputError("the seed has no live cells")
-        steps = [*islice(self._generation_rules(rules, rules[-1]), shown[-1] + 1)]
-        automaton = FlatAutomaton(goal.box, shown, steps, self._edits(rules), pattern.generation)
-        seed = Moment.from_cells(cells, states)
+        steps = [*islice(run.generation_rules(run.rules[-1]), run.shown[-1] + 1)]
+        automaton = FlatAutomaton(goal.box, run.shown, steps, run.timed_edits(), pattern.generation)
+        seed = Moment.from_cells(run.seed_cells, run.seed.states)
         stack, steering = reused(
             lambda: (automaton, pattern.is_soup, automaton.dense(seed).tobytes(), goal.inputs()),
             partial(steer_flat, goal, automaton, seed, is_soup=pattern.is_soup),
         )
-        self._note_cuts(pattern, shown, rules[0])
-        return replace(stack, legend=transition.legend), steering, goal
-
-    def _grow_stack(self, pattern: Pattern) -> tuple[Stack, Callable[[], Layer]]:
-        """Return the stack, and a function that computes the layer above its top."""
-        shown, rules = self.layer_generations(), self._layer_rules(pattern)
-        require_generations(shown[-1], "use a lower speed or fewer layers")
-        if not self.mask:
-            span = max(pattern.box.width, pattern.box.height)
-            require_within(span, MAX_SPAN, "cells across", "use a smaller seed")
-        board, transition = rules[0].board, _with_most_states(rules)
-        moments = self._moments(pattern, rules, rules[-1])
-        history = self._history(pattern, moments, shown, rules[0])
-        layers = (
-            Layer(generation, moment.cells, moment.states if transition.states > 2 else None, ages)
-            for generation, moment, ages in history
-        )
-        stack = Stack.from_layers(layers, board.box if board.is_finite else None)
-        self._note_cuts(pattern, shown, rules[0])
-        top = history[-1][1]
-
-        @cache
-        def next_layer() -> Layer:
-            generation = int(sum(self.layer_speeds()))
-            (moment,) = deque(islice(chain([top], moments), generation - shown[-1] + 1), maxlen=1)
-            return Layer(generation, moment.cells, moment.states)
-
-        return replace(stack, legend=transition.legend, lattice=transition.lattice), next_layer
+        run.note_cuts()
+        return replace(stack, legend=run.transition.legend), steering, goal
 
     def moments(self, pattern: Pattern, recipe: RecipeView | None = None) -> Iterator[Moment]:
         if self.density_field is not None:
             random_seed = recipe.random_seed if recipe else 0
             return _moments_in(self._with_look(pattern)._steer(pattern, recipe, random_seed)[0])
-        return self._moments(pattern, self._layer_rules(pattern), self.rule_for(pattern))
+        return self._run(pattern).moments(self.rule_for(pattern))
 
     def rule_for(self, pattern: Pattern) -> Rule:
         """Return the rule and board for `pattern`. `boundary` and `size` override a suffix."""
@@ -247,46 +204,21 @@ class Life(WithLook, Seeded):
         rule = self.chosen_rule or pattern.rule or LIFE
         return self.replace(rule=rule, layers=self.height, size=size)
 
-    def seed_corner(self, pattern: Pattern) -> NDArray[np.int64]:
-        return np.append(0, min_corner(self._place_seed(pattern, self._layer_rules(pattern)[0])[0]))
+    def seed_sites(self, pattern: Pattern) -> NDArray[np.int64]:
+        return self._run(pattern).seed_sites
 
-    def _place_seed(
-        self, pattern: Pattern, rule: Rule
-    ) -> tuple[NDArray[np.int64], NDArray[np.uint8] | None]:
-        """Return the seed's cells at their positions on the board, and their states."""
-        is_own = not (self.chosen_rule or self.bands)
-        seed = fit_states(pattern, rule.transition.states, own_rule=is_own)
-        corner = corner_on(rule.board, seed, movable=bool(self.size or self.boundary))
-        return np.add(seed.cells, corner, order="F"), seed.states  # column-major is faster
+    def _run(self, pattern: Pattern) -> FlatRun:
+        """Place the seed on the board."""
+        rules, is_own = self._layer_rules(pattern), not (self.chosen_rule or self.bands)
+        seed = fit_states(pattern, rules[0].transition.states, own_rule=is_own)
+        corner = corner_on(rules[0].board, seed, movable=bool(self.size or self.boundary))
+        return FlatRun(self, seed, corner, rules, self.edits)
 
-    def _solids(self, pattern: Pattern) -> dict[str, Voxels]:
-        """Return the 3D shapes that confine growth, on the board."""
-        if not self.has_solids:
-            return {}
-        rule = self._layer_rules(pattern)[0]
-        seed = np.insert(self._place_seed(pattern, rule)[0], 0, 0, axis=1)
-        return self.solids(seed, rule.transition.space)
-
-    def _regions(self, pattern: Pattern, rule: Rule) -> dict[str, Region]:
-        """Return the tests that confine growth, by recipe key."""
-        regions: dict[str, Region] = {}
-        if self.mask:
-            allows = stencil(self.mask, self._place_seed(pattern, rule)[0], rule.transition.space)
-            regions["engine.mask"] = lambda cells, _: allows(cells)
-        for key, solid in self._solids(pattern).items():
-            regions[key] = partial(_holds_at, solid, self.layer_generations())
-        return regions
-
-    def _note_cuts(self, pattern: Pattern, shown: list[int], rule: Rule) -> None:
-        """Report the cells of the seed and the edits that the mask or the envelope removes."""
-        for key, allows in self._regions(pattern, rule).items():
-            if not (pattern.is_soup and self.density_field is not None):  # steering fits a soup
-                seed = self._place_seed(pattern, rule)[0]
-                note_seed_cut(pattern, seed, allows(seed, 0), key)
-            for index, edit in enumerate(self.edits):
-                if edit.state and edit.generation <= shown[-1]:
-                    kept = allows(edit.positions(2), edit.generation)
-                    note_cut(kept, key, f"engine.edits[{index}]")
+    def _run_to_build(self, pattern: Pattern) -> FlatRun:
+        """Return `_run`, or raise if its top layer is too many generations away."""
+        run = self._run(pattern)
+        require_generations(run.shown[-1], "use a lower speed or fewer layers")
+        return run
 
     def _layer_rules(self, pattern: Pattern) -> list[Rule]:
         """Return the rule that leads from each layer to the next."""
@@ -298,87 +230,6 @@ class Life(WithLook, Seeded):
                     f"{a.text} and {b.text} need different grids, so cannot be stacked"
                 )
         return [rules[text] for text in texts]
-
-    def _history(
-        self, pattern: Pattern, moments: Iterator[Moment], shown: list[int], rule: Rule
-    ) -> list[tuple[int, Moment, NDArray[np.uint32] | None]]:
-        """Return each layer's generation, moment and ages.
-
-        The cells stay bit-packed until all are counted, so exceeding a limit costs little memory.
-        """
-        copies = Counter(shown)
-        ages = None if shown == list(range(len(shown))) else Ages()
-        history, cells, total = [], 0, shown[-1] + 1
-        for generation, moment in enumerate(track(islice(moments, total), "Growing", total)):
-            cells += (population := moment.population) * copies[generation]
-            require_within(cells, MAX_CELLS, "live cells", "use fewer layers or a smaller seed")
-            if ages or generation == 0:
-                to_go = shown[-1] - generation if ages else 0
-                require_affordable(population, to_go, rule.transition)
-            if population == 0 and generation < 2:
-                self._raise_for_early_death(pattern, rule, generation)
-            aged = ages.after(reading_order(moment.cells)) if ages else None
-            history += [(generation, moment, aged)] * copies[generation]
-        return history
-
-    def _moments(self, pattern: Pattern, rules: list[Rule], above_top: Rule) -> Iterator[Moment]:
-        """Yield every generation, under each layer's rule and then under `above_top`."""
-        edits, regions = self._edits(rules), self._regions(pattern, rules[0]).values()
-        moment = Moment.from_cells(*self._place_seed(pattern, rules[0]))
-        for generation, rule in enumerate(chain([None], self._generation_rules(rules, above_top))):
-            if rule:
-                alive = step(moment.alive, rule, pattern.generation + generation - 1)
-                moment = moment.followed_by(alive, rule.transition.states)
-            for edit in edits.get(generation, []):
-                moment = edit.apply_to(moment)
-            for allows in regions:
-                cells = moment.cells
-                moment = moment.without(cells[~allows(cells, generation)])
-            yield moment
-
-    def _generation_rules(self, rules: list[Rule], above_top: Rule) -> Iterator[Rule]:
-        """Yield the rule that leads from each generation to the next, without end."""
-        for rule, (start, end) in zip(rules, pairwise(self.layer_generations()), strict=False):
-            yield from repeat(rule, end - start)
-        yield from repeat(above_top)
-
-    def _edits(self, rules: list[Rule]) -> dict[int, list[Edit]]:
-        """Return the edits by generation. Raise if one is off the board or in no rule's states."""
-        for edit in self.edits:
-            states = _with_most_states(rules).states if edit.state > 1 else 2
-            edit.require_possible(rules[0].board.holds(edit.positions(2)), states)
-        return by_generation(self.edits)
-
-    def _raise_for_early_death(self, pattern: Pattern, rule: Rule, generation: int) -> None:
-        revived = any(edit.state and edit.generation > generation for edit in self.edits)
-        if revived or rule.transition.space == "row":  # all 256 elementary rules must build
-            return
-        if generation == 0 and self.mask and len(pattern):
-            raise InputError(
-                "the mask removes every cell of the seed; use a seed that reaches into the mask"
-            )
-        if generation == 0:
-            raise InputError("the seed has no live cells")
-        raise InputError(
-            f"the seed dies at once under {rule}{' within the mask' if self.mask else ''}: "
-            "nothing is alive in generation 1; try another seed or rule"
-        )
-
-
-def _with_most_states(rules: list[Rule]) -> Transition:
-    return max(rules, key=lambda rule: rule.transition.states).transition
-
-
-def _holds_at(
-    solid: Voxels, shown: list[int], cells: NDArray[np.int64], generation: int
-) -> NDArray[np.bool_]:
-    """Return which y, x are inside `solid` on every layer that shows `generation`.
-
-    A generation that no layer shows is tested against the next layer.
-    """
-    first = min(bisect_left(shown, generation), len(shown) - 1)
-    layers = range(first, max(bisect_right(shown, generation), first + 1))
-    return np.asarray(np.all([solid.holds(np.insert(cells, 0, z, axis=1)) for z in layers], axis=0))
 
 
 def _moments_in(stack: Stack) -> Iterator[Moment]:

@@ -19,9 +19,8 @@ from voxelife.core.reuse import reused
 from voxelife.core.stack import Box, Stack
 from voxelife.core.unused_keys import Ignored
 from voxelife.engines.centring import fit_states, margin_for
-from voxelife.engines.cut_off import note_seed_cut
+from voxelife.engines.cut_off import empty_seed_error, note_seed_cut
 from voxelife.engines.engine import Growth, R, RecipeView
-from voxelife.engines.mask import stencil
 from voxelife.engines.region import ENDLESS, Confined
 from voxelife.engines.rules.rule import Rule, parse_rule
 from voxelife.engines.rules.soups import mix_for
@@ -29,10 +28,9 @@ from voxelife.engines.rules.transition import Space
 from voxelife.engines.seeding import Seeded, require_boundary_for_size
 from voxelife.engines.steering.goal import Goal
 from voxelife.engines.steering.options import Steerable
-from voxelife.engines.steering.summary import Steering, suggest_steering
+from voxelife.engines.steering.summary import Steering
 from voxelife.engines.stepping.ages import Ages
 from voxelife.engines.stepping.step_limits import MAX_GENERATIONS, require_affordable
-from voxelife.engines.stepping.tiles import Points
 from voxelife.engines.stepping.volume import Shape, Size, Volume, layers_as_generations
 
 DEFAULT_RULE = "3D0..6/1,3F"
@@ -108,10 +106,7 @@ class Life3D(Steerable, Confined, Seeded):
     def run_from(self, pattern: Pattern, recipe: R) -> Growth[R]:
         engine = self.replace(generations=self._last_generation(pattern))  # computed once
         if self.density_field is None:
-            growth = Seeded.run_from(engine, pattern, recipe)
-            for key, solid in self.solids(self._place_seed(pattern).points, "cubic").items():
-                suggest_steering(growth.stack, solid, key)
-            return growth
+            return Seeded.run_from(engine, pattern, recipe)
         stack, steering, goal = engine._steer(pattern, recipe, recipe.random_seed)
         return goal.growth(recipe, engine.resolved(pattern), stack, pattern.name, steering)
 
@@ -124,13 +119,14 @@ class Life3D(Steerable, Confined, Seeded):
         last = self._last_generation(pattern)
         moments = track(islice(self.moments(pattern), last + 1), "Growing", last + 1)
         for generation, moment in enumerate(moments):
+            if moment.population == 0 and generation == 0:
+                seed = self.seed_sites(pattern)
+                raise empty_seed_error(seed, self.bounds(seed, "cubic"))
             if moment.population == 0:
                 raise InputError(_death_message(rule, generation))
             require_affordable(moment.population, last - generation, rule.transition)
             aged = ages.after(moment.keys)
-        seed = self._place_seed(pattern).points
-        for key, allows in self._regions(seed).items():
-            note_seed_cut(pattern, seed, allows(seed), key)
+        self._note_cuts(pattern)
         stack = moment.stack(last, aged, self._shape(pattern))
         return replace(stack, legend=rule.transition.legend)
 
@@ -154,6 +150,8 @@ class Life3D(Steerable, Confined, Seeded):
             lambda: (given, goal.inputs()),
             partial(steer_spatial, goal, transition, self._stepper(pattern), seed, last),
         )
+        if not pattern.is_soup:  # steering fits a soup to the region
+            self._note_cuts(pattern)
         return replace(stack, legend=transition.legend), steering, goal
 
     def _stepper(self, pattern: Pattern) -> Callable[[Volume], Volume]:
@@ -173,24 +171,22 @@ class Life3D(Steerable, Confined, Seeded):
                 stack = standing(goal, rule, generation)[0]  # as a model that ends here has it
                 corner = np.array([stack.floor, *stack.origin[::-1]], np.int64)
                 yield Volume(stack.cells + corner, stack.cell_states.astype(np.uint8))
-        regions = self._regions(moment.points).values()
+        bounds = self.bounds(moment.points, "cubic").values()
         while True:
-            for allows in regions:
-                kept = allows(moment.points)
+            for bound in bounds:
+                kept = bound(moment.points)
                 moment = Volume(moment.points[kept], moment.states[kept])
             yield moment
             moment = step(moment)
 
-    def _regions(self, seed: Points) -> dict[str, Callable[[Points], NDArray[np.bool_]]]:
-        """Return the tests that confine growth from the cells of `seed`, by recipe key."""
-        regions: dict[str, Callable[[Points], NDArray[np.bool_]]] = {}
-        if self.mask:
-            allows = stencil(self.mask, seed[:, 1:], "cubic")
-            regions["engine.mask"] = lambda points: allows(points[:, 1:])
-        return regions | {key: solid.holds for key, solid in self.solids(seed, "cubic").items()}
+    def seed_sites(self, pattern: Pattern) -> NDArray[np.int64]:
+        return self._place_seed(pattern).points
 
-    def seed_corner(self, pattern: Pattern) -> NDArray[np.int64]:
-        return self._place_seed(pattern).corner
+    def _note_cuts(self, pattern: Pattern) -> None:
+        """Report the cells of the seed that the mask, envelope or loft removes."""
+        seed = self.seed_sites(pattern)
+        for key, bound in self.bounds(seed, "cubic").items():
+            note_seed_cut(pattern, seed, bound(seed), key)
 
     def _place_seed(self, pattern: Pattern) -> Volume:
         transition, shape = self.rule_for(pattern).transition, self._shape(pattern)
@@ -243,8 +239,6 @@ class Life3D(Steerable, Confined, Seeded):
 
 
 def _death_message(rule: Rule, generation: int) -> str:
-    if generation == 0:
-        return "the seed has no live cells"
     advice = "try another seed or rule" if generation == 1 else "set engine.generations lower"
     return (
         f"under {rule} nothing is alive from generation {generation:,} on; {advice}, "

@@ -13,15 +13,16 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.options import Options
 from voxelife.core.voxels import Voxels
+from voxelife.engines.cut_off import Bound
 from voxelife.engines.engine import Growth, R
 from voxelife.engines.envelope import MAX_SITES, Envelope
 from voxelife.engines.loft import Loft, loft_voxels, note_cut_ends
 from voxelife.engines.mask import Mask, box_around, stencil
 from voxelife.engines.rules.transition import Space
-from voxelife.engines.steering.options import is_steered
+from voxelife.engines.steering.options import Steerable, is_steered
 from voxelife.engines.stepping.volume import min_corner
 
-ENDLESS = 1 << 31
+ENDLESS = 1 << 31  # a coordinate past any cell
 
 
 class Confined(Options):
@@ -38,6 +39,11 @@ class Confined(Options):
         description="Plans at heights, from the lowest up. Growth runs from each to the next, and "
         "branches or merges as it must. It sets the layers, and turns steering on.",
     )
+
+    @property
+    def region_keys(self) -> list[str]:
+        """The keys that confine growth, of those that are set."""
+        return [f"engine.{key}" for key in Confined.model_fields if getattr(self, key)]
 
     @property
     def has_solids(self) -> bool:
@@ -58,17 +64,30 @@ class Confined(Options):
             solids["engine.loft"] = loft_voxels(self.loft, space)
         return solids
 
+    def bounds(self, seed: NDArray[np.int64], space: Space) -> dict[str, Bound]:
+        """Return, by recipe key, a test of which z, y, x on the board are inside each shape."""
+        bounds: dict[str, Bound] = {}
+        if self.mask:
+            allows = stencil(self.mask, seed[:, 1:], space)
+            bounds["engine.mask"] = lambda sites: allows(sites[:, 1:])
+        return bounds | {key: solid.holds for key, solid in self.solids(seed, space).items()}
+
     def closed_floor(self, seed: NDArray[np.int64]) -> Voxels | None:
         """Return the floor of a skin on the board, if it has one. Steering makes it solid."""
         floor = self.envelope.closed_floor if self.envelope else None
         return floor and floor.relative_to(-min_corner(seed))
 
     def within_solids(self, growth: Growth[R], seed: NDArray[np.int64], space: Space) -> Growth[R]:
-        """Return `growth` with the room that the 3D shapes leave for repairs."""
+        """Return `growth` with the room that the 3D shapes leave for repairs. Note a poor fit."""
         if not self.has_solids:
             return growth
         if self.loft and is_steered(self):
             note_cut_ends(loft_voxels(self.loft, space), growth.stack)
+        if isinstance(self, Steerable) and not is_steered(self):
+            from voxelife.engines.steering.summary import suggest_steering
+
+            for key, solid in self.solids(seed, space).items():
+                suggest_steering(growth.stack, solid, key)
 
         def room(base_layers: int) -> Voxels:
             solids = self.solids(seed, space)

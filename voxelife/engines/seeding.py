@@ -3,23 +3,22 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.core.pattern import Pattern
 from voxelife.core.stack import Stack
-from voxelife.core.voxels import Voxels
-from voxelife.engines.centring import fit_states
 from voxelife.engines.engine import Engine, Growth, R, RecipeView
 from voxelife.engines.patterns.seed import Seed
 from voxelife.engines.region import Confined
 from voxelife.engines.rules.rule import Rule, parse_rule
-from voxelife.engines.rules.transition import MAX_STATES, Space
+from voxelife.engines.rules.transition import Space
 from voxelife.engines.stepping.moment import Moment
-from voxelife.engines.stepping.volume import Volume
+from voxelife.engines.stepping.volume import Volume, min_corner
 
 if TYPE_CHECKING:
     from voxelife.engines.steering.goal import Goal
@@ -48,16 +47,11 @@ class Seeded(Engine):
         recipe = self.with_defaults(recipe)
         engine, seed, pattern = resolve_seed(recipe.engine, recipe.seed, recipe.random_seed)
         growth = engine.run_from(pattern, recipe.replace(seed=seed))
-        if not (isinstance(engine, Confined) and (engine.has_solids or engine.mask)):
+        if not (isinstance(engine, Confined) and engine.region_keys):
             return growth
-        corner, space = engine.seed_corner(pattern), engine.soup_defaults(pattern)[0]
-
-        def region(board: ArrayLike) -> Voxels | None:
-            live = fit_states(pattern, MAX_STATES, own_rule=False).sites
-            live = np.pad(live - live.min(axis=0), [(0, 0), (3 - live.shape[1], 0)])
-            return engine.region(live + corner, space, board)
-
-        return replace(engine.within_solids(growth, corner[None], space), region=region)
+        sites, space = engine.seed_sites(pattern), engine.soup_defaults(pattern)[0]
+        growth = engine.within_solids(growth, sites, space)
+        return replace(growth, region=partial(engine.region, sites, space))
 
     def run_from(self, pattern: Pattern, recipe: R) -> Growth[R]:
         """Do the work of `run`, with the seed already loaded as `pattern`."""
@@ -98,8 +92,12 @@ class Seeded(Engine):
         """Return the grid, side and density for a soup. The density may be None."""
 
     @abstractmethod
+    def seed_sites(self, pattern: Pattern) -> NDArray[np.int64]:
+        """Return the z, y, x of the seed's cells on the board."""
+
     def seed_corner(self, pattern: Pattern) -> NDArray[np.int64]:
         """Return the lowest z, y, x of the seed's bounding box on the board."""
+        return min_corner(self.seed_sites(pattern))
 
 
 def require_boundary_for_size(engine: Any) -> Any:

@@ -30,7 +30,6 @@ from voxelife.engines.stepping.volume import Volume
 from voxelife.pipeline.cad_inputs import resolve_cad_inputs
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.screen_wall import wall_board
-from voxelife.pipeline.seed_fitting import live_sites
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -137,9 +136,7 @@ class Automaton:
     @cached_property
     def seed_sites(self) -> Cells:
         """The z, y, x of the seed's cells, where the engine puts them."""
-        if not len(self.pattern):
-            return np.empty((0, 3), np.int64)
-        return live_sites(self.pattern, self.engine) + self.engine.seed_corner(self.pattern)
+        return self.engine.seed_sites(self.pattern)
 
     @property
     def space(self) -> Space:

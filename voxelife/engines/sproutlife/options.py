@@ -203,11 +203,6 @@ class SproutLifeOptions(Confined):
         return given
 
     @property
-    def region_keys(self) -> list[str]:
-        """The keys that confine growth, of those that are set."""
-        return [f"engine.{key}" for key in REGION_KEYS if getattr(self, key)]
-
-    @property
     def seed_types(self) -> list[str]:
         """The seed type of the founders, and then that of each colony."""
         own = (getattr(colony, "seed_type", None) for colony in self.genomes)

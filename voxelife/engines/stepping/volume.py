@@ -72,11 +72,6 @@ class Volume:
         return Pattern(self.cells, (0, 0)).box
 
     @property
-    def corner(self) -> NDArray[np.int64]:
-        """The lowest z, y, x of the cells' bounding box."""
-        return min_corner(self.points)
-
-    @property
     def depth(self) -> int:
         """The number of planes from the lowest cell to the highest."""
         return int(self.planes[-1] - self.planes[0]) + 1 if self.population else 0
