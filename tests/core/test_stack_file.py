@@ -88,3 +88,32 @@ def test_an_enormous_box_is_refused_from_its_header(tmp_path):
         np.lib.format.write_array_header_1_0(npy, header)
     with pytest.raises(vl.InputError, match="past the limit"):
         read_stack(tmp_path / "huge.npz")
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [{"origin": [np.nan, 0]}, {"origin": [0, 1e300]}, {"turn": np.inf}, {"floor": -(2**63)}],
+)
+def test_an_impossible_position_is_refused(tmp_path, arrays):
+    np.savez(tmp_path / "a.npz", state=np.ones((1, 1, 1)), **arrays)
+    with pytest.raises(vl.InputError, match=f"its {min(arrays)} must be within"):
+        vl.load_stack(tmp_path / "a.npz")
+
+
+@pytest.mark.parametrize(
+    ("shape", "count", "cause"),
+    [
+        ((100_001, 1, 1), 0, "100,001 layers"),
+        ((1, 1, 1_000_001), 0, "1,000,001 cells across"),
+        ((1, 1, 1), 101, "101 named values"),
+    ],
+)
+def test_writing_has_the_limits_of_reading(tmp_path, shape, count, cause):
+    state, names = np.ones(shape, np.uint8), [f"v{n}" for n in range(count)]
+    stack = vl.Stack.from_array(state).with_values(**dict.fromkeys(names, 1))
+    with pytest.raises(vl.InputError, match=f"{cause} is past the limit"):
+        vl.save_stack(stack, tmp_path / "a.npz")
+    assert list(tmp_path.iterdir()) == []
+    np.savez(tmp_path / "a.npz", state=state, **{f"values.{name}": state for name in names})
+    with pytest.raises(vl.InputError, match=f"{cause} is past the limit"):
+        vl.load_stack(tmp_path / "a.npz")

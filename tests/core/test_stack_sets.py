@@ -126,3 +126,15 @@ def test_an_empty_result_is_a_stack_that_cannot_be_built(tmp_path):
 def test_stacks_that_cannot_be_combined_are_refused(other, cause):
     with pytest.raises(vl.InputError, match=cause):
         CUBE | other
+
+
+def test_an_empty_stack_has_no_pieces():
+    stack = vl.Stack.from_array(np.ones((2, 2, 2)))
+    assert (stack - stack).pieces == len((stack - stack).cell_pieces) == 0
+
+
+@pytest.mark.parametrize("placed", [{"axis": (0.5, 0.5)}, {"wrap_axis": 0}])
+def test_a_stack_stands_on_the_highest_cells_of_a_placed_one(placed):
+    cube = vl.Stack.from_array(np.ones((2, 2, 2)))
+    lower = replace(vl.Stack.from_array(np.pad(cube.state, [(0, 3), (0, 0), (0, 0)])), **placed)
+    assert np.array_equal(cube.on_top_of(lower).state, np.ones((4, 2, 2)))

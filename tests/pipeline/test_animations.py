@@ -69,7 +69,9 @@ def test_forms_grow(tmp_path, form):
 def test_floors_appear_whole():
     design = vl.build(vl.Recipe.load(None, PLAIN | BAR | {"engine.layers": 5}))
     model = replace(design.model, view=replace(design.model.view, elevation=0))
-    film = animation.growth(model, animation.Layers(design.transform.layers_at, 5, are_floors=True))
+    film = animation.growth(
+        model, animation.GrowthOrder(design.transform.layers_at, 5, are_floors=True)
+    )
     heights = [is_model(np.asarray(frame.picture, int)).any(axis=1).sum() for frame in film]
     assert heights == pytest.approx(np.array([5, 1, 2, 3, 4]) * heights[0] / 5, abs=1.5)
 

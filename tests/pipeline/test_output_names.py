@@ -87,3 +87,11 @@ def test_every_table_and_drawing_is_known_before_the_work(form):
     for suffix, names in {"csv": model.tables, "svg": model.drawings}.items():
         paths = [Path(f"a.{name}.{suffix}") for name in names]
         assert list(map(view_in, paths)) == list(names) and not name_notes(paths)
+
+
+def test_a_png_that_cannot_hold_its_recipe_says_so(tmp_path):
+    keys = {"engine.layers": 3, "picture.size": 32}
+    assert vl.build(vl.Recipe.load(None, keys)).losses_in("a.png") == []
+    design = vl.build(vl.Recipe.load(None, keys | {"colour.palette": ["#123456"] * 80_000}))
+    with pytest.warns(UserWarning, match="too large for a PNG"):
+        design.save(tmp_path / "a.png")

@@ -13,6 +13,7 @@ import numpy as np
 
 from voxelife.core.errors import InputError
 from voxelife.core.reprs import shortened
+from voxelife.core.wording import either
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -26,7 +27,6 @@ TYPE_NAMES: dict[object, str] = {
     Callable: "a function",
     Mapping: "a dict with strings as keys",
     np.ndarray: "an array",
-    tuple: "a list",
 }
 ACCEPTED_TYPES: dict[object, Any] = {bool: (Integral, np.bool_), Path: os.PathLike}
 
@@ -66,11 +66,8 @@ def as_type(given: Any, annotation: Any, name: str) -> Any:
                 return given
         elif _fits(given, kind):
             return kind(given) if kind in (int, float, bool, Path) else given
-    *others, last = dict.fromkeys(
-        _describe_type(choice) for choice in choices if choice is not NoneType
-    )
-    wanted = f"{', '.join(others)} or {last}" if others else last
-    raise InputError(f"{name} must be {wanted}, not {shortened(given):.60}")
+    wanted = dict.fromkeys(_describe_type(choice) for choice in choices if choice is not NoneType)
+    raise InputError(f"{name} must be {either([*wanted])}, not {shortened(given):.60}")
 
 
 def _fits(given: Any, kind: Any) -> bool:

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator
 
+from voxelife.core.cell_values import COLOUR_VALUE
 from voxelife.core.errors import suggestion
 from voxelife.core.lineage import depths, family_order
-from voxelife.core.stack import COLOUR_VALUE, Stack
+from voxelife.core.stack import Stack
 from voxelife_exporters.model import RGB
 
 if TYPE_CHECKING:

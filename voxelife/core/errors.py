@@ -1,6 +1,6 @@
 """The errors that users are meant to see. They name recipe keys and arguments, never flags."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -37,3 +37,8 @@ def suggestion(word: str, known: Iterable[str], likeness: float = 0.6, prefix: s
     """Return '; did you mean X?', where X is `prefix` and the nearest known word, or else ''."""
     near = get_close_matches(word.lower(), list(known), n=1, cutoff=likeness)
     return f"; did you mean {prefix}{near[0]}?" if near else ""
+
+
+def suggestion_or_choices(word: str, known: Collection[str]) -> str:
+    """Return '; did you mean X?' or, if no known word is near, '; choose from X, Y, Z'."""
+    return suggestion(word, known) or f"; choose from {', '.join(known)}"

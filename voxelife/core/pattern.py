@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from voxelife.core.cell_values import are_equal, checked_states
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.stack import Box, are_equal, checked_states
+from voxelife.core.stack import Box
 from voxelife.core.thumbnails import cells_png
 from voxelife.core.wording import counted
 

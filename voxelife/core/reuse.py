@@ -1,4 +1,4 @@
-"""Let a caller that builds similar recipes in turn, as the studio does, reuse their growth."""
+"""Lets a caller that builds similar recipes in turn, as the studio does, reuse their growth."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

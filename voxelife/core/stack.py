@@ -11,6 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from voxelife.core.arguments import as_type, checks_types
+from voxelife.core.cell_values import (
+    BUILT_IN_VALUES,
+    TWO_STATES,
+    VALUE_PREFIX,
+    are_equal,
+    checked_states,
+    checked_values,
+    numbered_legend,
+)
 from voxelife.core.connectivity import (
     Contact,
     Keys,
@@ -30,13 +39,7 @@ from voxelife.core.wording import counted
 from voxelife_exporters.model.mesh import bounding_box
 
 Lattice = Literal["square", "hexagonal"]
-TWO_STATES = ("dead", "alive")
-HIGHEST_STATE = 255
 ALL_CELLS = slice(None)
-BUILT_IN_VALUES = ("age", "owner")  # whole numbers; every stack has a default for them
-COLOUR_VALUE = "argb"  # a cell's own colour, as 0xFFRRGGBB; 0 if it has none
-HIGHEST_VALUE = (1 << 32) - 1  # of an age or an owner
-VALUE_PREFIX = "values."  # starts the name of any other value, in an .npz file or a table
 
 
 @dataclass(frozen=True)
@@ -191,7 +194,7 @@ class Stack:
 
     @property
     def pieces(self) -> int:
-        return int(self.cell_pieces.max()) + 1 if len(self) else 0
+        return int(self.cell_pieces.max(initial=-1)) + 1
 
     @property
     def state(self) -> NDArray[np.unsignedinteger]:
@@ -214,7 +217,7 @@ class Stack:
 
     def with_values(self, /, **values: ArrayLike) -> Self:
         """Return a copy with named values: one number, one for each cell, or `[z, y, x]`."""
-        checked = {name: self._checked_value(name, given) for name, given in values.items()}
+        checked = {key: checked_values(key, v, self.cells, self.shape) for key, v in values.items()}
         return replace(self, values={**self.values, **checked})
 
     def contacts(self, contact: Contact = "corner") -> list[Step]:
@@ -235,6 +238,8 @@ class Stack:
 
     def label_pieces(self, contact: Contact) -> Labels:
         """Label the connected components from 0, in the order of their first cells."""
+        if len(self) == 0:
+            return np.empty(0, np.int32)
         steps = self.contacts(contact)
         labels = label_runs(self.cells, self.shape, steps)
         if self.wrap_axis is None:
@@ -357,7 +362,8 @@ class Stack:
 
         If `centred`, the two layers that meet share their middle. If not, x and y stay as they are.
         """
-        upper, lower = self.cropped(), self._operand(other, any_shape=True).cropped()
+        both = self, self._operand(other, any_shape=True)
+        upper, lower = (replace(one, axis=None, wrap_axis=None).cropped() for one in both)
         if not (len(upper) and len(lower)):
             raise InputError("a stack with no live cells cannot stand on another, or carry one")
         if as_type(centred, bool, "centred"):
@@ -386,79 +392,10 @@ class Stack:
     def _keys(self) -> Keys:
         return Numbering(self.shape).keys(self.cells)
 
-    def _checked_value(self, name: str, given: ArrayLike) -> NDArray[Any]:
-        require_value_name(name)
-        try:
-            array = np.asarray(given)
-        except ValueError:
-            raise InputError(f"the rows of {name} are not equally long") from None
-        if array.dtype.kind not in "biuf" or array.shape not in ((), (len(self),), self.shape):
-            raise InputError(
-                f"{name} must be one number, or numbers of shape {(len(self),)} or {self.shape}, "
-                f"not {array.dtype} of shape {array.shape}"
-            )
-        if _is_masked(given):
-            raise InputError(f"{name} cannot be masked; use .filled(0)")
-        values = array[tuple(self.cells.T)] if array.ndim == 3 else np.full(len(self), array)
-        if name not in BUILT_IN_VALUES:
-            return values
-        require_whole(values, HIGHEST_VALUE, name)
-        return values.astype(np.uint32)
-
     def _to_dense(self, values: NDArray[Any]) -> NDArray[Any]:
         volume = np.zeros(self.shape, values.dtype)
         volume[tuple(self.cells.T)] = values
         return volume
-
-
-def are_equal(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
-    """Return whether two dicts hold the same values and arrays. NaN equals NaN."""
-    return first.keys() == second.keys() and all(
-        np.array_equal(value, second[name], equal_nan=np.asarray(value).dtype.kind == "f")
-        for name, value in first.items()
-    )
-
-
-def _is_masked(given: object) -> bool:
-    """Return whether this is a masked array that hides a value. A plain one spares an import."""
-    return type(given) is not np.ndarray and bool(np.ma.is_masked(given))
-
-
-def checked_states(given: ArrayLike, axes: str) -> NDArray[np.uint8]:
-    """Convert `given` to an array of states with these axes. Raise if a value would change."""
-    try:
-        array = np.asarray(given)
-    except ValueError:
-        raise InputError(f"states must be an array of [{axes}], with equally long rows") from None
-    if array.ndim != len(axes.split(",")) or array.dtype.kind not in "biuf":
-        raise InputError(
-            f"states must be numbers of shape [{axes}], not {array.dtype} of shape {array.shape}"
-        )
-    if _is_masked(given):
-        raise InputError("states cannot be masked; use .filled(0) to leave those cells empty")
-    if array.dtype not in (bool, np.uint8):
-        require_whole(array, HIGHEST_STATE, "states")
-    return array.astype(np.uint8, copy=False)
-
-
-def require_whole(numbers: NDArray[Any], highest: int, name: str) -> None:
-    """Raise unless all the numbers are whole, and from 0 to `highest`."""
-    fits = (numbers >= 0) & (numbers <= np.float64(highest))
-    if numbers.dtype.kind == "f":
-        fits &= numbers == np.floor(numbers)
-    if not fits.all():
-        wrong = numbers[~fits].flat[0]
-        raise InputError(f"{name} must hold whole numbers from 0 to {highest:,}, not {wrong}")
-
-
-def require_value_name(name: str) -> None:
-    if not name.isidentifier() or name == "state":
-        raise InputError(f"a value cannot be called {name!r}; use one word, other than state")
-
-
-def numbered_legend(states: int) -> tuple[str, ...]:
-    """Return default names for this many states."""
-    return (*TWO_STATES, *(f"state {state}" for state in range(2, states)))
 
 
 def _offset(first: Stack, second: Stack) -> NDArray[np.int64]:

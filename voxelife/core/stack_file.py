@@ -19,23 +19,22 @@ from pydantic import PositiveFloat
 
 from voxelife.core.archives import open_archive
 from voxelife.core.arguments import checks_types
+from voxelife.core.cell_values import (
+    BUILT_IN_VALUES,
+    HIGHEST_STATE,
+    HIGHEST_VALUE,
+    VALUE_PREFIX,
+    numbered_legend,
+    require_value_name,
+    require_whole,
+)
 from voxelife.core.connectivity import find
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_BOX, MAX_CELLS, MAX_LAYERS, MAX_SPAN, require_within
 from voxelife.core.options import Options
 from voxelife.core.outputs import check_outputs, write_all
 from voxelife.core.progress import track
-from voxelife.core.stack import (
-    BUILT_IN_VALUES,
-    HIGHEST_STATE,
-    HIGHEST_VALUE,
-    VALUE_PREFIX,
-    Lattice,
-    Stack,
-    numbered_legend,
-    require_value_name,
-    require_whole,
-)
+from voxelife.core.stack import Lattice, Stack
 from voxelife.core.vox_file import is_vox, read_vox
 from voxelife.core.wrong_files import reads
 from voxelife_exporters.model import MILLIMETRES, Units
@@ -43,6 +42,8 @@ from voxelife_exporters.model import MILLIMETRES, Units
 VERSION = 1
 CHUNK = 1 << 22  # sites
 MAX_SMALL_ARRAY = 1 << 28  # bytes, for any array that is not a volume
+MAX_VALUES = 100  # named values other than age and owner
+MAX_POSITION = 10**15  # of a stack's origin, floor or turn
 
 Shape = tuple[int, ...]
 Sites = NDArray[np.int64]  # flat indices into the box, in ascending order
@@ -68,6 +69,8 @@ class Scale(Options):
 
 def write_stack(stack: Stack, path: Path | IO[bytes], recipe: str = "") -> None:
     require_within(math.prod(stack.shape), MAX_BOX, "sites in an .npz's box", "export .csv instead")
+    _require_size(stack.shape)
+    _require_value_count(len(stack.own_values))
     sites = np.ravel_multi_index(tuple(stack.cells.T), stack.shape)
     volumes = {
         "state": stack.cell_states,
@@ -148,6 +151,15 @@ def _open(source: Path | IO[bytes]) -> Iterator[ZipFile]:
         raise InputError(f"{path} is not an .npz file, or is damaged ({error})") from None
 
 
+def _require_size(shape: Shape) -> None:
+    require_within(shape[0], MAX_LAYERS, "layers", "use fewer")
+    require_within(max(shape), MAX_SPAN, "cells across", "crop it")
+
+
+def _require_value_count(count: int) -> None:
+    require_within(count, MAX_VALUES, "named values", "use fewer")
+
+
 def _narrow_dtype(values: NDArray[np.uint32]) -> NDArray[np.unsignedinteger]:
     return values.astype(np.uint16) if values.max(initial=0) < 1 << 16 else values
 
@@ -174,6 +186,7 @@ def _read(archive: ZipFile, max_sites: int) -> Stack:
         raise InputError(f"it has format version {version}, from a later voxelife; please upgrade")
     if "state" not in members:
         raise InputError(f"it has no array called state, only: {', '.join(members) or 'nothing'}")
+    _require_value_count(sum(key.startswith(VALUE_PREFIX) for key in members))
     shape, sites, states = _read_volume(archive, members["state"], max_sites)
     require_whole(states, HIGHEST_STATE, "state")
     if len(sites) == 0:
@@ -217,17 +230,24 @@ def _read_metadata(stack: Stack, archive: ZipFile) -> Stack:
         if lattice.item() not in get_args(Lattice):
             raise InputError(f"its lattice is not one of: {', '.join(get_args(Lattice))}")
         stack = replace(stack, lattice=lattice.item())
-    if (origin := _read_small(archive, "origin", "iuf", (2,))) is not None:
+    if (origin := _read_position(archive, "origin", "iuf", (2,))) is not None:
         stack = replace(stack, origin=tuple(origin.tolist()))
-    if (floor := _read_small(archive, "floor", "iu", ())) is not None:
+    if (floor := _read_position(archive, "floor", "iu", ())) is not None:
         stack = replace(stack, floor=int(floor))
-    if (turn := _read_small(archive, "turn", "iuf", ())) is not None:
+    if (turn := _read_position(archive, "turn", "iuf", ())) is not None:
         stack = replace(stack, turn=float(turn))
     if (parents := _read_small(archive, "parents", "iu", (-1,))) is not None:
         if ((parents < 0) | (parents >= np.maximum(np.arange(len(parents)), 1))).any():
             raise InputError("in its parents array, a parent needs a lower number than its child")
         stack = replace(stack, parents=parents.astype(np.uint32))
     return stack
+
+
+def _read_position(archive: ZipFile, name: str, kinds: str, shape: Shape) -> NDArray[Any] | None:
+    numbers = _read_small(archive, name, kinds, shape)
+    if numbers is not None and not (np.abs(numbers.astype(float)) <= MAX_POSITION).all():
+        raise InputError(f"its {name} must be within {MAX_POSITION:,} of 0, not {numbers.tolist()}")
+    return numbers
 
 
 def _read_header(member: IO[bytes]) -> tuple[Shape, bool, np.dtype[Any]]:
@@ -262,8 +282,7 @@ def _read_volume(
             raise InputError(
                 f"{name} must be numbers of shape [z, y, x], not {dtype} of shape {shape}"
             )
-        require_within(shape[0], MAX_LAYERS, "layers", "use fewer")
-        require_within(max(shape), MAX_SPAN, "cells across", "crop it")
+        _require_size(shape)
         require_within(size := math.prod(shape), max_sites, "sites", "crop it")
         sites, values, count = [np.empty(0, np.int64)], [np.empty(0, dtype)], 0
         starts = range(0, size, CHUNK)

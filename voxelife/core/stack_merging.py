@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.core.cell_values import HIGHEST_STATE
 from voxelife.core.limits import MAX_CELLS, require_within
 
 Legend = tuple[str, ...]
 Numbers = NDArray[Any]
 Values = Mapping[str, Numbers]
 
-MAX_STATES = 256
-
 
 def merge_legends(first: Legend, second: Legend) -> tuple[Legend, NDArray[np.uint8]]:
     """Return one legend, and the index in it of each state of `second`, matched by name."""
     legend = (*first, *(name for name in dict.fromkeys(second[1:]) if name not in first[1:]))
-    require_within(len(legend), MAX_STATES, "states", "use stacks with fewer")
+    require_within(len(legend), HIGHEST_STATE + 1, "states", "use stacks with fewer")
     return legend, np.array([0, *(legend.index(name, 1) for name in second[1:])], np.uint8)
 
 

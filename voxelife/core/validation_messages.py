@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from voxelife.core.errors import InputError, suggestion
+from voxelife.core.errors import InputError, suggestion, suggestion_or_choices
 from voxelife.core.schema import Group, dotted_path, groups_in, keys_of, kind_of
 
 
@@ -108,7 +108,7 @@ def _unknown_key(path: str, key: str, group: Group, root: Group) -> str:
 
 def _not_one_of(path: str, given: object, expected: str) -> str:
     choices = expected.replace(" or ", ", ").replace("'", "").split(", ")
-    hint = suggestion(str(given), choices) or f"; choose from {', '.join(choices)}"
+    hint = suggestion_or_choices(str(given), choices)
     return f"{path} cannot be {_short_repr(given)}{hint}"
 
 

@@ -48,7 +48,7 @@ def default_palette() -> NDArray[np.uint8]:
 
 
 @dataclass
-class Scene:
+class VoxScene:
     models: list[VoxModel] = field(default_factory=list)
     nodes: dict[int, Node] = field(default_factory=dict)
     hidden_layers: set[int] = field(default_factory=set)
@@ -99,7 +99,7 @@ class _Cursor:
         require_within(next(self._records), MAX_RECORDS, "chunks and attributes", ADVICE)
 
 
-def parse_scene(data: bytes) -> Scene:
+def parse_scene(data: bytes) -> VoxScene:
     """Parse a file's bytes. Materials, cameras and unknown chunks are skipped."""
     if not SIGNATURE.match(data):
         raise InputError("it is not a MagicaVoxel file" if data else "it is empty")
@@ -109,7 +109,7 @@ def parse_scene(data: bytes) -> Scene:
     name, _, chunks = file.chunk()
     if name != b"MAIN":
         raise damaged("it has no MAIN chunk")
-    scene, size = Scene(), None
+    scene, size = VoxScene(), None
     while chunks.data:
         name, content, _ = chunks.chunk()
         match name:

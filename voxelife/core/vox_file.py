@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.core.cell_values import COLOUR_VALUE, numbered_legend
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_CELLS, MAX_LAYERS, MAX_SPAN, require_within
 from voxelife.core.notes import note
 from voxelife.core.reading import bytes_of, reading
-from voxelife.core.stack import COLOUR_VALUE, Stack, numbered_legend
-from voxelife.core.vox_chunks import ADVICE, Node, Scene, VoxModel, damaged, parse_scene
+from voxelife.core.stack import Stack
+from voxelife.core.vox_chunks import ADVICE, Node, VoxModel, VoxScene, damaged, parse_scene
 from voxelife.core.wording import counted
 
 MAX_BYTES = 250_000_000
@@ -87,7 +88,7 @@ def _places(shown: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return places
 
 
-def _visible_instances(scene: Scene) -> list[Instance]:
+def _visible_instances(scene: VoxScene) -> list[Instance]:
     """Walk the scene graph. A file with none holds one model for each frame."""
     still = Node(is_hidden=False, model=0, is_animated=len(scene.models) > 1)
     nodes = scene.nodes or {0: still if scene.models else Node(is_hidden=False)}

@@ -1,4 +1,4 @@
-"""Formats numbers for people to read."""
+"""Formats numbers and lists for people to read."""
 
 from collections.abc import Sequence
 

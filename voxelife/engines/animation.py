@@ -16,7 +16,7 @@ from voxelife.engines.patterns.formats import WRITERS
 from voxelife.engines.rules.rule import parse_rule
 from voxelife.engines.rules.transition import Space
 from voxelife.engines.running import Run, moments
-from voxelife_exporters.render.sprites import Lattice, cube, hexagon, square
+from voxelife_exporters.render.sprites import SpriteMaker, cube, hexagon, square
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -119,7 +119,7 @@ def _space(run: Run) -> Space:
     return parse_rule(str(run.last.rule)).transition.space
 
 
-def _lattice(run: Run) -> Lattice:
+def _lattice(run: Run) -> SpriteMaker:
     return {"cubic": cube, "hexagonal": hexagon}.get(_space(run), square)
 
 

@@ -9,11 +9,12 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from voxelife.core.cell_values import HIGHEST_STATE, require_whole
 from voxelife.core.embedded import Embedded
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_BOX, require_within
 from voxelife.core.options import InputPath
-from voxelife.core.stack import HIGHEST_STATE, Stack, require_whole
+from voxelife.core.stack import Stack
 from voxelife.core.stack_file import Scale, read_scale, read_stack, write_stack
 from voxelife.core.unused_keys import Ignored
 from voxelife.engines.engine import Engine, Growth, R

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from voxelife.core.attachment import find_attachment
-from voxelife.core.errors import InputError, suggestion
+from voxelife.core.errors import InputError, suggestion_or_choices
 from voxelife.core.notes import note
 from voxelife.engines.engine import Growth
 from voxelife.engines.measures import outline
@@ -184,7 +184,7 @@ class Metrics:
 
 def group_of(name: str) -> Group[Any]:
     if name not in METRICS:
-        hint = suggestion(name, METRICS) or f"; choose from {', '.join(METRICS)}"
+        hint = suggestion_or_choices(name, METRICS)
         raise InputError(f"there is no figure {name}{hint}")
     return METRICS[name]
 

@@ -11,14 +11,14 @@ from voxelife_exporters.model import Model, View
 
 def animated(model: Model, name: str, transform: GridTransform, recipe: Recipe) -> Model:
     """Return the model with the named animation. With no name, it grows, unless it has moves."""
-    from voxelife_exporters.render.animation import TURN_FRAMES, Layers, growth, turn
+    from voxelife_exporters.render.animation import TURN_FRAMES, GrowthOrder, growth, turn
 
     if name == "turn":
         return replace(model, frames=lambda: track(turn(model), "Drawing frames", TURN_FRAMES))
     if model.moments and not name:
         return model
     stack = transform.stack
-    layers = Layers(
+    layers = GrowthOrder(
         transform.layers_at, stack.shape[0], stack.wrap_axis == 0, recipe.engine.has_site
     )
     if recipe.repair.base and model.triangles and not recipe.placement.has_level_layers:

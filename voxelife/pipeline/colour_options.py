@@ -18,7 +18,7 @@ from voxelife.core.colour import (
     ramp_of,
 )
 from voxelife.core.connectivity import Numbering
-from voxelife.core.errors import InputError, suggestion
+from voxelife.core.errors import InputError, suggestion_or_choices
 from voxelife.core.options import Options
 from voxelife.core.progress import track
 from voxelife.core.stack import Stack
@@ -84,7 +84,7 @@ class Colour(Options):
         if palette.lower() not in PALETTES:
             with suppress(ValueError):
                 return (hex_colour(palette),)
-            hint = suggestion(palette, PALETTES) or f"; choose from {', '.join(PALETTES)}"
+            hint = suggestion_or_choices(palette, PALETTES)
             raise ValueError(f"there is no palette called {palette!r}{hint}")
         return palette.lower()
 

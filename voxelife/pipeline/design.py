@@ -1,6 +1,6 @@
 """The `Design`: what a build returns, and how it is saved."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,6 @@ from voxelife.core.outputs import check_outputs, has_numbered_parts, write_all
 from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.thumbnails import SIZE, png_of
-from voxelife.core.vox_file import is_vox
 from voxelife.core.wording import counted, lengths
 from voxelife.engines.measures.measures import Measures
 from voxelife.fabrication.standing import standing_notes
@@ -128,10 +127,19 @@ class Design:
 
     def losses_in(self, *paths: str | Path) -> list[str]:
         """Return a note for each thing about the design that these files cannot hold."""
-        has_vox = any(is_vox(Path(path)) for path in paths)
-        has_gif = any(Path(path).suffix.lower() == ".gif" for path in paths)
-        notes = list(lost_in_vox(self.recipe, self.transform)) if has_vox else []
-        return notes + (list(lost_in_gif(self.model.view)) if has_gif else [])
+        return list(dict.fromkeys(text for path in paths for text in self._lost_in(Path(path))))
+
+    def _lost_in(self, path: Path) -> Iterator[str]:
+        match path.suffix.lower():
+            case ".vox":
+                yield from lost_in_vox(self.recipe, self.transform)
+            case ".gif":
+                yield from lost_in_gif(self.model.view)
+            case ".png":
+                from voxelife_exporters.formats.png import can_hold
+
+                if not can_hold(self._recipe_for(path, path.parent)):
+                    yield "the recipe is over 1 MB, too large for a PNG; save a .toml to keep it"
 
     def notes_for(self, *paths: str | Path) -> list[str]:
         """Return warnings about what these files lose, and about printing or cutting from them."""

@@ -17,7 +17,7 @@ from voxelife.pipeline.recipe import Recipe
 TOLERANCE = 2e-4  # of the height
 NEAR_ENOUGH = 0.02  # of the height; a miss this small gets a note, and not an error
 TRIES = 5
-MOST_STEP = 4.0  # the largest factor between two tries, after the first
+MAX_STEP = 4.0  # the largest factor between two tries, after the first
 
 
 class Attempt(Protocol):
@@ -44,14 +44,14 @@ def made_to_height(
     """
     if not (wanted := recipe.placement.height):
         return make(recipe), None
-    placement, holder = recipe.placement, _key_that_holds_height(recipe)
-    if placement.cell and not (holder or recipe.filled_in):  # it may give only proportions
+    placement, fixed_by = recipe.placement, _key_that_fixes_height(recipe)
+    if placement.cell and not (fixed_by or recipe.filled_in):  # it may give only proportions
         with collecting_notes():
             placement = placement.near_height(cells_of(recipe), recipe.units)
     tries: list[tuple[float, float]] = []  # scales and heights
     best: tuple[A, list[str]] | None = None
     scale = 1.0
-    for _ in range(1 if holder else TRIES):
+    for _ in range(1 if fixed_by else TRIES):
         with collecting_notes() as notes:
             attempt = make(recipe.replace(placement=placement))
         if best is None or abs(attempt.height - wanted) < abs(best[0].height - wanted):
@@ -64,11 +64,11 @@ def made_to_height(
         placement = recipe.placement.scaled(cell, attempt.transform, scale / tries[-1][0])
     assert best is not None
     note(*best[1])
-    return best[0], _height_to_save(best[0], wanted, holder)
+    return best[0], _height_to_save(best[0], wanted, fixed_by)
 
 
-def _key_that_holds_height(recipe: Recipe) -> str:
-    """Return what gives the model a height of its own, so that cells cannot change it."""
+def _key_that_fixes_height(recipe: Recipe) -> str:
+    """Return the key that decides the model's height whatever the cell size is, or ''."""
     if recipe.engine.has_site:
         return "the number of floors"
     if value_at(recipe, "form.size") and recipe.form.is_plate:
@@ -82,26 +82,26 @@ def _next_scale(tries: list[tuple[float, float]], wanted: float) -> float:
     """Use the secant method, since tubes and finishes of a fixed size do not scale with cells."""
     (earlier, earlier_height), (scale, height) = [(0.0, 0.0), *tries][-2:]
     slope = (height - earlier_height) / (scale - earlier)
-    if not earlier or slope < height / scale / MOST_STEP**2:
+    if not earlier or slope < height / scale / MAX_STEP**2:
         return scale * wanted / height
-    return min(max(scale + (wanted - height) / slope, scale / MOST_STEP), scale * MOST_STEP)
+    return min(max(scale + (wanted - height) / slope, scale / MAX_STEP), scale * MAX_STEP)
 
 
-def _height_to_save(attempt: Attempt, wanted: float, holder: str) -> float:
+def _height_to_save(attempt: Attempt, wanted: float, fixed_by: str) -> float:
     """Return the wanted height if it was met, or else the measured one if that is near."""
     miss, units = abs(attempt.height - wanted), attempt.recipe.units
     if miss <= TOLERANCE * wanted:
         return wanted
     is_high = f"{figure(attempt.height)} {units} high"
     text = f"placement.height is {wanted:g}, but " + (
-        f"{holder} makes the model {is_high}"
-        if holder
+        f"{fixed_by} makes the model {is_high}"
+        if fixed_by
         else f"the nearest model that was found is {is_high}"
     )
     if not attempt.height or miss > max(
-        NEAR_ENOUGH * wanted, bool(holder) * attempt.transform.cell[2]
+        NEAR_ENOUGH * wanted, bool(fixed_by) * attempt.transform.cell[2]
     ):
-        advice = "leave placement.height out" if holder else "check the keys that hold a length"
+        advice = "leave placement.height out" if fixed_by else "check the keys that hold a length"
         raise InputError(f"{text}; {advice}")
     note(text)
     return attempt.height

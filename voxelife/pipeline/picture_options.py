@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -13,16 +13,16 @@ from voxelife.core.notes import note
 from voxelife.core.options import Options
 from voxelife.core.unused_keys import Context, Ignored, OnlyFor
 from voxelife_exporters.model import MILLIMETRES, PERSON, Cutaway, Model, View
+from voxelife_exporters.model.drawing import ISO
 
 PICTURE_SUFFIXES = (".png", ".gif", ".html")
 FOR_FILES = OnlyFor("picture file", PICTURE_SUFFIXES)
 NOT_FOR_VIEWER = OnlyFor("picture file", (*PICTURE_SUFFIXES, "thumbnail"))
 DPI = 300
-PAPERS = {"A1": (594, 841), "A2": (420, 594), "A3": (297, 420), "A4": (210, 297)}  # mm
 SIDES = {"left": (0, -1), "right": (0, 1), "front": (1, -1), "back": (1, 1), "top": (2, 1)}
-EYES = 1600 / PERSON  # of a person's height
+EYE_LEVEL = 1600 / PERSON  # of a person's height
 LOW_EYE = 0.3  # of the height of a model that is lower than a person
-MOST_RATIO = 1000  # of the model's size, for the figure and the eye; past it, the model is a speck
+MAX_RATIO = 1000  # of the model's size, for the figure and the eye; past it, the model is a speck
 
 Pixels = Annotated[int, Field(ge=16, le=10_000)]
 Paper = Literal["A1", "A2", "A3", "A4"]
@@ -104,7 +104,7 @@ class Picture(Options):
     @field_validator("size", mode="before")
     @classmethod
     def _capitalise(cls, size: Any) -> Any:
-        return size.upper() if isinstance(size, str) and size.upper() in PAPERS else size
+        return size.upper() if isinstance(size, str) and size.upper() in get_args(Paper) else size
 
     @field_validator("background")
     @classmethod
@@ -114,7 +114,7 @@ class Picture(Options):
     def view(self, model: Model | None = None) -> View:
         """Return the view of `model`. Without one, the keys that hold lengths are left out."""
         if isinstance(self.size, str):
-            width, height = (round(side / MILLIMETRES["in"] * DPI) for side in PAPERS[self.size])
+            width, height = (round(side / MILLIMETRES["in"] * DPI) for side in ISO[self.size])
             view = View((width, height), dpi=DPI, may_turn=True)
         else:
             view = View(self.size)
@@ -132,13 +132,15 @@ class Picture(Options):
         size, height = float(np.ptp(box, axis=0).max()), float(np.ptp(box[:, 2]))
 
         def in_plan(key: str, point: tuple[float, ...] | None) -> tuple[float, ...] | None:
-            if point and np.abs(point - box[0, : len(point)]).max() > MOST_RATIO * size:
+            if point and np.abs(point - box[0, : len(point)]).max() > MAX_RATIO * size:
                 raise InputError(f"picture.{key} is too far from the model, which {_spans(box)}")
             return point and (point[0] - model.origin[0], point[1] - model.origin[1])
 
         figure = person if self.figure is True else float(self.figure)
-        if figure > MOST_RATIO * size:
-            raise InputError("picture.figure dwarfs the model; give a lower height, or false")
+        if figure > MAX_RATIO * size:
+            raise InputError(
+                "picture.figure is far larger than the model; give a lower height, or false"
+            )
         if self.figure is True and size < person / 3:
             note(
                 "the model is small beside a person of 1.75 m; if it is a scale model, give "
@@ -147,7 +149,8 @@ class Picture(Options):
         if figure:
             view = replace(view, figure=figure, figure_at=in_plan("figure_at", self.figure_at))
         if self.perspective or self.eye:
-            level = EYES * (figure or person) if figure or height >= person else LOW_EYE * height
+            is_large = figure or height >= person
+            level = EYE_LEVEL * (figure or person) if is_large else LOW_EYE * height
             if self.eye and len(self.eye) == 3 and (level := self.eye[2] - box[0, 2]) <= 0:
                 raise InputError(f"picture.eye must be above the ground, at z = {box[0, 2]:g}")
             view = replace(view, eye_height=max(level, size / 1e4), eye_at=in_plan("eye", self.eye))

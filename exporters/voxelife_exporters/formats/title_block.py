@@ -6,10 +6,9 @@ import numpy as np
 
 from voxelife_exporters.formats.sheet_layout import move_layer, on_one_page
 from voxelife_exporters.model import MILLIMETRES, Units
-from voxelife_exporters.model.drawing import BLACK, LIGHT, DrawingLayer, Label, Line, Sheet
+from voxelife_exporters.model.drawing import BLACK, ISO, LIGHT, DrawingLayer, Label, Line, Sheet
 
 # All lengths are in mm on paper.
-ISO = {"A4": (210, 297), "A3": (297, 420), "A2": (420, 594), "A1": (594, 841), "A0": (841, 1189)}
 AMERICAN = {
     "Letter": (215.9, 279.4),
     "Tabloid": (279.4, 431.8),

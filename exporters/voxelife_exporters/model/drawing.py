@@ -15,6 +15,8 @@ LETTER_WIDTH = 0.8  # of a label's height: enough for common sans-serif fonts
 HAIRLINE, FINE, LIGHT, MEDIUM, BOLD, HEAVY, GROUND = 0.01, 0.13, 0.18, 0.25, 0.35, 0.5, 0.7
 DASH, DASH_GAP = 1.5, 1.0  # mm on paper
 BLACK = (0, 0, 0)
+# Sizes of paper, in mm
+ISO = {"A4": (210, 297), "A3": (297, 420), "A2": (420, 594), "A1": (594, 841), "A0": (841, 1189)}
 
 
 def is_closed(line: Line) -> bool:

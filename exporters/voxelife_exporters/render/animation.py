@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from voxelife_exporters.model import Frame, Model, View
-from voxelife_exporters.render.camera import Vector, turning
+from voxelife_exporters.render.camera import Vector, z_rotation
 from voxelife_exporters.render.cutting import capped, cut_away
 from voxelife_exporters.render.exposure import Shot, expose
 from voxelife_exporters.render.figure import with_figure
 from voxelife_exporters.render.framing import fitted_camera, is_inside
-from voxelife_exporters.render.picture import staged, sun_of
+from voxelife_exporters.render.picture import prepared, sun_of
 from voxelife_exporters.render.raster import Floats
 from voxelife_exporters.render.scene import Scene
 
@@ -22,7 +22,7 @@ STEP, FLOOR, HOLD = 70, 400, 2000  # milliseconds: a frame, a floor, and the fin
 
 
 @dataclass(frozen=True)
-class Layers:
+class GrowthOrder:
     """The order in which a model grows."""
 
     at: Callable[[Vector], Vector]  # the layer of each point; the middle of the first is 0
@@ -36,10 +36,10 @@ class Layers:
         return min(self.count, GROWTH_FRAMES) if self.are_floors else GROWTH_FRAMES
 
 
-def growth(model: Model, layers: Layers) -> Iterator[Frame]:
+def growth(model: Model, layers: GrowthOrder) -> Iterator[Frame]:
     """Yield the finished form, for viewers that show only the first frame, and then its growth."""
     scene, view = Scene.of(model), for_animation(model.view)
-    whole, figure = staged(scene, view)
+    whole, figure = prepared(scene, view)
     shot = Shot(view, fitted_camera(whole, whole.mesh.vertices, view), sun_of(scene, view), LAMPS)
     yield Frame(expose(whole, shot)[0], HOLD)
 
@@ -66,14 +66,14 @@ def growth(model: Model, layers: Layers) -> Iterator[Frame]:
 def turn(model: Model) -> Iterator[Frame]:
     """Yield one turn, as on a turntable under a fixed sun. An eye inside the model looks around."""
     view = for_animation(model.view)
-    scene, _ = staged(Scene.of(model), view)
+    scene, _ = prepared(Scene.of(model), view)
     pivot = scene.span / 2
     camera = fitted_camera(scene, _swept(scene.mesh.vertices, pivot), view)
     if camera.eye is not None and is_inside(scene, view):
         pivot = camera.eye
     shot = Shot(view, camera, sun_of(scene, view), LAMPS, sky_maps={})
     for angle in np.arange(TURN_FRAMES) * -360 / TURN_FRAMES:
-        turned = replace(shot, camera=camera.turned(angle, pivot), sun=turning(angle) @ shot.sun)
+        turned = replace(shot, camera=camera.turned(angle, pivot), sun=z_rotation(angle) @ shot.sun)
         yield Frame(expose(scene, turned)[0], STEP)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from voxelife_exporters.render.sprites import MIN_WIDTH_FOR_GAP, NOTHING, SHADES, Lattice, cube
+from voxelife_exporters.render.sprites import MIN_WIDTH_FOR_GAP, NOTHING, SHADES, SpriteMaker, cube
 
 Sites = NDArray[np.int64]
 Pixels = NDArray[np.uint8]
@@ -27,15 +27,15 @@ PIXELS_AT_ONCE = 1 << 21
 class Outline:
     """The extent of all the cells so far, on a page where a cell is one pixel wide."""
 
-    def __init__(self, lattice: Lattice) -> None:
-        self.lattice = lattice
+    def __init__(self, sprite: SpriteMaker) -> None:
+        self.sprite = sprite
         self.extremes: list[Sites] = []  # cells that are farthest in some direction
         self.states = 1
 
     def include(self, sites: Sites, states: Pixels | None) -> None:
         if len(sites):
             sites = np.concatenate([sites, *self.extremes])
-            reach = np.column_stack([sites @ self.lattice(1).axes, sites])
+            reach = np.column_stack([sites @ self.sprite(1).axes, sites])
             self.extremes = [sites[np.append(reach.argmin(axis=0), reach.argmax(axis=0))]]
             self.states = max(self.states, 1 if states is None else int(states.max()))
 
@@ -44,14 +44,14 @@ class BoardCamera:
     """A fixed view of everything inside an outline. Cells of earlier frames leave a trail."""
 
     def __init__(self, outline: Outline, size: int) -> None:
-        self._is_solid, self._states = outline.lattice is cube, outline.states
+        self._is_solid, self._states = outline.sprite is cube, outline.states
         origin = np.zeros((1, 3 if self._is_solid else 2), np.int64)
         extremes = np.concatenate(outline.extremes or [origin])
         self._levels = int(extremes[:, 0].min()), int(np.ptp(extremes[:, 0]))
         self._margin, self._font = size // 24, ImageFont.load_default(size // 44)
 
-        span = np.ptp(extremes @ outline.lattice(1).axes, axis=0).max() + 3
-        self._tile = outline.lattice(min((size - 2 * self._margin) / span, size * WIDEST_CELL))
+        span = np.ptp(extremes @ outline.sprite(1).axes, axis=0).max() + 3
+        self._tile = outline.sprite(min((size - 2 * self._margin) / span, size * WIDEST_CELL))
         corners = extremes @ self._tile.axes
         used = np.ptp(corners, axis=0) + self._tile.faces.shape
         border = max(np.abs(self._tile.axes).max(), size // 100)  # a cell, at least

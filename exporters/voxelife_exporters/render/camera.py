@@ -52,7 +52,7 @@ class Camera:
 
     def turned(self, degrees: float, pivot: Vector) -> Self:
         """Return the view after the camera has gone anticlockwise around `pivot`."""
-        turn = turning(degrees)
+        turn = z_rotation(degrees)
         axes = self.axes @ turn.T
         middle = self.middle + (axes - self.axes) @ pivot
         eye = None if self.eye is None else turn @ (self.eye - pivot) + pivot
@@ -111,7 +111,7 @@ class Camera:
         return np.vstack([rows, divisor])
 
 
-def turning(degrees: float) -> Vector:
+def z_rotation(degrees: float) -> Vector:
     """Return the matrix that turns points anticlockwise about the z axis."""
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])

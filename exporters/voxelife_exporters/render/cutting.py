@@ -12,7 +12,7 @@ from voxelife_exporters.render.camera import Vector
 from voxelife_exporters.render.raster import Floats, Indices
 from voxelife_exporters.render.scene import Scene, linear
 
-HAIR = 2e-5  # of the scene's size; a cut is moved by this much, off any face that lies in it
+EPSILON = 2e-5  # of the scene's size; a cut is moved by this much, off any face that lies in it
 PLANE_SIZE = 1000  # outlines are enlarged by this, since the polygon library rounds them
 
 
@@ -23,7 +23,7 @@ def cut_away(scene: Scene, cutaway: Cutaway | None) -> Scene:
     at = scene.span[cutaway.axis] / 2
     if cutaway.at is not None:
         at = (cutaway.at - scene.low[cutaway.axis]) / scene.size
-    return capped(scene, cutaway.side * (along - at) + HAIR, cutaway.colour)
+    return capped(scene, cutaway.side * (along - at) + EPSILON, cutaway.colour)
 
 
 def clipped(scene: Scene, values: NDArray[np.floating]) -> tuple[Scene, Indices, Indices]:
@@ -101,10 +101,10 @@ def _by_plane(points: Floats, loops: list[Indices]) -> Iterator[tuple[Vector, li
     areas = np.add.reduceat(np.cross(spokes, np.roll(spokes, -1, axis=0)), starts)
     middles = np.add.reduceat(corners, starts) / sizes[:, None]
     left = np.linalg.norm(areas, axis=1)
-    while left.max() > HAIR**2:
+    while left.max() > EPSILON**2:
         largest = left.argmax()  # it cannot be a hole, so its normal points outward
         normal, offsets = areas[largest] / left[largest], middles - middles[largest]
-        warp = np.ptp(points[loops[largest]] @ normal) + HAIR
+        warp = np.ptp(points[loops[largest]] @ normal) + EPSILON
         is_near = np.abs(offsets @ normal) <= warp + 0.01 * np.linalg.norm(offsets, axis=1)
         yield normal, [loops[number] for number in np.flatnonzero(is_near & (left > 0))]
         left[is_near] = 0

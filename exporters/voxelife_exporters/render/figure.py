@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from voxelife_exporters.model import View
 from voxelife_exporters.model.mesh import Mesh, joined, split_quads
-from voxelife_exporters.render.camera import Vector, axes_from, direction, turning
+from voxelife_exporters.render.camera import Vector, axes_from, direction, z_rotation
 from voxelife_exporters.render.framing import facing, is_inside
 from voxelife_exporters.render.light import UP
 from voxelife_exporters.render.scene import Scene, linear
@@ -58,7 +58,7 @@ def figure_for(scene: Scene, view: View) -> Mesh | None:
     mesh = person(height)
     place = scene.on_ground(view.figure_at) if view.figure_at else _place(scene, view, height)
     place[2] = _floor_at(scene, place, max(height / 2, _eye_inside(scene, view) - height / 2))
-    vertices = mesh.vertices @ turning(facing(scene, view) + TURN).T + place
+    vertices = mesh.vertices @ z_rotation(facing(scene, view) + TURN).T + place
     return Mesh(vertices.astype(np.float32), mesh.faces)
 
 

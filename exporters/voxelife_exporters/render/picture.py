@@ -27,7 +27,7 @@ def render(model: Model, view: View | None = None) -> Image.Image:
     scene, longer = Scene.of(model), view.longer_side
     if longer > LARGE:
         scene = rounded(scene, 1 / longer)
-    scene, _ = staged(scene, view)
+    scene, _ = prepared(scene, view)
     camera = fitted_camera(scene, scene.mesh.vertices, view, KEY_ROOM * bool(model.key))
     lamps = next((counts for most, counts in LAMPS.items() if longer <= most), MOST_LAMPS)
     picture, layers = expose(scene, Shot(view, camera, sun_of(scene, view), lamps))
@@ -40,7 +40,7 @@ def render(model: Model, view: View | None = None) -> Image.Image:
     return picture
 
 
-def staged(scene: Scene, view: View) -> tuple[Scene, Mesh | None]:
+def prepared(scene: Scene, view: View) -> tuple[Scene, Mesh | None]:
     """Return the scene with the view's cutaway and figure, and that figure."""
     scene = cut_away(scene, view.cutaway)
     if not len(scene.mesh.faces):

@@ -19,7 +19,7 @@ def rounded(scene: Scene, pixel: float) -> Scene:
     while len(scene.mesh.faces) <= MOST_FACES and scene.normals.any():
         vertices, faces = scene.mesh.vertices, scene.mesh.faces
         ends, edges = _edges(np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2))
-        scene = replace(scene, normals=_evened(scene.normals, ends))
+        scene = replace(scene, normals=_smoothed(scene.normals, ends))
         if 4 * len(faces) > MOST_FACES:
             break
         bulges = _bulges(scene, ends)
@@ -50,7 +50,7 @@ def _edges(pairs: NDArray[np.integer]) -> tuple[Indices, Indices]:
     return pairs[firsts].astype(np.int32), numbers.astype(np.int32)
 
 
-def _evened(normals: Floats, ends: Indices) -> Floats:
+def _smoothed(normals: Floats, ends: Indices) -> Floats:
     """Blend each normal with those around it, except at sharp edges. Uneven ones look dented."""
     first, second = normals[ends.T]
     weights = 0.5 * np.maximum(np.vecdot(first, second), 0)[:, None] ** 8
@@ -61,7 +61,7 @@ def _evened(normals: Floats, ends: Indices) -> Floats:
 
 
 def _bulges(scene: Scene, ends: Indices) -> Floats:
-    """Return the step from the middle of each edge to an arc that is square to its normals."""
+    """Return the step from the middle of each edge to an arc at right angles to its normals."""
     along = scene.mesh.vertices[ends[:, 1]] - scene.mesh.vertices[ends[:, 0]]
     first, second = scene.normals[ends.T]
     one, other = -np.vecdot(along, first), np.vecdot(along, second)

@@ -1,4 +1,4 @@
-"""The look of a surface: satin, with darker outlines."""
+"""Shades a surface with a slight gloss, and darkens its outlines."""
 
 import numpy as np
 from numpy.typing import NDArray

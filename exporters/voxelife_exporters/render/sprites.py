@@ -17,7 +17,7 @@ class Sprite:
     faces: NDArray[np.int64]  # [y, x] pixels
 
 
-Lattice = Callable[[float], Sprite]  # from the width of a cell in pixels
+SpriteMaker = Callable[[float], Sprite]  # from the width of a cell in pixels
 
 
 def square(width: float) -> Sprite:

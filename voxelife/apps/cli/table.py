@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from voxelife.apps.cli.common import print_rows
-from voxelife.core.errors import InputError, suggestion
+from voxelife.core.errors import InputError, suggestion_or_choices
 
 
 def table(
@@ -19,5 +19,5 @@ def table(
     elif (name := name.strip().lower()) in RULE_NAMES:
         typer.echo(table_text(name), nl=False)
     else:
-        hint = suggestion(name, RULE_NAMES) or f"; choose from {', '.join(RULE_NAMES)}"
+        hint = suggestion_or_choices(name, RULE_NAMES)
         raise InputError(f"there is no housing rule named {name[:40]!r}{hint}")

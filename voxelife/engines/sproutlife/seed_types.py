@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from voxelife.core.errors import suggestion
+from voxelife.core.errors import suggestion_or_choices
 
 Offsets = list[tuple[int, int]]
 R_PENTOMINO = ".##/##./.#."
@@ -72,7 +72,7 @@ def full_seed_name(name: object) -> object:
     names |= {"square2": names["2x2box"], "bentlinemargin35": names["bentlinem35"]}
     if _normalise_name(name) not in names:
         short = [full.removesuffix(" to R-Pentomino") for full in SEED_TYPES]
-        near = suggestion(name, short) or f"; choose from {', '.join(short)}"
+        near = suggestion_or_choices(name, short)
         raise ValueError(f"there is no seed type {name[:40]!r}{near}")
     return names[_normalise_name(name)]
 

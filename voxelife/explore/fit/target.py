@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from voxelife.core.cell_values import require_whole
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.stack import Stack, require_whole
+from voxelife.core.stack import Stack
 from voxelife.geometry.placement.transform import Triple
 from voxelife_exporters.model import Units
 

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 from pydantic.fields import FieldInfo
 
 from voxelife.core.deferred import Deferred, Kinds
-from voxelife.core.errors import InputError, suggestion
+from voxelife.core.errors import InputError, suggestion_or_choices
 from voxelife.core.notes import no_effect, note
 from voxelife.core.options import Options
 from voxelife.core.reprs import shortened
@@ -75,7 +75,7 @@ def _checked_table(table: dict[str, Any]) -> object:
         return _as_field(table["values"])
     if (kind := str(table.get("kind", "")).strip().lower()) not in KINDS.choices:
         names = sorted(KINDS.choices.keys() - {"array"})
-        hint = suggestion(kind, names) or f"; choose from {', '.join(names)}"
+        hint = suggestion_or_choices(kind, names)
         raise InputError(f"its kind {f'cannot be {kind[:40]!r}' if kind else 'is missing'}{hint}")
     return table | {"kind": kind}
 
