@@ -34,8 +34,11 @@ class Numbering:
 
     def keys(self, cells: NDArray[np.integer]) -> Keys:
         z, y, x = cells.T
-        first = self.step(self.margin, self.margin, self.margin)
-        keys: Keys = z * np.int64(self.layer) + y * np.int64(self.row) + x + first
+        keys: Keys = z * np.int64(self.layer // self.row)
+        keys += y
+        keys *= self.row
+        keys += x
+        keys += self.step(self.margin, self.margin, self.margin)
         return keys
 
     def sites(self, keys: Keys) -> NDArray[np.int64]:

@@ -59,11 +59,11 @@ class Mesh:
         """Return the enclosed volume. The mesh must be closed."""
         if not self.is_large:
             corners = map(self.corners, slabs(len(self.faces)))
-            return sum(float(cone_volumes(some, self.vertices[0]).sum()) for some in corners)
+            return sum(_prisms_volume(some, float(self.vertices[0, 2])) for some in corners)
 
         def within(rows: slice) -> float:
             total = np.zeros(1)
-            mesh_kernels.add_cones(self.vertices, self.faces[rows], total)
+            mesh_kernels.add_prisms(self.vertices, self.faces[rows], total)
             return float(total[0])
 
         return sum(in_parallel(within, slabs(len(self.faces), 16 * SLAB)))
@@ -152,9 +152,23 @@ def cone_volumes(corners: NDArray[np.float32], apex: NDArray[np.float32]) -> NDA
     return volumes
 
 
+def _prisms_volume(corners: NDArray[np.float32], level: float) -> float:
+    """Return the sum of the signed volumes between the triangles and a horizontal plane."""
+    a, b, c = corners[:, :, 2].T
+    heights = a.astype(np.float64) + b + c - 3 * level
+    return float(heights @ area_vectors(corners)[:, 2]) / 6
+
+
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     """Scale the rows to length 1. Zero rows stay zero."""
-    x, y, z = vectors.T.astype(np.float64)
-    length = np.sqrt(x * x + y * y + z * z)
-    length[length == 0] = 1
-    return np.asarray(vectors.T * (1 / length), np.float32).T
+    scaled = vectors.T.astype(np.float32, order="C")
+    x, y, z = scaled
+    with np.errstate(over="ignore"):
+        squares = x * x + y * y + z * z
+    least, most = mesh_kernels.SAFE_SQUARES
+    unsafe = np.flatnonzero((squares <= least) | (squares >= most))
+    squares[unsafe] = 1
+    scaled *= 1 / np.sqrt(squares)
+    x, y, z = wide = vectors[unsafe].T.astype(np.float64)
+    scaled[:, unsafe] = wide / np.maximum(np.sqrt(x * x + y * y + z * z), 1e-300)
+    return scaled.T

@@ -10,16 +10,16 @@ Floats = NDArray[np.float32]
 Faces = NDArray[np.int32]
 Vector = tuple[np.float32, np.float32, np.float32]
 
+SAFE_SQUARES = np.float32(1e-30), np.float32(1e30)  # single precision is quicker, within this range
+
 
 @native
-def add_cones(vertices: Floats, faces: Faces, total: NDArray[np.float64]) -> None:
-    """Add to `total[0]` the signed volumes between the faces and the first vertex."""
-    x, y, z = np.float64(vertices[0, 0]), np.float64(vertices[0, 1]), np.float64(vertices[0, 2])
-    volume = 0.0
+def add_prisms(vertices: Floats, faces: Faces, total: NDArray[np.float64]) -> None:
+    """Add to `total[0]` the signed volumes between the faces and the level of the first vertex."""
+    level, volume = 3 * np.float64(vertices[0, 2]), 0.0
     for face in range(len(faces)):
         a, b, c = _corners(vertices, faces, face)
-        area = _area(a, b, c)
-        volume += (a[0] - x) * area[0] + (a[1] - y) * area[1] + (a[2] - z) * area[2]
+        volume += (np.float64(a[2]) + b[2] + c[2] - level) * _area(a, b, c)[2]
     total[0] += volume / 6
 
 
@@ -76,7 +76,11 @@ def _area(a: Vector, b: Vector, c: Vector) -> Vector:
 
 
 def _unit(vector: Vector) -> Vector:
-    x, y, z = np.float64(vector[0]), np.float64(vector[1]), np.float64(vector[2])
-    length = np.sqrt(x * x + y * y + z * z)
-    scale = 1 / (length if length else 1.0)
-    return np.float32(x * scale), np.float32(y * scale), np.float32(z * scale)
+    x, y, z = vector
+    square = x * x + y * y + z * z
+    if SAFE_SQUARES[0] < square < SAFE_SQUARES[1]:
+        scale = np.float32(1) / np.sqrt(square)
+        return x * scale, y * scale, z * scale
+    u, v, w = np.float64(x), np.float64(y), np.float64(z)
+    length = max(np.sqrt(u * u + v * v + w * w), 1e-300)
+    return np.float32(u / length), np.float32(v / length), np.float32(w / length)

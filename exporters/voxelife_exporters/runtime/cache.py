@@ -62,9 +62,14 @@ def host() -> tuple[str, str, str]:
 
 @cache
 def _toolchain() -> list[object]:
-    from importlib.metadata import version
+    from importlib.metadata import distribution
 
-    versions = [sys.version, *map(version, ("numba", "llvmlite", "numpy"))]
+    import llvmlite
+    import numpy
+
+    # Importing numba, or even parsing its metadata, would slow every start.
+    numba = sha256(str(distribution("numba").read_text("METADATA")).encode()).digest()
+    versions = [sys.version, numba, llvmlite.__version__, numpy.__version__]
     settings = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
     for name in (FOLDER_VARIABLE, "NUMBA_NUM_THREADS"):  # a batch sets the last for its workers
         settings.pop(name, None)

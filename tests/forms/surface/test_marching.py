@@ -1,8 +1,11 @@
+import runpy
+from pathlib import Path
+
 import numpy as np
 import pytest
 from skimage import measure
 
-from voxelife.forms.surface.cases import triangle_table
+from voxelife.forms.surface.cases import TABLE_FILE, triangle_table
 from voxelife.forms.surface.draft import draft_patches
 from voxelife.forms.surface.marching import CLEARANCE, march, march_field
 from voxelife.forms.surface.weld import weld, welded_slabs
@@ -39,6 +42,11 @@ def test_no_triangles_cross_wherever_the_points_slide(extreme):
 
     verdict = inspect_solid(as_mesh(march(inside[None], crossing, ONE_BRICK, 1)))
     assert verdict.valid, verdict
+
+
+def test_the_stored_table_is_the_one_that_the_rule_gives():
+    script = runpy.run_path(str(Path(__file__).parents[3] / "scripts/marching_table.py"))
+    assert TABLE_FILE.read_text("ascii") == script["table_text"]()
 
 
 def test_no_triangle_has_a_side_in_a_wall_unless_the_surface_ends_there():

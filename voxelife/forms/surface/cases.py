@@ -1,39 +1,35 @@
-"""The marching cubes table, derived from one rule: corners that are inside always join.
+"""The marching cubes table, in which corners that are inside always join.
 
-In each cube the solid is the convex hull of its inside corners and of the midpoints of its cut
-edges. Samples that touch by a corner are therefore one body, and outside samples connect only
-through faces, exactly as the pieces and voids of cells are counted.
+Samples that touch by a corner are therefore one body, and outside samples connect only through
+faces, exactly as the pieces and voids of cells are counted. scripts/marching_table.py derives it.
 """
 
 from functools import cache
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 Corner = tuple[int, ...]
-Edge = tuple[Corner, Corner]  # its inside end, then its outside end
-Triangle = tuple[Edge, Edge, Edge]
 
 CORNERS: list[Corner] = list(product((0, 1), repeat=3))  # bit i of a case is CORNERS[i]
+EDGES = [(axis, *lower) for axis in range(3) for lower in CORNERS if not lower[axis]]
 MAX_CUBE_TRIANGLES = 6
+# Each line has a case, then its triangles. A triangle is three hexadecimal indices into EDGES.
+TABLE_FILE = Path(__file__).with_suffix(".txt")
 
 
 @cache
 def triangle_table() -> tuple[NDArray[np.uint8], NDArray[np.int8]]:
     """Return each case's number of triangles, and the edges that their corners lie on.
 
-    The second has shape (256, MOST_TRIANGLES, 3, 4): an edge is its axis and its lower end.
+    The second has shape (256, MAX_CUBE_TRIANGLES, 3, 4): an edge is its axis and its lower end.
     """
-    counts = np.zeros(256, np.uint8)
-    edges = np.zeros((256, MAX_CUBE_TRIANGLES, 3, 4), np.int8)
-    for case in range(1, 255):
-        triangles = _triangles({corner for i, corner in enumerate(CORNERS) if case >> i & 1})
-        counts[case] = len(triangles)
-        edges[case, : len(triangles)] = [
-            [(_axis(edge), *min(edge)) for edge in triangle] for triangle in triangles
-        ]
-    return counts, edges
+    cases = [line.split()[1:] for line in TABLE_FILE.read_text("ascii").splitlines()]
+    digits = "".join("".join(case).ljust(3 * MAX_CUBE_TRIANGLES, "0") for case in cases)
+    edges = np.array(EDGES, np.int8)[[int(digit, 16) for digit in digits]]
+    return np.array(list(map(len, cases)), np.uint8), edges.reshape(256, -1, 3, 4)
 
 
 def cases_of(inside: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -41,72 +37,3 @@ def cases_of(inside: NDArray[np.uint8]) -> NDArray[np.uint8]:
     rows = inside[..., :-1] + inside[..., 1:] * np.uint8(2)
     squares = rows[:, :, :-1] + rows[:, :, 1:] * np.uint8(4)
     return squares[:, :-1] + squares[:, 1:] * np.uint8(16)
-
-
-def _triangles(inside: set[Corner]) -> list[Triangle]:
-    loops = _loops(inside)
-    if len(inside) == 2 and len(loops) == 2:
-        return _tube(*loops)
-    return [triangle for loop in loops for triangle in _best_triangulation(tuple(loop))[1]]
-
-
-def _loops(inside: set[Corner]) -> list[list[Edge]]:
-    """Return the closed outlines of the surface on the cube's faces."""
-    following: dict[Edge, Edge] = {}
-    for ring in _faces():
-        for i in range(4):
-            if ring[i - 1] in inside and ring[i] not in inside:
-                # Cut off this stretch of outside corners, and no other.
-                last = next(j % 4 for j in range(i, i + 3) if ring[(j + 1) % 4] in inside)
-                following[ring[(last + 1) % 4], ring[last]] = ring[i - 1], ring[i]
-    loops = []
-    while following:
-        loop = [next(iter(following))]
-        while (edge := following.pop(loop[-1])) != loop[0]:
-            loop.append(edge)
-        loops.append(loop)
-    return loops
-
-
-@cache
-def _faces() -> list[list[Corner]]:
-    """Return the corners of each face, anticlockwise from outside."""
-    faces = []
-    for axis, side in product(range(3), (0, 1)):
-        ring = [(side, 0, 0), (side, 1, 0), (side, 1, 1), (side, 0, 1)]
-        faces.append([c[3 - axis :] + c[: 3 - axis] for c in (ring if side else ring[::-1])])
-    return faces
-
-
-@cache
-def _best_triangulation(loop: tuple[Edge, ...]) -> tuple[int, list[Triangle]]:
-    """Return a measure of the largest volume that triangles across `loop` enclose, and them."""
-    if len(loop) < 3:
-        return 0, []
-    choices = []
-    for k in range(1, len(loop) - 1):
-        left, before = _best_triangulation(loop[: k + 1])
-        right, after = _best_triangulation(loop[k:])
-        triangle = loop[0], loop[k], loop[-1]
-        choices.append((left + right + _cone_volume(triangle), [*before, triangle, *after]))
-    return max(choices, key=lambda choice: choice[0])
-
-
-@cache
-def _cone_volume(triangle: Triangle) -> int:
-    (a, b, c), (d, e, f), (g, h, i) = (map(sum, zip(*edge, strict=True)) for edge in triangle)
-    return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g)
-
-
-def _tube(one: list[Edge], other: list[Edge]) -> list[Triangle]:
-    """Triangulate the neck between two opposite corners, from each loop to the other."""
-    return [
-        (loop[i - 1], loop[i], next(e for e in far if _axis(e) == _axis(loop[i - 2])))
-        for loop, far in ((one, other), (other, one))
-        for i in range(3)
-    ]
-
-
-@cache
-def _axis(edge: Edge) -> int:
-    return next(axis for axis in range(3) if edge[0][axis] != edge[1][axis])

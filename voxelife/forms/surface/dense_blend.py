@@ -99,7 +99,7 @@ def _sum_of_blobs(weights: Weights, taps: tuple[Field, Field], first: int, stop:
     """Return some planes of samples. They cover `weights`, less its halo."""
     (detail, width), (_, rows, columns) = taps[1].shape, weights.shape
     field = np.empty((stop - first, (rows - width + 1) * detail, (columns - width + 1) * detail))
-    scratch = np.empty(rows * columns), np.empty(columns), np.empty(columns - width + 1)
+    scratch = np.empty((2, rows * columns)), np.empty(rows * field.shape[2])
     _convolve(weights.ravel(), *taps, first, field, *scratch)
     return field
 
@@ -111,40 +111,50 @@ def _convolve(
     sideways: Field,
     first: int,
     field: Field,
-    plane: Field,
-    row: Field,
-    line: Field,
+    planes: Field,
+    wide: Field,
 ) -> None:
-    """Fill `field` from its plane `first` on, one axis at a time. The last three are scratch."""
-    detail = len(upward)
+    """Fill `field` from its plane `first` on: along z, then x, then y. The last two are scratch."""
+    (detail, width), (plane, blurred) = sideways.shape, (planes[0], planes[1])
+    across = field.shape[2]
+    cells = across // detail
     for z in range(len(field)):
         layer, phase = divmod(first + z, detail)
         _combine(plane, weights[layer * len(plane) :], upward[phase], len(plane))
+        for phase in range(detail):
+            _combine(blurred[: len(plane) - width + 1], plane, sideways[phase], 1)
+            for y in range(len(wide) // across):
+                row, samples = blurred[y * (cells + width - 1) :], wide[y * across + phase :]
+                for x in range(cells):
+                    samples[unsigned(x * detail)] = row[x]
         for y in range(field.shape[1]):
-            _combine(row, plane[y // detail * len(row) :], sideways[y % detail], len(row))
-            samples = field[z, y]
-            for phase in range(detail):
-                _combine(line, row, sideways[phase], 1)
-                for x in range(len(line)):
-                    samples[unsigned(x * detail + phase)] = line[x]
+            _combine(field[z, y], wide[y // detail * across :], sideways[y % detail], across)
 
 
 def _combine(total: Field, values: NDArray[np.floating], factors: Field, step: int) -> None:
     """Set `total` to the sum of stretches of `values`, `step` apart, each times its factor."""
-    for i in range(len(total)):
-        total[i] = 0
-    # Three at a time, since storing the total is what takes longest.
-    tap, last = 0, len(factors) - 1
-    while tap <= last:
-        if factors[tap] == 0:
-            tap += 1
-            continue
-        second, third = min(tap + 1, last), min(tap + 2, last)
-        a, b, c = factors[tap], factors[second] * (tap < last), factors[third] * (tap + 1 < last)
-        ones, twos, threes = values[tap * step :], values[second * step :], values[third * step :]
-        for i in range(len(total)):
-            total[i] += a * ones[i] + b * twos[i] + c * threes[i]
-        tap += 3
+    first, last = 0, len(factors) - 1
+    while first < last and factors[first] == 0:
+        first += 1
+    while first < last and factors[last] == 0:
+        last -= 1
+    for tap in range(first, last + 1, 3):  # three at a time, since storing the total takes longest
+        a, ones = _term(values, factors, step, tap, last)
+        b, twos = _term(values, factors, step, tap + 1, last)
+        c, threes = _term(values, factors, step, tap + 2, last)
+        if tap == first:
+            for i in range(len(total)):
+                total[i] = a * ones[i] + b * twos[i] + c * threes[i]
+        else:
+            for i in range(len(total)):
+                total[i] += a * ones[i] + b * twos[i] + c * threes[i]
+
+
+def _term(
+    values: NDArray[np.floating], factors: Field, step: int, tap: int, last: int
+) -> tuple[float, NDArray[np.floating]]:
+    """Return a tap's factor and its stretch of `values`. Past the `last`, the factor is 0."""
+    return factors[min(tap, last)] * (tap <= last), values[min(tap, last) * step :]
 
 
 @native
