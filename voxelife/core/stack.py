@@ -226,6 +226,8 @@ class Stack:
 
     def neighbours(self, step: Step, of: NDArray[np.intp] | slice = ALL_CELLS) -> NDArray[np.intp]:
         """Return the index of the cell one `step` from each cell (or those in `of`), or −1."""
+        if self.wrap_axis is None and max(map(abs, step)) <= 1:  # it stays within the keys' margin
+            return find(self._keys, self._keys[of] + Numbering(self.shape).step(*step))
         sites = self.cells[of] + np.array(step)
         if self.wrap_axis is not None:
             sites[:, self.wrap_axis] %= self.shape[self.wrap_axis]

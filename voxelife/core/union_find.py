@@ -18,6 +18,13 @@ def join_pairs(parents: Nodes, one: Nodes, other: Nodes) -> None:
 
 @native
 def join_triples(parents: Nodes, triples: Nodes) -> None:
+    """Join the nodes of each triple. Every node must start as a root."""
+    # Most are joined by a first pass that has no branch to mispredict.
+    for i in range(len(triples)):
+        a, b, c = unsigned(triples[i, 0]), unsigned(triples[i, 1]), unsigned(triples[i, 2])
+        parents[a] = parents[b] = parents[c] = min(parents[a], parents[b], parents[c])
+    for node in range(len(parents)):
+        parents[node] = parents[unsigned(parents[node])]
     for i in range(len(triples)):
         _join(parents, triples[i, 0], triples[i, 1])
         _join(parents, triples[i, 1], triples[i, 2])

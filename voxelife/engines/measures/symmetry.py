@@ -36,18 +36,21 @@ SAMPLE = 20_000  # cells tried first; only a map that keeps them all is tried on
 def symmetry_of(stack: Stack) -> tuple[str, float]:
     """Return the name of the exact symmetry, and the largest share of cells that a map keeps."""
     maps = SQUARE if stack.lattice == "square" else HEXAGONAL
-    numbering = Numbering(stack.shape)
-    keys, centre = numbering.keys(stack.cells), stack.cells[:, 1:].mean(axis=0)
+    numbering, (_, y, x) = Numbering(stack.shape), stack.cells.T
+    keys, centre = numbering.keys(stack.cells), np.array([y.mean(), x.mean()])
 
     def kept(matrix: list[list[int]], stride: int) -> float:
-        cells = stack.cells[::stride].astype(np.int64)
-        turn = np.transpose(matrix)
-        cells[:, 1:] = cells[:, 1:] @ turn + np.rint(centre - centre @ turn)
-        share = float((find(keys, numbering.keys(cells.clip(-1, stack.shape))) >= 0).mean())
+        z, y, x = stack.cells[::stride].T
+        shifts = np.rint(centre - matrix @ centre).astype(int).tolist()
+        moved = [
+            (a * y + b * x + shift).clip(-1, side)
+            for (a, b), shift, side in zip(matrix, shifts, stack.shape[1:], strict=True)
+        ]
+        share = float((find(keys, numbering.keys(np.array([z, *moved]).T)) >= 0).mean())
         return kept(matrix, 1) if share == 1 and stride > 1 else share
 
     # A sheet is its own mirror image through its thickness, so only the mirror along it counts.
-    rows, columns = np.ptp(stack.cells[:, 1:], axis=0) > 0
+    rows, columns = np.ptp(y) > 0, np.ptp(x) > 0
     if rows != columns:
         maps = {"mirror": [HALF_TURN]}
     stride = len(stack) // SAMPLE + 1

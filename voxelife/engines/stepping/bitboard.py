@@ -58,9 +58,11 @@ class Bitboard:
         """`(n, 2)` positions as y, x, in reading order."""
         octets = self.words.astype("<u8", copy=False).view(np.uint8)
         places = np.unpackbits(octets, bitorder="little").view(bool).nonzero()[0]
-        word = places >> 6
         y, x = corners(self.keys)
-        return np.stack([y[word], x[word] + (places & 63)], axis=1)
+        firsts = np.stack([y, x - 64 * np.arange(len(x))], axis=1)
+        cells = firsts.take(places >> 6, axis=0)
+        cells[:, 1] += places
+        return cells
 
     @property
     def box(self) -> Box:
