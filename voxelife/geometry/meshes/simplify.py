@@ -1,10 +1,12 @@
 """Reduce the triangles of a solid, so that it stays valid and keeps every piece and void.
 
 Edge collapses never change the topology, but they can push one surface through or past another. So
-the mesh is checked after each stage, and the stage is repeated with the faulty vertices fixed.
+the mesh is checked after each stage. The collapses that led to a fault are undone, and their
+vertices are held for the rest of the stage.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +15,14 @@ from voxelife.core.connectivity import Labels
 from voxelife.core.progress import Advance, task
 from voxelife.geometry.meshes import edge_collapse
 from voxelife.geometry.meshes.booleans import as_solid
-from voxelife.geometry.meshes.edge_collapse import Flags, Quadrics, choose_collapses, edge_costs
+from voxelife.geometry.meshes.edge_collapse import (
+    Faces,
+    Flags,
+    Quadrics,
+    Vertices,
+    choose_collapses,
+    edge_costs,
+)
 from voxelife.geometry.meshes.fans import faces_around_vertices
 from voxelife.geometry.meshes.landmarks import Landmarks
 from voxelife.geometry.meshes.merging import merged_by_position
@@ -38,15 +47,57 @@ class SimplifyTarget:
     advance: Advance  # reports progress
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A partly simplified mesh, with values for each vertex."""
+class Round(NamedTuple):
+    """Collapses that share no face. The second end of each edge is merged into the first."""
 
-    mesh: Mesh
-    quadrics: Quadrics
-    grounded: Flags  # on the flat underside
-    held: Flags  # may not be collapsed
-    merged_into: NDArray[np.intp]  # for each vertex at the stage's start, the one it has become
+    edges: Faces  # (n, 2)
+    meetings: Vertices
+
+    def select(self, which: Flags) -> "Round":
+        return Round(self.edges[which], self.meetings[which])
+
+
+class Draft:
+    """A partly simplified mesh, which is changed in place. Merged vertices stay, unused."""
+
+    def __init__(self, mesh: Mesh, quadrics: Quadrics, grounded: Flags) -> None:
+        self.mesh = Mesh(mesh.vertices.copy(), mesh.faces)
+        self.quadrics = quadrics.copy()
+        self.grounded = grounded.copy()  # on the flat underside
+        self.merged_into = np.arange(len(grounded), dtype=np.int32)
+        self.rounds: list[Round] = []
+
+    def collapse(self, collapses: Round) -> None:
+        stays, goes = collapses.edges.T
+        self.mesh.vertices[stays] = collapses.meetings
+        self.quadrics[stays] += self.quadrics[goes]
+        self.grounded[stays] |= self.grounded[goes]
+        self.merged_into[goes] = stays
+        self.merged_into = self.merged_into.take(self.merged_into)
+        faces = self.merged_into.take(self.mesh.faces)
+        a, b, c = faces.T
+        self.mesh = replace(self.mesh, faces=faces.compress((a != b) & (b != c) & (c != a), axis=0))
+        self.rounds.append(collapses)
+
+    def replay(self, rounds: list[Round], held: Flags) -> None:
+        """Repeat earlier collapses, but not those of `held` vertices, or any that relied on them.
+
+        A collapse that is kept finds the same faces around it as before, so it needs no new check.
+        """
+        changed = held.copy()
+        for collapses in rounds:
+            is_dropped = changed[collapses.edges].any(axis=1)
+            ends = np.zeros_like(held)
+            ends[collapses.edges[is_dropped]] = True
+            changed |= _with_neighbours(ends, self.mesh)
+            self.collapse(collapses.select(~is_dropped))
+
+    def compacted(self) -> tuple[Mesh, Flags, NDArray[np.int32]]:
+        """Return the mesh without unused vertices, which are kept, and what each has become."""
+        kept = self.merged_into == np.arange(len(self.merged_into))
+        numbers = np.cumsum(kept, dtype=np.int32) - np.int32(1)
+        mesh = Mesh(self.mesh.vertices[kept], numbers.take(self.mesh.faces))
+        return mesh, kept, numbers.take(self.merged_into)
 
 
 def simplify_meshes(
@@ -67,82 +118,61 @@ def simplify_meshes(
     slack = np.inf if tolerance is None else float(max(tolerance, rounding))
     error = slack * slack  # unlike a power, this cannot overflow
     sine = ANY_OVERHANG if overhang is None else float(np.sin(np.radians(overhang)))
-    count = len(mesh.vertices)
     quadrics = edge_collapse.quadrics_of(mesh.vertices, mesh.faces)
     grounded = mesh.vertices[:, 2] == mesh.vertices[:, 2].min()
-    draft = Draft(mesh, quadrics, grounded, np.zeros(count, bool), np.arange(count))
     with task("Simplifying", len(mesh.faces) - triangles if triangles else None) as advance:
-        while (before := len(draft.mesh.faces)) > (triangles or 0):
+        while (before := len(mesh.faces)) > (triangles or 0):
             fewer = max(triangles or 0, int(STAGE * before))
-            draft = _run_stage(draft, SimplifyTarget(fewer, error, sine, landmarks, advance))
-            advance(before - len(draft.mesh.faces))
-            sources = sources[np.unique(draft.merged_into, return_index=True)[1]]
-            if before - len(draft.mesh.faces) <= STALLED * before:
+            goal = SimplifyTarget(fewer, error, sine, landmarks, advance)
+            draft = _run_stage(mesh, quadrics, grounded, goal)
+            mesh, kept, _ = draft.compacted()
+            quadrics, grounded, sources = draft.quadrics[kept], draft.grounded[kept], sources[kept]
+            advance(before - len(mesh.faces))
+            if before - len(mesh.faces) <= STALLED * before:
                 break
-    vertices, faces = draft.mesh.vertices, draft.mesh.faces
     return [
-        Mesh(*select_vertices(vertices, faces, sources == n), faceted=each.faceted)
+        Mesh(*select_vertices(mesh.vertices, mesh.faces, sources == n), faceted=each.faceted)
         for n, each in enumerate(meshes)
     ]
 
 
-def _run_stage(start: Draft, goal: SimplifyTarget) -> Draft:
-    count = len(start.mesh.vertices)
-    start = replace(start, held=np.zeros(count, bool), merged_into=np.arange(count))
+def _run_stage(start: Mesh, quadrics: Quadrics, grounded: Flags, goal: SimplifyTarget) -> Draft:
+    held, rounds = np.zeros(len(start.vertices), bool), list[Round]()
     while True:
-        draft = _collapse_edges(start, goal)
-        faulty = _faulty_vertices(draft.mesh, start.mesh, draft.merged_into, goal)
-        held = start.held | faulty[draft.merged_into]
-        if (held == start.held).all():
+        draft = Draft(start, quadrics, grounded)
+        draft.replay(rounds, held)
+        _collapse_edges(draft, held, goal)
+        mesh, _, merged_into = draft.compacted()
+        faulty = _faulty_vertices(mesh, start, merged_into, goal)[merged_into]
+        if not (faulty & ~held).any():
             return draft
-        start = replace(start, held=held)
+        held, rounds = held | faulty, draft.rounds
 
 
-def _collapse_edges(draft: Draft, goal: SimplifyTarget) -> Draft:
+def _collapse_edges(draft: Draft, held: Flags, goal: SimplifyTarget) -> None:
     share = 0.3  # of the edges, cheapest first, that a round may use
     while (before := len(draft.mesh.faces)) > goal.triangles:
-        draft = _collapse_round(draft, goal, share)
-        goal.advance(0)  # the stage may be repeated, so nothing counts as done yet
+        draft.collapse(_next_round(draft, held, goal, share))
+        goal.advance(0)  # some may be undone, so nothing counts as done yet
         if before - len(draft.mesh.faces) <= STALLED * before:
             if share == 1 and before == len(draft.mesh.faces):
                 break
             share = 1
-    return draft
 
 
-def _collapse_round(draft: Draft, goal: SimplifyTarget, share: float) -> Draft:
+def _next_round(draft: Draft, held: Flags, goal: SimplifyTarget, share: float) -> Round:
     mesh, corners = draft.mesh, draft.mesh.faces.ravel()
     edges = np.column_stack([corners, np.roll(mesh.faces, -1, axis=1).ravel()])
     edges = edges.compress(edges[:, 0] < edges[:, 1], axis=0)
-    edges = edges.compress(~(draft.held[edges[:, 0]] | draft.held[edges[:, 1]]), axis=0)
+    if held.any():
+        edges = edges.compress(~(held[edges[:, 0]] | held[edges[:, 1]]), axis=0)
     errors, ranks, meetings = edge_costs(mesh.vertices, edges, draft.quadrics, draft.grounded)
+    most = (len(mesh.faces) - goal.triangles + 1) // 2
     queue = np.flatnonzero(errors <= goal.error)
     queue = queue[_lowest(ranks[queue], int(share * len(edges)) + 1)]
-    users, starts = faces_around_vertices(mesh)
-    most = (len(mesh.faces) - goal.triangles + 1) // 2
-    surface, limits = (
-        (mesh.vertices, mesh.faces, users, starts),
-        (most, goal.overhang, goal.landmarks),
-    )
-    chosen = choose_collapses(*surface, edges[queue], meetings[queue], *limits)
-    queue = queue[chosen]
-
-    stays, goes = edges[queue].T
-    kept = np.ones(len(mesh.vertices), bool)
-    kept[goes] = False
-    numbers = np.cumsum(kept, dtype=np.int32) - np.int32(1)
-    numbers[goes] = numbers[stays]
-    vertices, quadrics, grounded = (
-        values.compress(kept, axis=0) for values in (mesh.vertices, draft.quadrics, draft.grounded)
-    )
-    vertices[numbers[stays]] = meetings[queue]
-    quadrics[numbers[stays]] += draft.quadrics[goes]
-    grounded[numbers[stays]] |= draft.grounded[goes]
-    faces = numbers[mesh.faces]
-    a, b, c = faces.T
-    faces = faces.compress((a != b) & (b != c) & (c != a), axis=0)
-    smaller = Mesh(vertices, faces, faceted=mesh.faceted)
-    return Draft(smaller, quadrics, grounded, draft.held[kept], numbers[draft.merged_into])
+    tried = Round(edges.take(queue, axis=0), meetings.take(queue, axis=0))
+    surface = mesh.vertices, mesh.faces, *faces_around_vertices(mesh)
+    return tried.select(choose_collapses(*surface, *tried, most, goal.overhang, goal.landmarks))
 
 
 def _lowest(values: NDArray[np.float64], count: int) -> NDArray[np.intp]:
@@ -153,7 +183,7 @@ def _lowest(values: NDArray[np.float64], count: int) -> NDArray[np.intp]:
 
 
 def _faulty_vertices(
-    mesh: Mesh, earlier: Mesh, merged_into: NDArray[np.intp], goal: SimplifyTarget
+    mesh: Mesh, earlier: Mesh, merged_into: NDArray[np.int32], goal: SimplifyTarget
 ) -> Flags:
     """Return which vertices are part of a fault, or next to one."""
     faulty = np.zeros(len(mesh.vertices), bool)
@@ -168,8 +198,14 @@ def _faulty_vertices(
         faulty[merged_into[_near_misplaced_shells(mesh, shells, earlier)]] = True
     if goal.overhang < ANY_OVERHANG:
         faulty[mid_air_starts(mesh)] = True
-    faulty[mesh.faces[faulty[mesh.faces].any(axis=1)]] = True
-    return faulty
+    return _with_neighbours(faulty, mesh)
+
+
+def _with_neighbours(vertices: Flags, mesh: Mesh) -> Flags:
+    """Mark these vertices, and all that share a face with one."""
+    marked, (a, b, c) = vertices.copy(), vertices.take(mesh.faces).T
+    marked[mesh.faces[a | b | c]] = True
+    return marked
 
 
 def _near_misplaced_shells(mesh: Mesh, shells: Labels, earlier: Mesh) -> NDArray[np.intp]:
