@@ -300,3 +300,30 @@ def test_the_ground_does_not_hide_a_part_that_is_left_out():
         "a.stl: left out 1 open surface from (-30, -30, 0) to (42, 42, 0)",
         "a.stl: could not close, and so left out, 1 open surface from (20, 0, 1) to (24, 4, 5)",
     ]
+
+
+def without(name, *holes):
+    """Return a solid's triangles, less the first one that has each set of corners."""
+    corners = np.concatenate(list(map(corners_of, SOLIDS[name])))
+    sets = [set(map(tuple, triangle)) for triangle in corners.tolist()]
+    return np.delete(corners, [sets.index(hole) for hole in holes], axis=0)
+
+
+def test_holes_in_inner_walls_do_not_cut_a_corner_off():
+    corners = without(
+        "cubes",
+        {(8, 4, 8), (8, 4, 4), (8, 0, 4)},
+        {(4, 4, 4), (4, 0, 4), (4, 4, 0)},
+        {(12, 4, 4), (12, 0, 4), (12, 4, 0)},
+        {(12, 4, 0), (12, 0, 0), (8, 4, 0)},
+    )
+    assert cells(Triangles(corners, "it")).sum() == 12 * 12 * 8
+    assert "filled 2 holes" in notes_on([corners])[0]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_missing_bottom_stays_level_beside_a_hole_in_a_wall(seed):
+    (corners,) = no_bottom([corners_of(box((0, 0, 0), (12, 12, 10)).refine(4))], None)
+    at_foot = np.flatnonzero((corners[..., 2] == 0).any(axis=1))
+    holes = np.random.default_rng(seed).choice(at_foot, 3, replace=False)
+    assert cells(Triangles(np.delete(corners, holes, axis=0), "it")).sum() == 12 * 12 * 10

@@ -51,19 +51,15 @@ def is_sheet(surface: Surface) -> Mask:
     return np.asarray((is_level & is_spanned)[regions])
 
 
-def with_holes_filled(surface: Surface) -> tuple[Surface, list[Floats], Indices]:
-    """Close each piece, and leave out those that are mostly hole.
-
-    Also return the outline of each hole and the source of a face beside it.
-    """
+def with_holes_filled(surface: Surface) -> Surface:
+    """Close each piece, and leave out those that are mostly hole."""
     halves = _rims(surface)
     if not len(halves):
-        return surface, [], halves
+        return surface
     pieces, vertices = surface.pieces(), surface.vertices
     areas = np.bincount(pieces, surface.areas)
     is_open = np.zeros(len(areas), bool)
     caps: list[Indices] = [np.empty((0, 3), np.int64)]
-    outlines, beside = [], []
     for rows in groups(pieces[halves // 3]):
         # A loop with no open edge is the rim of an inner wall.
         loops = [
@@ -87,11 +83,8 @@ def with_holes_filled(surface: Surface) -> tuple[Surface, list[Floats], Indices]
             is_open[piece] = True
             continue
         caps += uneven + [_flat_cap(vertices, rings) for rings in planes.values()]
-        outlines += [vertices[loop] for loop, _ in loops]
-        beside += [faces[0] for _, faces in loops]
     added = np.concatenate(caps)
-    filled = surface.without(is_open[pieces]).plus(added, np.full(len(added), ADDED))
-    return filled, outlines, surface.sources[np.array(beside, int)]
+    return surface.without(is_open[pieces]).plus(added, np.full(len(added), ADDED))
 
 
 def _rims(surface: Surface) -> Indices:
@@ -180,6 +173,7 @@ def _span(ring: Floats, beside: Floats) -> Indices:
     """Triangulate an uneven loop with the least area (Barequet and Sharir, 1995).
 
     A triangle in the plane of a face `beside` the loop counts half, which restores sharp edges.
+    So does a level one, which restores a missing bottom.
     """
     count = len(ring)
     if count > MOST_CORNERS:
@@ -193,7 +187,7 @@ def _span(ring: Floats, beside: Floats) -> Indices:
         facing = [
             dots(normals, beside[at + way]) for at in (first, middle, last) for way in (0, -1)
         ]
-        weights = np.where(np.max(facing, axis=0) > 0.9999, 0.5, 1)
+        weights = np.where(np.max([*facing, np.abs(normals[..., 2])], axis=0) > 0.9999, 0.5, 1)
         totals = costs[first, middle] + costs[middle, last] + weights * dots(vectors, normals)
         costs[first, last] = totals.min(axis=1, keepdims=True)
         apexes[first, last] = first + 1 + totals.argmin(axis=1, keepdims=True)

@@ -15,7 +15,7 @@ from voxelife.core.notes import note
 from voxelife.core.progress import task
 from voxelife.core.wording import counted
 from voxelife.geometry.meshes import holes, orienting, stitching
-from voxelife.geometry.meshes.buried import unburied
+from voxelife.geometry.meshes.buried import MOST_FACES, unburied
 from voxelife.geometry.meshes.junctions import split_at_junctions
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.slicing import solid_of
@@ -59,7 +59,15 @@ class Closed(NamedTuple):
     labels: Indices  # each face's shell
     sheets: Surface
     unclosed: Surface
-    repairs: list[str]
+
+    @property
+    def volume(self) -> float:
+        return float(self.shells.cones(self.labels).sum())
+
+    def is_better_than(self, other: "Closed") -> bool:
+        """Return whether it leaves less open, or as little and encloses more."""
+        gain = other.unclosed.areas.sum() - self.unclosed.areas.sum()
+        return bool(gain > 0 or (gain == 0 and self.volume > (1 + NOISE) * other.volume))
 
 
 def point_text(point: Floats) -> str:
@@ -79,17 +87,19 @@ def mended(triangles: Triangles) -> Surface:
         if (surface.uses != 2).any() or stitching.is_collapsed(faces).any():
             surface = stitched(surface, size, repairs)
         best = _closed(surface, triangles, _without_sheets)
-        if len(best.unclosed.faces):  # damaged inner walls can hide where the holes are
+        # Holes in inner walls run into those on the outside, and then the filling cuts corners.
+        has_inner_holes = (surface.uses > 2).any() and (best.shells.sources == ADDED).any()
+        if len(best.unclosed.faces) or (has_inner_holes and len(faces) <= MOST_FACES):
             other = _closed(surface, triangles, lambda rest: _without_sheets(unburied(rest)))
-            best = min(best, other, key=lambda closed: closed.unclosed.areas.sum())
+            best = other if other.is_better_than(best) else best
         if not len(best.shells.faces):  # with nothing standing on it, a low dome is not the ground
             best = _closed(surface, triangles, lambda rest: rest)
-        shells, labels, sheets, unclosed, fillings = best
-        repairs += fillings
+        shells, labels, sheets, unclosed = best
         if not len(shells.faces):
             reason = _sheets(surface, triangles) if len(surface.faces) else "faces with no area"
             hint = triangles.if_open * bool(len(surface.faces))
             raise InputError(f"{triangles.name} holds no closed solid, only {reason}{hint}")
+        repairs += _fillings(shells, triangles)
         shells = _with_cavities(shells, labels, triangles, repairs)
     if repairs:
         note(f"{triangles.name} was mended: {'; '.join(repairs)}")
@@ -152,10 +162,8 @@ def _without_sheets(surface: Surface) -> Surface:
 def _closed(surface: Surface, triangles: Triangles, choose: Callable[[Surface], Surface]) -> Closed:
     """Find the closed shells, and close those of the other faces that `choose` returns."""
     shells, labels, rest = orienting.closed_shells(surface)
-    outlines: list[Floats] = []
-    beside: Indices = np.empty(0, int)
     if len(rest.faces):
-        rest, outlines, beside = holes.with_holes_filled(choose(rest).consistent())
+        rest = holes.with_holes_filled(choose(rest).consistent())
         closed, more, rest = orienting.closed_shells(rest)
         parts = [(closed, more)]
         if len(rest.faces):
@@ -171,13 +179,21 @@ def _closed(surface: Surface, triangles: Triangles, choose: Callable[[Surface], 
     volumes = np.bincount(labels, shells.cones(labels))
     is_solid = (volumes > THINNEST * np.bincount(labels, shells.areas) ** 1.5)[labels]
     shells, labels = shells.without(~is_solid), np.unique(labels[is_solid], False, True)[1]
-    repairs = []
-    if len(filled := np.flatnonzero(np.isin(beside, shells.sources))):
-        widest = max(filled, key=lambda hole: np.ptp(outlines[hole], axis=0).sum())
-        place = triangles.place(outlines[widest], int(beside[widest]))
-        which = ", the largest" * (len(filled) > 1)
-        repairs.append(f"filled {counted(len(filled), 'hole')}{which} {place}")
-    return Closed(shells, labels, *_left_out(surface, shells), repairs)
+    return Closed(shells, labels, *_left_out(surface, shells))
+
+
+def _fillings(shells: Surface, triangles: Triangles) -> list[str]:
+    """Describe the holes that were filled, if the shells have any added face."""
+    is_added = shells.sources == ADDED
+    if not is_added.any():
+        return []
+    caps = shells.select(is_added)
+    pieces = caps.pieces()
+    areas = np.bincount(pieces, caps.areas)
+    largest = caps.select(pieces == areas.argmax())
+    beside = (np.isin(shells.faces, largest.faces).sum(axis=1) * ~is_added).argmax()
+    place = triangles.place(largest.corners(), int(shells.sources[beside]))
+    return [f"filled {counted(len(areas), 'hole')}{', the largest' * (len(areas) > 1)} {place}"]
 
 
 def _outside(shells: Surface, others: Surface) -> Surface:
@@ -212,7 +228,7 @@ def _beyond(hulls: Surface, others: Surface) -> tuple[Surface, Indices]:
         others = _outside(hulls, others)
     if not len(others.faces):
         return others, others.sources
-    return orienting.closed_shells(holes.with_holes_filled(others.consistent())[0])[:2]
+    return orienting.closed_shells(holes.with_holes_filled(others.consistent()))[:2]
 
 
 def _is_void(rooms: Surface, numbers: Indices, triangles: Triangles) -> Mask:
