@@ -260,3 +260,8 @@ def test_geojson_takes_it_unless_it_is_a_map():
     assert np.max(plot.outline) == pytest.approx(12.192) and not notes
     _, (note,) = site(outline=geojson("a.geojson", DEGREES), file_units="ft")
     assert note.startswith("site.file_units has no effect")
+
+
+def test_stating_the_units_keeps_the_names_of_the_objects():
+    Path("a.obj").write_text("o Tower\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    assert ("the object 'Tower'", 1) in read_mesh_file(Path("a.obj"), file_units="m").objects

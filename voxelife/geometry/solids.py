@@ -1,6 +1,7 @@
 """Exact solids, for a finish or a clear volume: a box, a cylinder, a sphere or a user's mesh."""
 
 from abc import abstractmethod
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Protocol, Self
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 How = Literal["add", "cut", "keep"]
 
 TRIANGLE_LIMIT = 2_000_000, "triangles in a mesh of a finish"
+MAX_SOLIDS, MAX_VOLUMES = 10_000, 500  # in one list
 SIDES = 192  # of a circle; it is then round within 0.014% of its radius
 SPHERE_SIDES = 128
 ROUNDING = 2e-5  # of a radius: a cut is this much wider, so that rounding never narrows it
@@ -140,16 +142,22 @@ class Sphere(Round):
     kind: Literal["sphere"] = "sphere"
 
     def _around(self, centre: Points, piece: Subject, how: How, span: Points) -> "Manifold":
-        from manifold3d import Manifold
-
-        ball, radius = Manifold.sphere(1, SPHERE_SIDES), self._radius(piece)
+        (ball, nearest), radius = _unit_ball(), self._radius(piece)
         if how == "cut":
-            from voxelife.geometry.meshes.booleans import as_mesh
-
-            corners = as_mesh(ball).corners()
-            nearest = float(np.vecdot(unit(area_vectors(corners)), corners[:, 0]).min())
             radius *= (1 + ROUNDING) / nearest
         return ball.scale([radius] * 3).translate(centre.tolist())
+
+
+@cache
+def _unit_ball() -> "tuple[Manifold, float]":
+    """Return a sphere of radius 1, and the distance from its centre to its nearest face."""
+    from manifold3d import Manifold
+
+    from voxelife.geometry.meshes.booleans import as_mesh
+
+    ball = Manifold.sphere(1, SPHERE_SIDES)
+    corners = as_mesh(ball).corners()
+    return ball, float(np.vecdot(unit(area_vectors(corners)), corners[:, 0]).min())
 
 
 class Meshed(Options):
@@ -243,6 +251,6 @@ def _as_list(given: object) -> object:
 Solid = Annotated[
     CylinderSolid | Box | Sphere | MeshSolid | EnvelopeSolid, BY_KIND, BeforeValidator(_with_kind)
 ]
-Solids = Annotated[tuple[Solid, ...], BeforeValidator(_as_list)]
+Solids = Annotated[tuple[Solid, ...], Field(max_length=MAX_SOLIDS), BeforeValidator(_as_list)]
 Volume = Annotated[CylinderSolid | Box | Sphere | MeshSolid, BY_KIND, BeforeValidator(_with_kind)]
-Volumes = Annotated[tuple[Volume, ...], BeforeValidator(_as_list)]
+Volumes = Annotated[tuple[Volume, ...], Field(max_length=MAX_VOLUMES), BeforeValidator(_as_list)]

@@ -91,7 +91,7 @@ class Drawings(Options):
     )
     scale: Annotated[float | None, TO_SCALE] = Field(
         default=None,
-        gt=0,
+        ge=1e-6,
         le=1e6,
         description="200 means 1:200, and 0.5 means 2:1. By default laser sheets are at full size, "
         "and other drawings at a standard scale that suits the model.",

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from manifold3d import Manifold
 
 FINISH_LIMIT = 5_000_000, "triangles to finish", "lower form.detail, or set simplify.triangles"
+SOLIDS_LIMIT = 5_000_000, "or more triangles in the solids of a finish", "use fewer solids"
 FLOOR_COLOUR = 226, 221, 212
 OVERHANG_SHARE = 0.01  # of the surface
 GAUSS_POINTS = 0.5 + np.array([-0.5, 0.5]) / np.sqrt(3)
@@ -132,13 +133,15 @@ def _tools(finish: Finish, piece: Workpiece, printer: Printer) -> Tools:
             Step("add", one.solid) for one in plates(keys, piece, envelope) if one.plan.area()
         ]
 
-    shapes: list[Step] = []
+    shapes, triangles = list[Step](), 0
     hows: tuple[How, ...] = "add", "cut", "keep"
     for how in hows:
         span = piece.box if how == "add" else Steps([*vessel, *floors, *shapes], piece).span
         for n, one in enumerate(getattr(finish, how)):
             key = f"finish.{how}[{n}]"
             shapes.append(Step(how, _tool(one, how, key, piece, span).as_original(), key))
+            triangles += shapes[-1].solid.num_tri()
+            require_within(triangles, *SOLIDS_LIMIT)
     return Tools(vessel, floors, shapes, cavity, anchors, held)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
+from voxelife.core.limits import MAX_SAMPLES_ACROSS, require_within
 from voxelife.core.notes import no_effect, note
 from voxelife.core.progress import task
 from voxelife.fabrication.finish.workpiece import Workpiece
@@ -96,14 +97,23 @@ class Steps:
                     hows = [step.how for step in self.steps if step.key and step.how != "add"]
                     keys = " and ".join(f"finish.{how}" for how in sorted({*hows})) or "the finish"
                     raise InputError(f"nothing is left after {keys}; {self.piece.extent}")
+            self._require_near(result)
             crumbs: list[float] = []
             if valid := to_valid_mesh(result, tidy=partial(self._tidied, moved, crumbs)):
                 self._note_idle_steps(form, result)
                 return Finished(*valid, tuple(crumbs))
         raise InputError(
-            "the finished model is not a valid solid, as its parts touch in a line or a point; "
-            "move or resize the shapes of the finish a little"
+            "the finished model is not a valid solid, as its parts touch in a line or a point, or "
+            "are too thin; move or resize the shapes of the finish"
         )
+
+    def _require_near(self, result: "Manifold") -> None:
+        """Raise if an added solid lies so far out that single precision would spoil the form."""
+        reach, own = np.abs(bounds(result)).max(), np.abs(self.piece.box).max()
+        if reach > 2 * own:
+            advice = f"check the position and the units of each solid; {self.piece.extent}"
+            what = "cells from the model to the far end of the finish"
+            require_within(round(reach / self.piece.cell), MAX_SAMPLES_ACROSS, what, advice)
 
     def _tidied(self, form: "Manifold", crumbs: list[float], mesh: Mesh) -> tuple[Mesh, int]:
         """Drop the crumbs and list their volumes. Fill the pockets that no step asked for."""

@@ -43,7 +43,7 @@ class Attractor(FileKeys, Ramp):
 
     kind: Literal["attractor"] = "attractor"
     points: Annotated[tuple[Point, ...], BeforeValidator(as_points)] = Field(
-        default=(), description="Points, as [[x, y, z], …]."
+        default=(), max_length=MAX_SEGMENTS, description="Points, as [[x, y, z], …]."
     )
     file: InputPath | None = Field(
         default=None,

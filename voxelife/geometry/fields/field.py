@@ -13,16 +13,18 @@ from pydantic.fields import FieldInfo
 
 from voxelife.core.deferred import Deferred, Kinds
 from voxelife.core.errors import InputError, suggestion_or_choices
+from voxelife.core.limits import require_within
 from voxelife.core.notes import no_effect, note
 from voxelife.core.options import Options
 from voxelife.core.reprs import shortened
-from voxelife.geometry.fields.kind import FieldKind, Range, Value, through
+from voxelife.geometry.fields.kind import FieldKind, Ramp, Range, Value, through
 from voxelife.geometry.fields.scene import Scene
 from voxelife.geometry.placement.transform import Points
 
 FLAT = 0.02  # a field that uses less of its range than this has no visible effect
 NOISE = 1e-9
 MAX_STROKES = 1000
+MAX_FIELDS, MAX_DEPTH = 1000, 20  # within the field of one key
 COMBINE = {"mean": np.add, "min": np.minimum, "max": np.maximum, "product": np.multiply}
 
 
@@ -41,6 +43,7 @@ KINDS = Kinds(
 
 def _as_field(given: Any) -> object:
     """Expand the short forms of a field, and refuse what is not one."""
+    _require_few_fields(given)
     if isinstance(given, str | Path):
         tables = (kind.group.table_for(given) for kind in KINDS.choices.values())
         if table := next(filter(None, tables), None):
@@ -68,6 +71,31 @@ def _as_field(given: Any) -> object:
         "a field is a number, a list of numbers, a table with a kind, or the name of an image or "
         f"a drawing, not {shortened(given):.60}"
     )
+
+
+def _require_few_fields(given: object) -> None:
+    """Count the fields within a mix or a paint field, level by level, before any is validated."""
+    level, count = [given], 0
+    for _ in range(MAX_DEPTH + 1):
+        if not (level := [inner for field in level for inner in _fields_in(field)]):
+            return
+        require_within(count := count + len(level), MAX_FIELDS, "fields in a field", "use fewer")
+    raise InputError(f"its fields are nested past the limit of {MAX_DEPTH} levels")
+
+
+def _fields_in(given: object) -> list[object]:
+    keys = vars(given) if isinstance(given, FieldKind) else given
+    if not isinstance(keys, dict):
+        return []
+    mixed = keys["fields"] if isinstance(keys.get("fields"), list | tuple) else ()
+    return [
+        *mixed,
+        *(
+            keys[name]
+            for name in ("under", "values")
+            if isinstance(keys.get(name), dict | FieldKind)
+        ),
+    ]
 
 
 def _checked_table(table: dict[str, Any]) -> object:
@@ -137,10 +165,7 @@ class Mix(FieldKind):
         rest = (with_default_values(one, factors) for one in others)
         return self.replace(fields=(with_default_values(first, usual), *rest))
 
-    def sample(self, scene: Scene) -> Points:
-        return self.sample_for(scene, "the field").values
-
-    def sample_for(self, scene: Scene, key: str) -> "Sampled":
+    def sampled(self, scene: Scene, key: str) -> "Sampled":
         """Sample the fields one at a time. Notes and errors name each by its place under `key`."""
         field, values = sample(self.fields[0], scene, f"{key}.fields[0]")
         fields = [field]
@@ -170,10 +195,7 @@ class Paint(FieldKind):
     def with_default_values(self, usual: Range) -> Self:
         return self.replace(under=with_default_values(self.under, usual))
 
-    def sample(self, scene: Scene) -> Points:
-        return self.sample_for(scene, "the field").values
-
-    def sample_for(self, scene: Scene, key: str) -> "Sampled":
+    def sampled(self, scene: Scene, key: str) -> "Sampled":
         under, values = sample(self.under, scene, f"{key}.under")
         missed = []
         for place, stroke in enumerate(self.strokes):
@@ -264,9 +286,10 @@ def is_absolute(field: AnyField) -> bool:
 def sample(field: AnyField, scene: Scene, key: str) -> Sampled:
     """Resolve the field of a recipe's `key`, and return its value at each of the scene's sites."""
     if isinstance(field, Mix | Paint):
-        return field.sample_for(scene, key)
+        return field.sampled(scene, key)
     if not isinstance(field, FieldKind):
         return Sampled(field, through(tuple(np.atleast_1d(field)), scene.shares(2)))
+    assert isinstance(field, Ramp)
     with naming(key):
         resolved = field.resolved(scene)
         values = resolved.sample(scene)

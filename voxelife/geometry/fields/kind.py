@@ -22,7 +22,7 @@ Values = Annotated[tuple[Value, ...], Field(min_length=2)]
 
 
 class FieldKind(Options):
-    """One kind of field. A new kind is one file, and one name in `field.py`."""
+    """One kind of field. A new kind is a subclass of `Ramp`, and one line in `field.py`."""
 
     is_absolute: ClassVar[bool] = False  # it has points in the world, so the model's size matters
     reads_sun: ClassVar[bool] = False  # it needs the scene's surroundings
@@ -48,10 +48,6 @@ class FieldKind(Options):
         """Return a copy that needs no file and no Python function. Only this is sampled."""
         return self
 
-    @abstractmethod
-    def sample(self, scene: Scene) -> Points:
-        """Return the value at each of the scene's sites."""
-
 
 class Ramp(FieldKind):
     """A field that runs through its `values`. A kind needs only `kind` and `shares`."""
@@ -71,6 +67,7 @@ class Ramp(FieldKind):
         return self if self.values else self.replace(values=usual)
 
     def sample(self, scene: Scene) -> Points:
+        """Return the value at each of the scene's sites."""
         return through(self.values or (0.0, 1.0), self.shares(scene))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from voxelife.core.options import Options
-from voxelife.geometry.fields.attractor import as_points
+from voxelife.geometry.fields.attractor import MAX_SEGMENTS, as_points
 from voxelife.geometry.fields.distances import distances_to
 from voxelife.geometry.fields.kind import Point, Value
 from voxelife.geometry.placement.scale import Length
@@ -17,7 +17,9 @@ class Stroke(Options):
     """The path of a soft, ball-shaped brush."""
 
     points: Annotated[tuple[Point, ...], BeforeValidator(as_points)] = Field(
-        min_length=1, description="The path of the brush's centre, as [[x, y, z], …]."
+        min_length=1,
+        max_length=MAX_SEGMENTS,
+        description="The path of the brush's centre, as [[x, y, z], …].",
     )
     radius: Length = Field(
         description="How far the brush reaches. It covers fully to half of this, and then fades."

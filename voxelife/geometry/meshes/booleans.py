@@ -42,6 +42,8 @@ def to_valid_mesh(
     solid = solid.as_original().scale(scales.tolist())
     for sliver in (SLIVERS[0], *(s for s in SLIVERS[1:] if s * reach < finest / 4)):
         mesh = as_mesh(solid.simplify(sliver * reach))
+        if not len(mesh.faces):  # all of it was a sliver
+            break
         _round_heights(mesh.vertices[:, 2])
         mesh = without_slivers(mesh, SLIVERS[0] * reach)
         mesh, bodies = tidy(replace(mesh, vertices=mesh.vertices / scales))

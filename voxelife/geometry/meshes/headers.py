@@ -48,7 +48,7 @@ class Header(NamedTuple):
             return self
         header = self.with_unit(UNITS[file_units][0])
         x, y, z = (place * header.scale / self.scale for place in self.origin)
-        return header._replace(origin=(x, y, z))
+        return header._replace(origin=(x, y, z), objects=self.objects)
 
 
 def header_of(path: Path) -> Header:

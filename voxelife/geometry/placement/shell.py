@@ -26,6 +26,7 @@ Flags = NDArray[np.bool_]
 OVERHANG = 0.4  # cells by which a form may reach past the faces of the shell
 LEAST_VOLUME = 0.15  # of a cell, on the inside of a bend
 EASINGS = (0, 0.25, 0.5, 1, 1.5, 2.5)  # widths over which the rows may fan out, in half depths
+WIDEST_EASING = 50  # spans of the spline; the net is padded by four times the easing
 CORNER = 0.77  # the cosine of the least turn of an outline that is a corner
 MOST_PROBES = 40_000
 CURE = "use a smaller placement.thickness and placement.cell"
@@ -174,11 +175,18 @@ class Shell:
     def _reach(self) -> float:
         return self.thickness / 2 + OVERHANG * self.cell[1]
 
+    @property
+    def _spacing(self) -> Points:
+        """The length of the spline's spans, up and across."""
+        return np.divide(self.chart.size[::-1], np.array(self.chart.net.shape[:2]) - 3)
+
     @cached_property
     def _spline(self) -> NdBSpline[np.float64]:
         """The surface, and the direction of the rows. They fan out around a fold if they must."""
         best: tuple[float, Any] = -np.inf, None
         for easing in EASINGS:
+            if easing * self._reach > WIDEST_EASING * self._spacing.min():
+                break
             spline = self._eased(easing * self._reach)
             best = max(best, (self._least_volume(spline)[0], spline), key=lambda pair: pair[0])
             if best[0] > 3 * LEAST_VOLUME:
@@ -188,8 +196,7 @@ class Shell:
     def _eased(self, width: float) -> NdBSpline[np.float64]:
         """Return a spline whose rows are blended over `width`, with its folds slightly rounded."""
         net, across = self.chart.net - self.origin, min(self.cell[::2])
-        spans = np.array(net.shape[:2]) - 3
-        spacing = self.chart.size[::-1] / spans
+        spans, spacing = np.array(net.shape[:2]) - 3, self._spacing
         pad = int(4 * width / spacing.min()) + 2
         if self.chart.is_tube:
             net = np.pad(net[:, :-3], [(0, 0), (pad, pad + 3), (0, 0)], "wrap")
