@@ -12,7 +12,7 @@ import voxelife as vl
 from voxelife.explore.batch.workers import local_workers
 from voxelife.explore.search.objectives import meets_limits
 from voxelife.explore.search.run import SearchTask, screen_all
-from voxelife.explore.search.screening import Screen
+from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.space import SearchSpace
 from voxelife.explore.search.trials import Trials
 
@@ -35,7 +35,7 @@ SEEDS = range(5)
 def outcome(met: Trials, space: SearchSpace, brief: SearchTask) -> tuple[float, ...]:
     """Candidates that pass; the best goal; and the finalists' mean goal and distance apart."""
     kept = met[brief.best(met, space, TABLE.keep)]
-    gaps = np.linalg.norm(kept.looks - kept.looks[:, None], axis=2)
+    gaps = np.linalg.norm(kept.appearance - kept.appearance[:, None], axis=2)
     np.fill_diagonal(gaps, np.inf)
     goal = kept.numbers("continuity")
     return len(met), goal.max(), goal.mean(), gaps.min(axis=1).mean()
@@ -46,12 +46,12 @@ def sampling() -> None:
     brief, bred, drawn = SearchTask.of(TABLE), [], []
     with local_workers(None) as workers:
         for seed in SEEDS:
-            screen = Screen(
+            screener = Screener(
                 space := SearchSpace.of(TOWER.replace(random_seed=seed), TABLE.vary), workers
             )
-            bred.append(outcome(screen_all(screen, brief).met, space, brief))
+            bred.append(outcome(screen_all(screener, brief).met, space, brief))
             picks = space.sample(np.random.default_rng(seed), TABLE.budget)
-            sample = screen.trials(picks, brief.names, lambda steps: None)
+            sample = screener.trials(picks, brief.names, lambda steps: None)
             drawn.append(outcome(sample[meets_limits(brief.limits, sample)], space, brief))
     print("| | Search | Random | Ratio | Runs won |\n|---|---|---|---|---|")
     labels = (

@@ -17,7 +17,7 @@ from voxelife.apps.studio.uploads import Upload
 from voxelife.core.file_formats import FORMATS, suffixes_of
 from voxelife.core.schema import keys_of
 from voxelife.engines.sproutlife.genome_file import read_genome_file
-from voxelife.explore.batch.csv_input import read_schedule
+from voxelife.explore.batch.csv_input import read_designs
 from voxelife.geometry.meshes.files import read_mesh_file
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -42,7 +42,7 @@ READERS = {
     "check": read_mesh_file,
     "fit": vl.fit,
     "genomes": read_genome_file,
-    "batch": read_schedule,
+    "batch": read_designs,
     "studio": lambda path: open_uploads(vl.Recipe(), [Upload(path.name, path.read_bytes())]),
 }
 

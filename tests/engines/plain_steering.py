@@ -4,14 +4,18 @@ import numpy as np
 
 from voxelife.engines.steering import rounds
 from voxelife.engines.steering.controller import PER_BIRTH, terms_of
+from voxelife.engines.steering.grid import BLUR_PASSES
 
 
 def steer(controller, cells, task):
     grid, cells, wanted = controller._grid, cells.copy(), controller.wanted(task)
-    allowed = rounds.TOLERANCE * grid.blur(task.region) + rounds.FULL * grid.own_weight // 2
+    one = np.zeros(grid.size, bool)
+    one[grid.size // 2] = True
+    own_weight = spread(grid, one).max()
+    allowed = rounds.TOLERANCE * blur(grid, task.region) + rounds.FULL * own_weight // 2
     can_add, can_remove = task.can_change & task.can_live & ~cells, task.can_change & cells
     for turn in range(rounds.ROUNDS):
-        error = grid.blur(wanted - cells * np.int32(rounds.FULL))
+        error = blur(grid, wanted - cells * np.int32(rounds.FULL))
         sites = np.flatnonzero(can_add & (error > allowed) | can_remove & (error < -allowed))
         ranks = np.full(grid.size, rounds.UNRANKED)
         ranks[sites] = np.where(cells[sites], -1, 1) * task.rank[sites]
@@ -24,6 +28,18 @@ def steer(controller, cells, task):
         if len(sites) < max(task.region.sum() * rounds.FEW, 1):
             break
     return cells
+
+
+def blur(grid, values):
+    return spread(grid, grid.wrapped(values))
+
+
+def spread(grid, values):
+    """In each pass, add to each site the two on either side of it, in one direction."""
+    values = values.astype(np.int32)
+    for step in np.resize(grid.directions, BLUR_PASSES):
+        values = sum(np.roll(values, far * step) for far in range(-2, 3))
+    return values
 
 
 def ahead(grid, task, cells, sites):

@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -5,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import voxelife as vl
 from voxelife.core.errors import InputError
+from voxelife.core.unused_keys import ignored_keys
 from voxelife.engines.life import Life
 from voxelife.engines.patterns.seed import Seed
 from voxelife.engines.stepping.in_place import step_in_place
@@ -73,3 +76,9 @@ def test_speeds_survive_a_recipe_file(tmp_path):
 def test_impossible_speeds(speed):
     with pytest.raises(InputError, match="speed"):
         Life(speed=speed)
+
+
+def test_each_band_above_the_top_gets_a_note():
+    recipe = vl.Recipe(engine={"layers": 5, "bands": [{"layers": n} for n in (2, 3, 1, 4)]})
+    (text,) = ignored_keys(recipe)
+    assert re.findall(r"bands\[(\d)\]", text) == ["2", "3"] and "fill engine.layers" in text

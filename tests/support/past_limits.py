@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 import tomli_w
+from PIL import Image
 
 import voxelife as vl
 from disk_faults import said
@@ -141,6 +142,7 @@ def write_files(folder):
     }
     for name, text in texts.items():
         (folder / name).write_text(text)
+    Image.fromarray((np.indices((64, 64)) % 2).any(axis=0)).save(folder / "specks.png")
     (folder / "vast.png").write_bytes(_png(11_000))
     _npz(folder / "vast.npz", (2000, 2000, 2000))
     _npz(folder / "tall.npz", (100_001, 1, 1))

@@ -27,7 +27,6 @@ class Context(NamedTuple):
     given: Any  # the whole recipe, as it was given
     recipe: Any  # resolved, if it was built
     design: Any  # None if nothing was built
-    place: int = 0  # of the item, for a condition on each item of a list
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,9 @@ class Ignored:
     """Marks a key that has no effect if `test` is true. On a table, it covers the keys within."""
 
     reason: str  # it follows both "because" and "if"
-    test: Callable[[Context], object]
+    test: Callable[[Context], Any]
     part: str = ""  # if only a part of the value is ignored: which, as in "the height in"
-    each: bool = False  # whether each item of the list is tested by itself
+    each: bool = False  # if so, `test` gives a flag for each item of the list
 
     def reason_in(self, table: Steps = ()) -> str:
         """Return the reason, for a key in the table at this path."""
@@ -92,7 +91,7 @@ def ignored_keys(given: BaseModel, resolved: object = None, design: object = Non
         for mark in (mark for mark in setting.field.metadata if isinstance(mark, Ignored)):
             reason = mark.reason_in(setting.steps[:-1])
             if mark.each:
-                places = (n for n in range(len(setting.value)) if mark.test(at._replace(place=n)))
+                places = (n for n, is_ignored in enumerate(mark.test(at)) if is_ignored)
                 yield from (_Finding((*setting.steps, n), reason) for n in places)
             elif (keys := _changed_keys(setting)) and mark.test(at):
                 yield from (_Finding(steps, reason, mark.part) for steps in keys)

@@ -53,11 +53,12 @@ class Band(Options):
     )
 
 
-ABOVE_THE_TOP = Ignored(
-    "the bands below fill engine.layers",
-    lambda at: sum(band.layers for band in at.group.bands[: at.place]) >= at.group.height,
-    each=True,
-)
+def _are_above_the_top(at: Context) -> list[bool]:
+    height, starts = at.group.height, accumulate((x.layers for x in at.group.bands), initial=0)
+    return [start >= height for start in starts][:-1]
+
+
+ABOVE_THE_TOP = Ignored("the bands below fill engine.layers", _are_above_the_top, each=True)
 SPEED_IN_BANDS = Ignored(
     "every step up is in a band with its own speed",
     lambda at: at.value and all(band.speed for band in at.group.layer_bands()[:-1]),

@@ -9,7 +9,7 @@ from voxelife.core.pattern import Pattern
 from voxelife.engines.rules.board import Board
 from voxelife.engines.rules.rule import marks_cells
 
-FIELD_SIDE, FIELD_DENSITY = 16, 0.3  # a pattern this large and dense is a whole board
+BOARD_SIDE, BOARD_DENSITY = 16, 0.3  # a pattern this large and dense is a whole board
 
 
 def margin_for(pattern: Pattern, room: int) -> int:
@@ -17,9 +17,9 @@ def margin_for(pattern: Pattern, room: int) -> int:
     box, (width, height) = pattern.box, pattern.extent
     planes = 1 if pattern.planes is None else int(pattern.planes.max(initial=0)) + 1
     has_border = (box.width, box.height) != (width, height)
-    is_full = len(pattern) >= FIELD_DENSITY * width * height * planes
-    is_field = is_full and min(width, height) >= FIELD_SIDE and not pattern.name
-    return 0 if pattern.is_soup or has_border or is_field else room
+    is_full = len(pattern) >= BOARD_DENSITY * width * height * planes
+    is_board = is_full and min(width, height) >= BOARD_SIDE and not pattern.name
+    return 0 if pattern.is_soup or has_border or is_board else room
 
 
 def fit_states(pattern: Pattern, states: int, *, own_rule: bool) -> Pattern:

@@ -18,12 +18,12 @@ from voxelife.engines.stepping.step_limits import MAX_GENERATIONS
 Place = Annotated[int, Field(ge=-MAX_REACH, le=MAX_REACH)]
 
 
-def _is_too_late(at: Context) -> bool:
-    edit = at.group.edits[at.place]
-    return bool(at.design and edit.generation > at.design.stack.generations.max())
+def _are_too_late(at: Context) -> list[bool]:
+    last = at.design.stack.generations.max() if at.design else MAX_GENERATIONS
+    return [edit.generation > last for edit in at.group.edits]
 
 
-TOO_LATE = Ignored("the model ends before the edit's generation", _is_too_late, each=True)
+TOO_LATE = Ignored("the model ends before the edit's generation", _are_too_late, each=True)
 
 
 class Edit(Options):

@@ -19,6 +19,7 @@ from voxelife.engines.rules.rule import Rule, parse_rule
 from voxelife.engines.rules.transition import Transition
 from voxelife.engines.running import Moment, PatternSource, load_pattern, moments, run_pattern
 from voxelife.engines.stepping.step_limits import require_generations
+from voxelife.engines.symmetries import lattice_symmetries
 
 Kind = Literal["still life", "oscillator", "spaceship", "dies", "unknown"]
 Sites = NDArray[np.int64]
@@ -28,19 +29,6 @@ DEFAULT_WORK = 20_000_000  # live cells, summed over generations; explosive rule
 MAX_WORK = 2_000_000_000
 MAX_CODED_AREA = 2_000_000  # bounding box area × period; larger objects get no apgcode
 PREFIXES = {"still life": "xs", "oscillator": "xp", "spaceship": "xq"}
-
-# The rotations and reflections of each lattice, as matrices for y, x.
-SYMMETRIES = {
-    space: [
-        np.linalg.matrix_power(turn, n) @ flip
-        for n in range(count)
-        for flip in (np.array([[1, 0], [0, 1]]), np.array([[0, 1], [1, 0]]))
-    ]
-    for space, count, turn in [
-        ("square", 4, [[0, 1], [-1, 0]]),
-        ("hexagonal", 6, [[0, -1], [1, 1]]),
-    ]
-}
 
 
 class Trend(NamedTuple):
@@ -147,7 +135,8 @@ def _apgcode(kind: Kind, rule: Rule, run: Iterator[Moment], cycle: range) -> str
             return None
         if not (transition.strobes and generation % 2):
             phases.append(moment.cells)
-    turns = [turn for turn in SYMMETRIES[transition.space] if _is_unchanged_by(turn, transition)]
+    every = lattice_symmetries(transition.space == "hexagonal")
+    turns = [turn for turn in every if _is_unchanged_by(turn, transition)]
     number = len(phases[0]) if kind == "still life" else len(cycle)
     return f"{PREFIXES[kind]}{number}_{shortest_code(p @ turn for p in phases for turn in turns)}"
 

@@ -27,7 +27,7 @@ from voxelife.engines.looks.look import named_look
 from voxelife.engines.looks.options import WithLook
 from voxelife.engines.rules.board import Board
 from voxelife.engines.rules.rule import LIFE, Rule, parse_own_rule, parse_rule
-from voxelife.engines.rules.soups import mix_for
+from voxelife.engines.rules.soups import soup_for
 from voxelife.engines.rules.transition import Space
 from voxelife.engines.seeding import Extent, Seeded, kind_for, require_boundary_for_size
 from voxelife.engines.stepping.moment import Moment
@@ -74,7 +74,7 @@ class Life(WithLook, Seeded):
 
     @property
     def default_seed(self) -> dict[str, object]:
-        needs_soup = self.density_field is not None or mix_for(
+        needs_soup = self.density_field is not None or soup_for(
             self.layer_bands()[0].rule or self.chosen_rule
         )
         return {"soup": {}} if needs_soup else {}
@@ -192,7 +192,7 @@ class Life(WithLook, Seeded):
 
     def soup_defaults(self, pattern: Pattern) -> tuple[Space, int, float | None]:
         rule = self._layer_rules(pattern)[0]
-        side, density = mix_for(rule.transition.text) or (SOUP_SIDE, None)
+        side, density = soup_for(rule.transition.text) or (SOUP_SIDE, None)
         if self.size or parse_rule(self.rule or LIFE).board.has_edges:
             side = min(side, rule.board.width or side, rule.board.height or side)
         return rule.transition.space, side, density

@@ -23,7 +23,7 @@ from voxelife.engines.cut_off import empty_seed_error, note_seed_cut
 from voxelife.engines.engine import Growth, R, RecipeView
 from voxelife.engines.region import ENDLESS, Confined
 from voxelife.engines.rules.rule import Rule, parse_rule
-from voxelife.engines.rules.soups import mix_for
+from voxelife.engines.rules.soups import soup_for
 from voxelife.engines.rules.transition import Space
 from voxelife.engines.seeding import Seeded, require_boundary_for_size
 from voxelife.engines.steering.goal import Goal
@@ -207,7 +207,7 @@ class Life3D(Steerable, Confined, Seeded):
         return parse_rule(self.rule or DEFAULT_RULE)
 
     def soup_defaults(self, pattern: Pattern) -> tuple[Space, int, float | None]:
-        side, density = mix_for(self.rule) or (SOUP_SIDE, None)
+        side, density = soup_for(self.rule) or (SOUP_SIDE, None)
         return "cubic", min(self.size) if self.size else side, density
 
     def resolved(self, pattern: Pattern) -> Self:

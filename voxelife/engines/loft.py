@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from voxelife.engines.pairing import Plan
 
 MAX_LEVELS = 200
+MAX_PIECES = 500  # in a plan; each is compared with every piece of the next
 BORDER = 2  # empty sites around the plans
 ORIGIN = np.zeros((1, 2), np.int64)
 
@@ -129,5 +130,7 @@ def plans_of(
         cells = stencil(level.plan, ORIGIN, space)(sites).reshape(shape)
         if not cells.any():
             raise SizeError(f"engine.loft[{index}].plan is too small to hold a cell")
-        plans.append(Plan(cells, Plane(space == "hexagonal")))
+        plans.append(plan := Plan(cells, Plane(space == "hexagonal")))
+        what = f"separate pieces in engine.loft[{index}].plan"
+        require_within(int(plan.pieces.max()) + 1, MAX_PIECES, what, "use a simpler plan")
     return plans, corner

@@ -14,7 +14,7 @@ from scipy import ndimage
 
 from voxelife.core.progress import track
 from voxelife.engines.pairing import Lines, Plan, Plane, Points, Sites, paired
-from voxelife.engines.steering.chance import first_copies
+from voxelife.engines.symmetries import first_copies
 
 Flags = NDArray[np.bool_]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from voxelife.core.errors import InputError
+from voxelife.core.limits import require_within
 from voxelife.core.notes import note
 from voxelife.core.outputs import check_outputs, write_all
 from voxelife.core.progress import track
@@ -22,6 +23,7 @@ from voxelife_exporters.render.picture import render
 
 SUFFIXES = (".png", ".html")
 SIZE = 400, 480  # of each picture, unless picture.size is set
+MAX_SIDE = 4000  # pixels, of each picture
 COLUMNS = 5
 LETTERS = 40  # in a line of a description
 PAGE = """\
@@ -65,6 +67,8 @@ def look_pictures(recipe: Recipe) -> Pictures:
     """Return a picture of `recipe` in each look. A refused look is left out, with a note."""
     if not isinstance(recipe.engine, WithLook):
         raise InputError(f"looks are for engine.kind = life, not {recipe.engine.kind}")
+    side, advice = max(recipe.picture.view().size), "set a smaller picture.size"
+    require_within(side, MAX_SIDE, "pixels across each picture of a sheet", advice)
     pictures, refusals = {}, {}
     for name in track(LOOK_NAMES, "Growing each look", len(LOOK_NAMES)):
         styled = recipe.with_keys({"engine.look": name})

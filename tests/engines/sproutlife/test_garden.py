@@ -12,9 +12,10 @@ from scipy import ndimage
 import voxelife as vl
 from voxelife.apps.studio.colonies import Colonies
 from voxelife.apps.studio.colony_edits import as_column, as_evolution
-from voxelife.engines.sproutlife.bed import region_of
 from voxelife.engines.sproutlife.genomes import Genome
+from voxelife.engines.sproutlife.region import region_of
 from voxelife.engines.sproutlife.seed_types import SEED_TYPES
+from voxelife.engines.sproutlife.wood import with_wood
 from voxelife.pipeline.build import growth_of
 
 AT = (100, 200, 10)
@@ -283,3 +284,8 @@ def test_refusals(keys, words):
 def test_an_evolution_refuses_regions_and_drawings(keys, tmp_path):
     with pytest.raises(vl.InputError, match="plain board"):
         vl.evolve(recipe(keys=keys), 10, tmp_path)
+
+
+def test_a_tiny_girth_adds_no_wood():
+    post = np.pad(np.ones((9, 1, 1), bool), [(0, 0), (3, 3), (3, 3)])
+    assert np.array_equal(with_wood(post, np.ones_like(post), 1e-200, has_ceiling=True), post)

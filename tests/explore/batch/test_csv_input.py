@@ -1,7 +1,7 @@
 import pytest
 
 from voxelife.core.errors import InputError
-from voxelife.explore.batch.csv_input import read_schedule
+from voxelife.explore.batch.csv_input import read_designs
 
 CLEAN = "name,engine.rule,seed.soup.density,repair.base\nTour é,B36/S23,0.4,true\nb,,0.25,false\n"
 WANTED = [
@@ -12,7 +12,7 @@ WANTED = [
 
 def read(tmp_path, text, encoding="utf-8"):
     (path := tmp_path / "designs.csv").write_bytes(text.encode(encoding))
-    return [(line.name, line.keys) for line in read_schedule(path)]
+    return [(line.name, line.keys) for line in read_designs(path)]
 
 
 @pytest.mark.parametrize(

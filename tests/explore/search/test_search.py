@@ -16,7 +16,7 @@ from voxelife.explore.batch.workers import Workers, attempt
 from voxelife.explore.search.map_elites import Genes
 from voxelife.explore.search.objectives import DEFAULT_LIMITS, Goal, Limit
 from voxelife.explore.search.run import SearchTask, screen_all
-from voxelife.explore.search.screening import Screen
+from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.selection import on_front, pick
 from voxelife.explore.search.space import SearchSpace
 from voxelife.explore.search.trials import Trials, column
@@ -59,7 +59,7 @@ def in_this_process(function, item):
 def sifted(recipe=SMALL, **table):
     brief = SearchTask.of(vl.Search(**{"limits": DEFAULT_LIMITS} | table))
     space = SearchSpace.of(recipe, brief.table.vary, exhaustive=brief.table.exhaustive)
-    return space, screen_all(Screen(space, Workers(in_this_process, 1)), brief)
+    return space, screen_all(Screener(space, Workers(in_this_process, 1)), brief)
 
 
 def trials_of(**values):
@@ -143,10 +143,10 @@ def test_sproutlife_settings_can_vary():
 
 def test_picking_passes_over_near_copies_and_never_repeats():
     trials = trials_of(variety=[1, 0.99, 0.98, 0.8, 0.8, 0])
-    looks = np.array([[0], [0.01], [0.02], [1], [1], [2]])
+    appearance = np.array([[0], [0.01], [0.02], [1], [1], [2]])
     goals = [Goal.parse("variety", "max")]
-    assert pick(trials, goals, looks, 2).tolist() == [0, 3]
-    assert pick(trials, goals, looks, 9).tolist() == [0, 1, 2, 3, 5]
+    assert pick(trials, goals, appearance, 2).tolist() == [0, 3]
+    assert pick(trials, goals, appearance, 9).tolist() == [0, 1, 2, 3, 5]
 
 
 def test_the_front_is_what_nothing_beats():

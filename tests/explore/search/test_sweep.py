@@ -41,7 +41,9 @@ def test_every_swept_figure_matches_the_engine(board, chance, density):
         wanted = {name: np.nan if v is None else float(v) for name, v in figures.of(SWEPT).items()}
         found = {name: trials.metrics[name][row] for name in SWEPT}
         assert found == pytest.approx(wanted, nan_ok=True), rule_text(rule)
-        assert trials.looks[row] == pytest.approx(Profiles.of(figures.growth.stack).looks()[0])
+        assert trials.appearance[row] == pytest.approx(
+            Profiles.of(figures.growth.stack).appearance()[0]
+        )
 
 
 def test_life_like_is_every_rule_without_b0():
@@ -50,9 +52,12 @@ def test_life_like_is_every_rule_without_b0():
     assert bits == set(range(0, 1 << 18, 2))
 
 
-def test_an_engine_that_the_loop_cannot_copy_is_left_to_itself():
+def test_an_engine_that_the_loop_cannot_copy_is_left_to_itself(tmp_path):
     assert sweep_board_of(vl.Recipe(engine={"bands": [{"rule": "B36/S23"}]})) is None
     assert sweep_board_of(vl.Recipe(engine={"layers": 2000})) is None
+    assert sweep_board_of(vl.Recipe(engine={"size": 12}, form="screen")) is None
+    (wall := tmp_path / "wall.obj").write_text("v 0 0 0\nv 9 0 0\nv 9 0 9\nv 0 0 9\nf 1 2 3 4\n")
+    assert sweep_board_of(vl.Recipe(placement={"kind": "surface", "file": wall, "cell": 1})) is None
 
 
 @given(st.lists(st.integers(0, 2), max_size=8), st.lists(st.integers(0, 2), min_size=1), st.data())

@@ -26,7 +26,7 @@ DEFAULT_ACROSS = 48  # cells across a drawing, if no cell size is given
 FEWEST_ACROSS = 8  # cells across curves, below which a few points are marks and not a grid
 MAX_SITES = 30_000_000
 ADVICE = "set a larger placement.cell"
-SKIN = 0.04  # in cells: a bump lower than this is no band
+BUMP = 0.04  # in cells: a bump lower than this is no band
 MITRE_LIMIT = 8  # a tip sharper than about 14° is a band, and a blunter one is a corner
 # The rows and columns from a site to its neighbours, one for each direction.
 STEPS = {"square": [(0, 1), (1, 0)], "hexagonal": [(0, 1), (1, 0), (1, 1)]}
@@ -125,7 +125,7 @@ class DrawingGrid:
         if not len(bands := _thin_bands(region)):
             return np.empty((0, 3), np.int64)
         # Look a little beyond a long band, to join it to the shape that it leaves.
-        reach = np.where(_extents(bands) > 1, 1, 2 * SKIN)
+        reach = np.where(_extents(bands) > 1, 1, 2 * BUMP)
         middles = np.concatenate([self._dropouts(region, step) for step in STEPS[self.lattice]])
         near = shapely.STRtree(np.asarray(shapely.points(middles))).query(bands, "dwithin", reach)[
             1
@@ -206,13 +206,13 @@ def _thin_bands(region: "BaseGeometry") -> NDArray[np.object_]:
     """Return the parts of a region that are thinner than a cell, other than its corners."""
     import shapely
 
-    plain = region.simplify(SKIN / 4)
-    core = plain.buffer(SKIN / 4 - 0.5, join_style="mitre", mitre_limit=MITRE_LIMIT)
-    bands = region.difference(core.buffer(0.5 + SKIN, join_style="mitre", mitre_limit=MITRE_LIMIT))
+    plain = region.simplify(BUMP / 4)
+    core = plain.buffer(BUMP / 4 - 0.5, join_style="mitre", mitre_limit=MITRE_LIMIT)
+    bands = region.difference(core.buffer(0.5 + BUMP, join_style="mitre", mitre_limit=MITRE_LIMIT))
     if bands.is_empty:
         return np.empty(0, object)
     # A corner that leads into a band belongs to it.
-    thin = shapely.get_parts(region.difference(core.buffer(0.5 + SKIN, quad_segs=4)))
+    thin = shapely.get_parts(region.difference(core.buffer(0.5 + BUMP, quad_segs=4)))
     return np.asarray(
         thin[np.unique(shapely.STRtree(thin).query(shapely.get_parts(bands), "intersects")[1])]
     )

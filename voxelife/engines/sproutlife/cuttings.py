@@ -14,7 +14,7 @@ from voxelife.engines.sproutlife.options import SproutLifeOptions
 from voxelife.engines.sproutlife.state import State
 from voxelife.engines.sproutlife.world import World
 
-YOUTH = 32  # the ticks over which a cutting's growth is foreseen
+EARLY_TICKS = 32  # the ticks over which a cutting's growth is foreseen
 
 
 class Parent(NamedTuple):
@@ -54,12 +54,12 @@ def with_cuttings(state: State, cuttings: Sequence[Cutting]) -> State:
 
 
 @cache
-def youth(seed_type: str) -> NDArray[np.int64]:
+def early_cells(seed_type: str) -> NDArray[np.int64]:
     """Return the cells of a lone organism while it is young: `[orientation, cell]` as age, y, x."""
-    founder = Founder(origin=(0, 0), lifespan=YOUTH)
+    founder = Founder(origin=(0, 0), lifespan=EARLY_TICKS)
     engine = SproutLifeOptions(seed_type=seed_type, founders=(founder,), max_children=0)
     world, cells = World.from_engine(engine, 0), []
-    for age in range(YOUTH):
+    for age in range(EARLY_TICKS):
         cells += [(age, x, y) for x, y in world.state.cells.tolist()]
         world.run(1)
     return np.array(

@@ -14,10 +14,10 @@ from voxelife.core.notes import no_effect, note
 from voxelife.core.schema import value_at
 from voxelife.core.stack import Box, Layer, Stack
 from voxelife.engines.engine import Engine, Growth, R
-from voxelife.engines.sproutlife.bed import feet, note_founders_outside, region_of
 from voxelife.engines.sproutlife.genome_file import SETTINGS, GenomeFile, read_genome_file
 from voxelife.engines.sproutlife.genomes import Colony, Founder, Genome
 from voxelife.engines.sproutlife.options import MAX_SIDE, TENDING_KEYS, SproutLifeOptions
+from voxelife.engines.sproutlife.region import feet, note_founders_outside, region_of
 from voxelife.engines.sproutlife.seed_types import DEFAULT_SEED_TYPE, SEED_TYPES
 from voxelife.engines.stepping.step_limits import require_generations
 

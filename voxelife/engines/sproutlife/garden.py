@@ -14,7 +14,7 @@ from voxelife.core.notes import note
 from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.core.voxels import Voxels
-from voxelife.engines.sproutlife.cuttings import Cutting, Parent, with_cuttings, youth
+from voxelife.engines.sproutlife.cuttings import Cutting, Parent, early_cells, with_cuttings
 from voxelife.engines.sproutlife.options import WIDEST_GAP, SproutLifeOptions
 from voxelife.engines.sproutlife.seed_types import SEED_TYPES
 from voxelife.engines.sproutlife.stalks import Flags, Floats, Site, draw_stalk, near, stalk_to
@@ -22,8 +22,8 @@ from voxelife.engines.sproutlife.state import State
 from voxelife.engines.sproutlife.summary import Tending
 from voxelife.engines.sproutlife.wood import with_wood
 from voxelife.engines.sproutlife.world import World, compiled_tick
-from voxelife.engines.steering.chance import Chance
 from voxelife.engines.steering.grid import Grid
+from voxelife.engines.steering.noise import SymmetricNoise
 from voxelife.engines.steering.roots import Roots
 
 BORDER = 2  # empty sites around the region, so that no slice leaves the arrays
@@ -177,7 +177,7 @@ class Garden:
         parent = int(self._owners[path[0]])
         seed_type = self._engine.seed_types[self._known[parent].organism["colony"]]
         orientation = self._best_orientation(site, distance, seed_type)
-        young = youth(seed_type)[orientation]
+        young = early_cells(seed_type)[orientation]
         sprout = young[young[:, 0] == 0, 1:] + (y, x)
         sprout = sprout[self._reach[z][*sprout.T] & (self._owners[z][*sprout.T] == 0)]
         draw_stalk(path[:-1], self._region, self._owners, number)
@@ -194,7 +194,7 @@ class Garden:
 
     def _best_orientation(self, site: Site, distance: Floats, seed_type: str) -> int:
         """Return the turn in which a cutting grows into the most free room."""
-        young = youth(seed_type)[: SEED_TYPES[seed_type].turns]
+        young = early_cells(seed_type)[: SEED_TYPES[seed_type].turns]
         z = np.searchsorted(self._ticks, self._ticks[site[0]] + young[..., 0])
         z, y, x = (
             along.clip(0, side - 1)
@@ -212,7 +212,7 @@ class Garden:
         grid = Grid(cells.shape[1:])
         region, packed = (np.array([*map(grid.pack, one)]) for one in (self._reach | cells, cells))
         copies = np.arange(cells[0].size).reshape(grid.shape)
-        roots = Roots(grid, region, Chance(self._random_seed, copies))
+        roots = Roots(grid, region, SymmetricNoise(self._random_seed, copies))
         packed = roots.support(packed)
         if self._engine.has_solid_ends:
             pieces = self._stack(np.array([*map(grid.unpack, packed)])).cell_pieces

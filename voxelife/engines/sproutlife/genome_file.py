@@ -43,7 +43,9 @@ _GENE = re.compile(r"(?:\s*[,;]\s*|\s+)".join([_NUMBER] * 3))
 class GenomeFile:
     colony: Colony
     settings: dict[str, object]  # by their names in a recipe
-    looks: dict[str, str] = field(default_factory=HUES.copy)  # only the original uses these
+    other_settings: dict[str, str] = field(
+        default_factory=HUES.copy
+    )  # only the original uses these
     inputs: tuple[Path, ...] = field(default=(), compare=False)  # the file that it was read from
 
     def __repr__(self) -> str:
@@ -59,7 +61,7 @@ class GenomeFile:
         for key, name in SETTINGS.items():
             if (value := self.settings.get(name)) is not None:
                 lines.append(f"{key} : {str(value).lower() if isinstance(value, bool) else value}")
-        lines += [f"{key} : {value}" for key, value in self.looks.items()]
+        lines += [f"{key} : {value}" for key, value in self.other_settings.items()]
         lines += ["", f"Saved Organisms : {len(self.colony.organisms)}"]
         for genome in self.colony.organisms:
             lines += ["", f"lifespan : {genome.lifespan}"]
@@ -91,7 +93,7 @@ def parse_genome_file(text: str) -> GenomeFile:
     lines = [(number, " ".join(line.split())) for number, line in numbered if line.strip()]
     body = _after_heading(lines)
     split = next((index for index, (_, line) in enumerate(body) if _COUNT.fullmatch(line)), None)
-    settings, looks = _settings(body[:split])
+    settings, other_settings = _settings(body[:split])
     if split is None:
         raise InputError(f"line {lines[-1][0]}: the file ends before 'Saved Organisms : N'")
     number, line = body[split]
@@ -100,7 +102,7 @@ def parse_genome_file(text: str) -> GenomeFile:
         if declared != len(genomes):
             raise InputError(f"it says {declared} organisms, but {len(genomes)} follow")
         require_within(declared, MAX_FOUNDERS, "organisms", "keep fewer")
-    return GenomeFile(Colony(organisms=tuple(genomes)), settings, looks)
+    return GenomeFile(Colony(organisms=tuple(genomes)), settings, other_settings)
 
 
 def _after_heading(lines: list[Line]) -> list[Line]:
@@ -119,7 +121,7 @@ def _after_heading(lines: list[Line]) -> list[Line]:
 def _settings(lines: list[Line]) -> tuple[dict[str, object], dict[str, str]]:
     names = {key.lower(): name for key, name in SETTINGS.items()}
     settings: dict[str, object] = {}
-    looks: dict[str, str] = {}
+    other_settings: dict[str, str] = {}
     for number, line in lines:
         key, colon, value = (part.strip() for part in line.partition(":"))
         with _errors_at_line(number, key):
@@ -133,9 +135,11 @@ def _settings(lines: list[Line]) -> tuple[dict[str, object], dict[str, str]]:
                 raise InputError(f"there is no setting {key[:40]!r}; did you mean {near[0]}?")
             else:
                 require_unicode(line)
-                looks[key] = value
-            require_within(len(looks), 100, "unknown settings", "this is not a genome file")
-    return settings, looks
+                other_settings[key] = value
+            require_within(
+                len(other_settings), 100, "unknown settings", "this is not a genome file"
+            )
+    return settings, other_settings
 
 
 def _is_like_count(key: str) -> bool:

@@ -12,9 +12,7 @@ class Tending(Attachment):
 
     sprouted: int  # children from seeds
     cuttings: int  # children that were planted
-    grown_share: (
-        float  # of the cells, those of organisms; the rest are stalks, wood and a loft's ends
-    )
+    grown_share: float  # of all cells; the rest are stalks, wood and a loft's ends
     out_of_reach: float  # the share of the region that no stalk from a founder can arrive at
 
     def summary(self) -> Summary:

@@ -20,7 +20,7 @@ def with_wood(cells: Flags, region: Flags, girth: float, has_ceiling: bool) -> F
         load = (1 + passed) * cells[z]
         foot = max(1 - z / (FOOT * len(cells)), 0)
         radius = girth * (1 + FLARE * foot * foot)
-        result[z] |= region[z] & _around(np.rint(load), LOAD / radius**3)
+        result[z] |= region[z] & _around(np.rint(load), LOAD / max(radius**3, 1e-30))
         if z:  # each cell shares its load among the cells beneath it
             passed = _sum_of_nine(load / np.maximum(_sum_of_nine(cells[z - 1] * 1.0), 1))
     for z in range(1, len(cells)):

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from voxelife.engines.rules.transition import Transition
 from voxelife.engines.steering.grid import Flags, Flat, Grid
-from voxelife.engines.steering.rounds import FULL as FULL
-from voxelife.engines.steering.rounds import WORK_ROWS, change_cells
+from voxelife.engines.steering.rounds import FULL, WORK_ROWS, change_cells
 
 REPAY = 4  # generations over which a debt is repaid
 FADE = 10  # generations over which it is forgotten
@@ -19,7 +18,7 @@ PER_BIRTH = np.interp(np.arange(FULL + 1) / FULL, [0.25, 0.5], [180, -160]).asty
 
 
 @dataclass(frozen=True)
-class Task:
+class SteeringTask:
     """One generation to steer."""
 
     region: Flags
@@ -39,7 +38,7 @@ class Controller:
         self._debt = np.zeros(grid.size, np.int32)
         self._terms: dict[Transition, NDArray[np.int64]] = {}
 
-    def steer(self, cells: Flags, task: Task) -> Flags:
+    def steer(self, cells: Flags, task: SteeringTask) -> Flags:
         """Return `cells`, with some added where there are too few and removed where too many."""
         grid, cells, transition = self._grid, cells.copy(), task.transition
         if transition not in self._terms:
@@ -62,11 +61,11 @@ class Controller:
         )
         return cells
 
-    def wanted(self, task: Task) -> Flat:
+    def wanted(self, task: SteeringTask) -> Flat:
         """Return the density to reach now: the target, and a share of the debt."""
         return np.asarray((task.target + _shrunk(self._debt, REPAY)) * task.region, np.int32)
 
-    def record(self, cells: Flags, task: Task) -> None:
+    def record(self, cells: Flags, task: SteeringTask) -> None:
         """Add the error of a finished generation to the debt, which slowly fades."""
         error = task.target - cells * np.int32(FULL)
         self._debt = (self._debt - _shrunk(self._debt, FADE) + error) * task.region

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.limits import require_within
 from voxelife.core.stack import Box, Stack
 from voxelife.engines.edits import Edit
 from voxelife.engines.rules.rule import Rule
 from voxelife.engines.rules.transition import Transition
-from voxelife.engines.steering.goal import MAX_UPDATES, Goal, States
+from voxelife.engines.steering.goal import Goal, States, require_few_updates
 from voxelife.engines.steering.layers import steer_layers
 from voxelife.engines.steering.summary import Steering
 from voxelife.engines.stepping.moment import Moment
@@ -87,11 +86,10 @@ def steer_flat(
 ) -> tuple[Stack, Steering]:
     """Grow `seed` toward the goal. A soup is spread over the whole floor."""
     shown = np.array(automaton.shown[: len(goal.target)])
-    work = int(shown[-1]) * max(goal.target[0].size, 1000)
-    require_within(work, MAX_UPDATES, "site updates to steer", "use a lower speed or fewer layers")
+    require_few_updates(int(shown[-1]), goal.target[0].size, "use a lower speed or fewer layers")
     first = automaton.dense(seed) * goal.region.cells[0]
-    chance = goal.chance(first[None])
-    states, changes, added = steer_layers(goal, automaton, first, chance, spreads_seed=is_soup)
+    noise = goal.noise(first[None])
+    states, changes, added = steer_layers(goal, automaton, first, noise, spreads_seed=is_soup)
 
     steps = np.diff(shown, prepend=0)
     if goal.has_solid_ends:  # these layers are given, not grown

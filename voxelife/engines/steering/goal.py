@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from voxelife.core.attachment import Attachment
 from voxelife.core.errors import InputError
+from voxelife.core.limits import require_within
 from voxelife.core.notes import note
 from voxelife.core.stack import Box, Lattice, Stack
 from voxelife.core.voxels import Voxels
 from voxelife.engines.engine import Growth, R, RecipeView
-from voxelife.engines.steering.chance import Chance, first_copies
-from voxelife.engines.steering.controller import FULL
+from voxelife.engines.steering.grid import Grid
+from voxelife.engines.steering.noise import SymmetricNoise
 from voxelife.engines.steering.options import Steerable
+from voxelife.engines.steering.rounds import FULL
+from voxelife.engines.symmetries import first_copies
 from voxelife.geometry.fields.field import AnyField, is_absolute, sample_within, where_to_look
 from voxelife.geometry.fields.kind import FieldKind
 from voxelife.geometry.fields.rasters import as_levels
@@ -35,6 +38,7 @@ NEEDS_A_REGION = (
 FLARE = (0.75, 0.55, 0.42)  # the least density in the layers next to a solid end
 UNLIKE = 0.05  # a difference in density that shows
 MAX_UPDATES = 300_000_000  # sites in the region's box, times generations
+MAX_LAYER_SITES, MAX_PADDED_SITES = 4_000_000, 100_000_000  # with the margin of a `Grid`
 
 
 class Steered(Protocol):
@@ -83,6 +87,7 @@ class Goal(Attachment):
         if board and placement.joins_sides:
             corner = np.array([*region.corner[:2], board.left])
             region = Voxels(region.window(corner, (*region.cells.shape[:2], board.width)), corner)
+        _require_small(region)
         field, axis, lift, hint = engine.density_field or 0.0, None, 0.0, ""
         target = np.zeros(region.cells.shape, np.uint8)
         found: list[Attachment] = []
@@ -168,14 +173,27 @@ class Goal(Attachment):
         keys = self.lattice, self.wraps, self.weave, self.has_solid_ends, self.random_seed
         return self.target.shape, *keys, *(array.tobytes() for array in arrays)
 
-    def chance(self, seed: States) -> Chance:
+    def noise(self, seed: States) -> SymmetricNoise:
         """Return the random numbers for growth from these `[z, y, x]` states."""
         copies = first_copies([seed, self.region.cells, self.target], self.lattice == "hexagonal")
-        return Chance(self.random_seed, copies)
+        return SymmetricNoise(self.random_seed, copies)
 
     def stack(self, states: States) -> Stack:
         """Return the stack of these `[z, y, x]` states. Its layers are generations 0, 1, 2…"""
         return _stack(states, self.region, self.lattice)
+
+
+def require_few_updates(generations: int, sites: int, advice: str) -> None:
+    """Raise if steering is too much work. A generation costs at least as much as 1,000 sites."""
+    require_within(generations * max(sites, 1000), MAX_UPDATES, "site updates to steer", advice)
+
+
+def _require_small(region: Voxels) -> None:
+    """Raise if the region needs too much memory. In a thin one, most of that is the margin."""
+    layer, advice = Grid(region.cells.shape[1:]).size, "use larger or fewer cells"
+    require_within(layer, MAX_LAYER_SITES, "sites in and around a layer to steer", advice)
+    sites = layer * len(region.cells)
+    require_within(sites, MAX_PADDED_SITES, "sites in and around the region to steer", advice)
 
 
 def _density_at(stack: Stack, region: Voxels, target: NDArray[np.uint8]) -> Points:

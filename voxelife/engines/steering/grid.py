@@ -4,7 +4,7 @@ All sums are of whole numbers. So they are exact, keep any symmetry, and agree o
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from math import prod
 from typing import Any
 
@@ -22,7 +22,7 @@ class Grid:
 
     def __init__(self, shape: Sequence[int], hexagonal: bool = False, wraps: bool = False) -> None:
         """With `wraps`, the first and the last column are neighbours."""
-        self.shape, self.hexagonal = tuple(shape), hexagonal
+        self.shape, self._hexagonal = tuple(shape), hexagonal
         self.margin = 8 if len(shape) == 2 else 4  # as far as a blur reaches
         self._padded = tuple(side + 2 * self.margin for side in shape)
         self._inner = tuple(slice(self.margin, -self.margin) for _ in shape)
@@ -36,7 +36,7 @@ class Grid:
     @cached_property
     def steps(self) -> list[int]:
         """The steps from a site to itself and to its neighbours."""
-        if self.hexagonal:
+        if self._hexagonal:
             return [0, *self._directions, *(-step for step in self._directions)]
         block = np.indices((3,) * len(self.shape)).reshape(len(self.shape), -1).T - 1
         return list((block @ self.strides).tolist())
@@ -68,7 +68,7 @@ class Grid:
         """Return the minimum, maximum or `logical_or` of the sites within `radius` of each."""
         flat = self.wrapped(flat)
         for _ in range(radius):
-            if self.hexagonal:
+            if self._hexagonal:
                 lines = [_along(combine, flat, step) for step in self._directions]
                 flat = combine.reduce(lines)
             else:
@@ -80,18 +80,11 @@ class Grid:
         """Return the sites within `radius` of a flagged one."""
         return self.around(np.logical_or, flags, radius)
 
-    def blur(self, flat: Flat) -> NDArray[np.int32]:
-        """Return the weighted sum around each site. The weights add up to 5 ** BLUR_PASSES."""
-        flat = self.wrapped(flat.astype(np.int32, copy=False))
-        for number in range(BLUR_PASSES):
-            flat = _sum_of_five(flat, self._directions[number % len(self._directions)])
-        return flat
-
     @cached_property
     def own_weight(self) -> int:
-        """The weight of a site in its own `blur`."""
-        single = Grid((1,) * len(self.shape), self.hexagonal)
-        return int(single.blur(single.pack(np.ones(single.shape, bool))).max())
+        """The weight of a site in its own blur: the ways in which the passes lead back to it."""
+        passes = np.resize(self.directions, BLUR_PASSES)[:, None] * np.arange(-2, 3)
+        return int(np.count_nonzero(reduce(np.add.outer, passes) == 0))
 
 
 def _along(combine: np.ufunc, flat: Flat, step: int) -> Flat:
@@ -99,12 +92,4 @@ def _along(combine: np.ufunc, flat: Flat, step: int) -> Flat:
     result = flat.copy()
     combine(flat[step:], flat[:-step], out=result[step:])
     combine(result[:-step], flat[step:], out=result[:-step])
-    return result
-
-
-def _sum_of_five(flat: Flat, step: int) -> Flat:
-    """Add to each site the two sites on either side of it, in one direction."""
-    result, pairs = flat.copy(), flat[step:] + flat[:-step]
-    result[2 * step :] += pairs[:-step]
-    result[: -2 * step] += pairs[step:]
     return result

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from voxelife.core.errors import InputError
 from voxelife.core.progress import track
 from voxelife.engines.rules.transition import Transition
-from voxelife.engines.steering.chance import Chance
-from voxelife.engines.steering.controller import FULL, Controller, Task
+from voxelife.engines.steering.controller import Controller, SteeringTask
 from voxelife.engines.steering.goal import Goal, States
 from voxelife.engines.steering.grid import Flags, Grid
+from voxelife.engines.steering.noise import SymmetricNoise
 from voxelife.engines.steering.roots import Roots
+from voxelife.engines.steering.rounds import FULL
 from voxelife.engines.steering.weaving import Weaver
 
 PLANTING_GAP = 3  # a cell is added without a parent only this far from all the others
@@ -37,13 +38,13 @@ class Automaton(Protocol):
 
 
 def steer_layers(
-    goal: Goal, automaton: Automaton, seed: States, chance: Chance, *, spreads_seed: bool
+    goal: Goal, automaton: Automaton, seed: States, noise: SymmetricNoise, *, spreads_seed: bool
 ) -> tuple[States, NDArray[np.int64], NDArray[np.bool_]]:
     """Return the `[z, y, x]` states, each layer's changes, and which layers got strands later.
 
     With `spreads_seed`, the first layer is steered too, so growth starts on the whole floor.
     """
-    run = _Run(goal, automaton, chance)
+    run = _Run(goal, automaton, noise)
     layers = [run.first(seed, spreads_seed)]
     for z in track(range(1, len(goal.target)), "Growing", len(goal.target) - 1):
         layers.append(run.layer(z))
@@ -52,7 +53,7 @@ def steer_layers(
         states[[0, -1]] = run.region[[0, -1]]
     if not states.any():
         raise InputError("no cell of the seed lies where growth may live; use a soup as the seed")
-    cells = _one_piece(goal, run, states > 0, chance, spreads_seed)
+    cells = _one_piece(goal, run, states > 0, noise, spreads_seed)
     states *= cells
     added = cells & (states == 0)
     states[added] = 1
@@ -63,7 +64,7 @@ def steer_layers(
 class _Run:
     """The state that passes from one layer to the next. Layers here are packed on `grid`."""
 
-    def __init__(self, goal: Goal, automaton: Automaton, chance: Chance) -> None:
+    def __init__(self, goal: Goal, automaton: Automaton, noise: SymmetricNoise) -> None:
         self.grid = grid = Grid(goal.target.shape[1:], goal.lattice == "hexagonal", goal.wraps)
         self.region = np.array([grid.pack(layer) for layer in goal.region.cells])
         self.target = np.array([grid.pack(layer) for layer in goal.target])
@@ -71,7 +72,7 @@ class _Run:
             for z in depth, -1 - depth:
                 self.target[z] = np.maximum(self.target[z], int(least * FULL)) * self.region[z]
         self.changes = np.zeros(len(self.region), np.int64)
-        self._automaton, self._chance, self._is_floor_solid = automaton, chance, goal.has_solid_ends
+        self._automaton, self._noise, self._is_floor_solid = automaton, noise, goal.has_solid_ends
         self._controller, self._weaver = Controller(grid), Weaver(grid, goal.weave)
         self._states = np.zeros(grid.size, np.uint8)
         self._cells = self._reached = self.region[0]
@@ -112,14 +113,16 @@ class _Run:
         self._cells = self._states > 0
         return self._states
 
-    def _task(self, z: int, generation: int, region: Flags, can_live: Flags) -> Task:
+    def _task(self, z: int, generation: int, region: Flags, can_live: Flags) -> SteeringTask:
         target = self.target[z].astype(np.int32)
         can_change = region & (target > 0) & (target < FULL)
-        rank = self.grid.pack(self._chance.draw()).astype(np.int16)
+        rank = self.grid.pack(self._noise.draw()).astype(np.int16)
         transition = self._automaton.transition(generation)
-        return Task(region, target, self._states > 0, can_change, can_live, rank, transition)
+        return SteeringTask(
+            region, target, self._states > 0, can_change, can_live, rank, transition
+        )
 
-    def _steer(self, task: Task, states: States) -> None:
+    def _steer(self, task: SteeringTask, states: States) -> None:
         cells = (states > 0) & (task.target > 0) | task.region & (task.target == FULL)
         cells = self._controller.steer(cells, task)
         if not cells.any() and (sites := task.region & (task.target > 0)).any():
@@ -132,9 +135,11 @@ class _Run:
         self._states = self.grid.pack(edited) * self.region[z]
 
 
-def _one_piece(goal: Goal, run: _Run, cells: Flags, chance: Chance, spreads_seed: bool) -> Flags:
+def _one_piece(
+    goal: Goal, run: _Run, cells: Flags, noise: SymmetricNoise, spreads_seed: bool
+) -> Flags:
     """Return `cells`, each with a parent, and joined wherever the region lets strands meet."""
-    roots = Roots(run.grid, run.region, chance)
+    roots = Roots(run.grid, run.region, noise)
     cells = roots.support(cells)
     if spreads_seed and cells[1:2].any() and run.target[0].max() <= 1 and not goal.has_solid_ends:
         cells[0] &= run.grid.near(cells[1])  # on a floor of density 0, keep only the strands' feet

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.engines.steering.chance import Chance
 from voxelife.engines.steering.grid import Flags, Flat, Grid
+from voxelife.engines.steering.noise import SymmetricNoise
 
 # A route down from a site is one number. From the highest bits to the lowest: the cells that it
 # would add, a random byte that breaks ties, and the piece that it ends on.
@@ -24,10 +24,10 @@ class Roots:
     Volumes here are `[z, site]`, with each layer packed on `grid`.
     """
 
-    def __init__(self, grid: Grid, region: Flags, chance: Chance) -> None:
-        self._grid, self._region, self._chance = grid, region, chance
+    def __init__(self, grid: Grid, region: Flags, noise: SymmetricNoise) -> None:
+        self._grid, self._region, self._noise = grid, region, noise
         self._in_mid_air = [~grid.near(layer) for layer in region]  # in the layer above each
-        self._ties = grid.pack(chance.draw()).astype(np.int64) << PIECE_BITS
+        self._ties = grid.pack(noise.draw()).astype(np.int64) << PIECE_BITS
 
     def support(self, cells: Flags) -> Flags:
         """Return `cells`, with a strand beneath each one that has no parent."""
@@ -49,9 +49,7 @@ class Roots:
         added = np.zeros_like(cells)
         added[z, site] = added[z - 1, beneath] = True
         for layer in np.flatnonzero(added.any(axis=1)):
-            added[layer] = self._grid.pack(
-                self._chance.with_copies(self._grid.unpack(added[layer]))
-            )
+            added[layer] = self._grid.pack(self._noise.with_copies(self._grid.unpack(added[layer])))
         return self._with_strands(cells, cells | added, allowed)
 
     def _with_strands(self, cells: Flags, result: Flags, allowed: Flags) -> Flags:

@@ -107,7 +107,7 @@ def _is_best(site: int, ranks: Flat, ball: Steps, spacing: int) -> bool:
 
 
 def _blur(values: Flat, spare: Flat, directions: Steps, columns: Steps) -> None:
-    """Do as `Grid.blur` does, in place. The result is exact except in the margin."""
+    """Replace each value by a weighted sum around it. The result is exact except in the margin."""
     _wrap(values, columns)
     for number in range(0, BLUR_PASSES, 2):
         _sum_of_five(values, spare, directions[number % len(directions)])

@@ -9,15 +9,15 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.limits import require_within
 from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.engines.rules.transition import Transition
-from voxelife.engines.steering.chance import Chance
-from voxelife.engines.steering.controller import FULL, Controller, Task
-from voxelife.engines.steering.goal import MAX_UPDATES, Goal, States
+from voxelife.engines.steering.controller import Controller, SteeringTask
+from voxelife.engines.steering.goal import Goal, States, require_few_updates
 from voxelife.engines.steering.grid import Grid
 from voxelife.engines.steering.layers import steer_layers
+from voxelife.engines.steering.noise import SymmetricNoise
+from voxelife.engines.steering.rounds import FULL
 from voxelife.engines.steering.summary import Steering
 from voxelife.engines.stepping.volume import Volume
 
@@ -31,15 +31,14 @@ class Generation:
     ruled: States  # what the rule alone gave
     ages: NDArray[np.uint32]
     changes: int  # in the generations before it
-    chance: Chance  # the next generation draws from it
+    noise: SymmetricNoise  # the next generation draws from it
 
 
 def steer_spatial(
     goal: Goal, rule: Transition, step: Callable[[Volume], Volume], seed: Volume, generations: int
 ) -> tuple[Stack, Steering]:
     """Grow `seed` toward the goal. The last generation is also made to stand, layer by layer."""
-    work = generations * max(goal.target.size, 1000)
-    require_within(work, MAX_UPDATES, "site updates to steer", "use fewer generations")
+    require_few_updates(generations, goal.target.size, "use fewer generations")
     run = islice(steered_generations(goal, rule, step, seed), generations + 1)
     (last,) = deque(track(run, "Growing", generations + 1), maxlen=1)
     return standing(goal, rule, last)
@@ -59,15 +58,15 @@ def steered_generations(
         return states
 
     states = dense(seed)
-    chance, changes = goal.chance(states), 0
+    noise, changes = goal.noise(states), 0
     ages = (states > 0).astype(np.uint32)
     ruled = states
     for number in count():
-        yield Generation(number, states, ruled, ages, changes, chance)
+        yield Generation(number, states, ruled, ages, changes, noise)
         changes += int(np.count_nonzero((ruled > 0) != (states > 0)))
         ruled = dense(step(Volume(np.argwhere(states) + corner, states[states > 0])))
-        rank = grid.pack(chance.draw(len(states))).astype(np.int16)
-        task = Task(region, target, grid.pack(states > 0), can_change, region, rank, rule)
+        rank = grid.pack(noise.draw(len(states))).astype(np.int16)
+        task = SteeringTask(region, target, grid.pack(states > 0), can_change, region, rank, rule)
         cells = controller.steer(grid.pack(ruled > 0) & (target > 0) | (target == FULL), task)
         controller.record(cells, task)
         states = np.maximum(ruled, 1) * grid.unpack(cells)
@@ -78,7 +77,7 @@ def standing(goal: Goal, rule: Transition, last: Generation) -> tuple[Stack, Ste
     """Make a generation stand, layer by layer. That does not change the generations after it."""
     layers = _LastGeneration(last.states, rule, range(len(last.states)))
     states, _, _ = steer_layers(
-        goal, layers, last.states[0], deepcopy(last.chance), spreads_seed=True
+        goal, layers, last.states[0], deepcopy(last.noise), spreads_seed=True
     )
     changes = last.changes + int(np.count_nonzero((last.ruled > 0) != (states > 0)))
     updates = max(last.number, 1) * int(goal.region.cells.sum())

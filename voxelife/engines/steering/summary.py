@@ -9,8 +9,8 @@ from voxelife.core.attachment import Attachment, Summary
 from voxelife.core.notes import note
 from voxelife.core.stack import Stack
 from voxelife.core.voxels import Voxels
-from voxelife.engines.steering.controller import FULL
 from voxelife.engines.steering.goal import Goal, States
+from voxelife.engines.steering.rounds import FULL
 
 BLOCK = 8  # cells along a side of the blocks in which density is measured
 SMALL_BLOCK = 4  # the same, for telling whether a part of a region is empty

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from voxelife.engines.steering.controller import FULL, Task
+from voxelife.engines.steering.controller import SteeringTask
 from voxelife.engines.steering.grid import Flags, Grid
+from voxelife.engines.steering.rounds import FULL
 
 THIN_WALL_WEAVE = 0.35
 THIN = 3  # a wall is thin where no site of it is this far from both of its sides
@@ -24,7 +25,7 @@ class Weaver:
         self._held = np.zeros(grid.size, np.int8)
         self._region = self._is_thin = np.zeros(grid.size, bool)  # of the last generation
 
-    def woven(self, task: Task, supported: Flags) -> tuple[Task, Flags]:
+    def woven(self, task: SteeringTask, supported: Flags) -> tuple[SteeringTask, Flags]:
         """Return the task, ranked to close openings, and the cells that must live now."""
         limit = int(TALLEST * FULL / max(self._weave, 1e-6))
         self._held[self._missed > limit] = max(round(HOLD * self._weave), 1)
@@ -33,7 +34,7 @@ class Weaver:
         rank = task.rank + (PREFERENCE * np.minimum(self._missed / limit, 1)).astype(np.int16)
         return replace(task, rank=rank, can_change=task.can_change & ~cells), cells
 
-    def record(self, cells: Flags, task: Task) -> None:
+    def record(self, cells: Flags, task: SteeringTask) -> None:
         """Count a finished generation."""
         is_open = task.region & ~cells
         if not self._is_everywhere:

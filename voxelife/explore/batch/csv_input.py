@@ -40,7 +40,7 @@ class Line:
 
 
 @reads(*suffixes_of(TABLE, ZIP, GZIP), by_content=True)
-def read_schedule(path: Path) -> list[Line]:
+def read_designs(path: Path) -> list[Line]:
     with reading(path), as_text(file_bytes(path)) as text:
         found, separator = read_rows(with_unix_lines(text), ",;\t|", _is_heading)
         rows = {line: fields for line, fields in found.items() if not _is_filler(fields)}

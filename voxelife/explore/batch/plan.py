@@ -13,7 +13,7 @@ from voxelife.core.ownership import Guard
 from voxelife.core.reading import reading
 from voxelife.engines.patterns.files import PATTERN_FILE
 from voxelife.explore.batch.choices import Choices, choices_of, normalise_key
-from voxelife.explore.batch.csv_input import MAX_DESIGNS, read_schedule
+from voxelife.explore.batch.csv_input import MAX_DESIGNS, read_designs
 from voxelife.explore.batch.names import Stems, labels
 from voxelife.explore.batch.workers import Failure
 from voxelife.pipeline.output_keys import for_outputs, notes_on_outputs
@@ -98,7 +98,7 @@ def _starts(source: Source, base: Source | None) -> list[Start]:
     if path.is_dir():
         return _folder(path, base)
     if path.suffix.lower() in (".csv", ".tsv"):
-        lines = enumerate(read_schedule(path), 1)
+        lines = enumerate(read_designs(path), 1)
         return [Start(x.name or f"{path.stem} {n}", x.recipe or base, x.keys) for n, x in lines]
     if path.is_file() and _is_pattern(path):
         return [_file(path, base)]
@@ -125,7 +125,7 @@ def _file(path: Path, base: Source | None) -> Start:
 
 
 def _is_pattern(path: Path) -> bool:
-    return bool(PATTERN_FILE.search(path.name)) or path.name.lower().endswith((".mc", ".mc.gz"))
+    return bool(PATTERN_FILE.search(path.name))
 
 
 def _recipe(

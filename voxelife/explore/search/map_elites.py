@@ -14,7 +14,7 @@ from voxelife.core.progress import task
 from voxelife.explore.batch.choices import Choices, RuleRange, Steps
 from voxelife.explore.search.archive import Archive, Candidate
 from voxelife.explore.search.objectives import Goal, Limit, meets_limits, total_miss
-from voxelife.explore.search.screening import Screen
+from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.space import SearchSpace
 from voxelife.explore.search.trials import Floats, Picks, Trials
 
@@ -76,10 +76,10 @@ class Population:
 
 
 def breed(
-    screen: Screen, limits: list[Limit], goals: list[Goal], varied: list[str], budget: int
+    screener: Screener, limits: list[Limit], goals: list[Goal], varied: list[str], budget: int
 ) -> Trials:
     """Try `budget` distinct candidates. The budget must be smaller than the search space."""
-    space, seen = screen.space, set[tuple[int, ...]]()
+    space, seen = screener.space, set[tuple[int, ...]]()
     chance = np.random.default_rng(space.base.random_seed)
     names = (*(aim.name for aim in limits), *(aim.name for aim in goals), *varied)
 
@@ -95,7 +95,7 @@ def breed(
 
     with task("Searching", budget) as advance:
         first_count = min(budget, max(ROUND_SIZE, int(RANDOM_START * budget)))
-        rounds = [screen.trials(fill_at_random([], first_count), names, advance)]
+        rounds = [screener.trials(fill_at_random([], first_count), names, advance)]
         scales = [_spread(goal.merits(rounds[0])) for goal in goals]
         genes = Genes.of(space)
         met, near = (Population(genes, _traits(rounds[0], varied), chance) for _ in range(2))
@@ -106,7 +106,7 @@ def breed(
             near.add(last.picks[~meets], -total_miss(limits, last)[~meets], traits[~meets])
             new = unseen(met.children(), min(int(FROM_MET * size), 8 * len(met.archive.elites)))
             new += unseen(near.children(), int((FROM_MET + FROM_NEAR) * size) - len(new))
-            rounds.append(screen.trials(fill_at_random(new, size), names, advance))
+            rounds.append(screener.trials(fill_at_random(new, size), names, advance))
     return Trials.joined(rounds)
 
 

@@ -47,7 +47,7 @@ class Profiles:
         }
         return {name: values.astype(float) for name, values in metrics.items()}
 
-    def looks(self) -> Floats:
+    def appearance(self) -> Floats:
         """Return appearance features by height: scaled width, density and vertical continuity."""
         sides = np.sqrt(self.areas, dtype=float)
         frame = np.maximum(sides.max(axis=1), (self.counts > 0).sum(axis=1))

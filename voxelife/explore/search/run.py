@@ -39,7 +39,7 @@ from voxelife.explore.search.objectives import (
     meets_limits,
     verdict,
 )
-from voxelife.explore.search.screening import Screen
+from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.selection import appearances, on_front, pick, scores
 from voxelife.explore.search.space import SearchSpace
 from voxelife.explore.search.sweep import try_all
@@ -108,8 +108,8 @@ class SearchTask:
 
     def best(self, trials: Trials, space: SearchSpace, count: int) -> np.ndarray:
         known = self.within(trials.metrics)
-        looks = appearances(trials, known.varied, space.styles(trials.picks))
-        return pick(trials, known.goals, looks, count)
+        appearance = appearances(trials, known.varied, space.styles(trials.picks))
+        return pick(trials, known.goals, appearance, count)
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def search(
     with workers_for(jobs, scheduler) as workers, open_results(Path(folder), inputs) as store:
         earlier = EarlierFinds(store)
         earlier.require_room(min(request.table.keep, space.size), suffixes)
-        screening = screen_all(Screen(space, workers), request, cores(jobs))
+        screening = screen_all(Screener(space, workers), request, cores(jobs))
         entries, standings = _finalists(screening.met, space, request)
         made = run_all(entries, store, workers, suffixes, named, earlier.set_aside)
         rows = tuple(
@@ -172,14 +172,14 @@ def search(
     return Finds(store.path, rows, *counts, screening.tallies, screening.verdict, earlier.backup)
 
 
-def screen_all(screen: Screen, request: SearchTask, threads: int = 1) -> Screening:
+def screen_all(screener: Screener, request: SearchTask, threads: int = 1) -> Screening:
     """Test many candidates on the cheap metrics, and those that pass on the expensive ones."""
-    table, space = request.table, screen.space
+    table, space = request.table, screener.space
     of_cells = request.within(name for name in request.names if not needs_design(name))
     if table.exhaustive or space.size <= table.budget:
-        tried = try_all(screen, of_cells.names, threads)
+        tried = try_all(screener, of_cells.names, threads)
     else:
-        tried = breed(screen, of_cells.limits, of_cells.goals, of_cells.varied, table.budget)
+        tried = breed(screener, of_cells.limits, of_cells.goals, of_cells.varied, table.budget)
     trials, tallies = tried, dict[str, LimitTally]()
     while True:
         limits = request.within(trials.metrics).limits
@@ -193,7 +193,7 @@ def screen_all(screen: Screen, request: SearchTask, threads: int = 1) -> Screeni
             label, names = "Building the shortlist", request.names
             met = met[request.best(met, space, table.shortlist or 4 * table.keep)]
         with task(label, len(met)) as advance:
-            trials = screen.trials(met.picks, names, advance)
+            trials = screener.trials(met.picks, names, advance)
 
 
 def _finalists(

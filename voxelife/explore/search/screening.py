@@ -22,7 +22,7 @@ class ScreeningJob:
 
 
 @dataclass(frozen=True)
-class Screen:
+class Screener:
     space: SearchSpace
     workers: Workers
     packer: Packer = field(default_factory=Packer)
@@ -31,7 +31,7 @@ class Screen:
         """Measure the candidates by the metrics in `names`, and by those in `QUICK`."""
         names = tuple(dict.fromkeys([*names, *QUICK]))
         metrics: dict[str, list[Value]] = {name: [None] * len(picks) for name in names}
-        looks, refusals = np.zeros((len(picks), TRAITS)), np.full(len(picks), "", object)
+        appearance, refusals = np.zeros((len(picks), TRAITS)), np.full(len(picks), "", object)
 
         def jobs() -> Iterator[ScreeningJob]:
             for row, candidate in enumerate(picks):
@@ -45,11 +45,11 @@ class Screen:
             if isinstance(result, Failure):
                 refusals[job.row] = result.reason
             else:
-                values, looks[job.row] = result
+                values, appearance[job.row] = result
                 for name, value in values.items():
                     metrics[name][job.row] = value
             advance(1)
-        return Trials(picks, {name: column(metrics[name]) for name in names}, looks, refusals)
+        return Trials(picks, {name: column(metrics[name]) for name in names}, appearance, refusals)
 
 
 def measure(job: ScreeningJob) -> tuple[dict[str, Value], Floats]:
@@ -60,4 +60,4 @@ def measure(job: ScreeningJob) -> tuple[dict[str, Value], Floats]:
         values = metrics.of(slow)
         profile = Profiles.of(metrics.growth.stack)
     values |= {name: float(value[0]) for name, value in profile.metrics().items()}
-    return values, profile.looks()[0]
+    return values, profile.appearance()[0]

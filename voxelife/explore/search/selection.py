@@ -20,10 +20,10 @@ def scores(goals: list[Goal], trials: Trials) -> Floats:
 
 def appearances(trials: Trials, varied: list[str], styles: Floats) -> Floats:
     metrics = [METRIC_WEIGHT * _shares(trials.numbers(name)) for name in varied]
-    return np.column_stack([trials.looks, styles, *metrics])
+    return np.column_stack([trials.appearance, styles, *metrics])
 
 
-def pick(trials: Trials, goals: list[Goal], looks: Floats, count: int) -> NDArray[np.intp]:
+def pick(trials: Trials, goals: list[Goal], appearance: Floats, count: int) -> NDArray[np.intp]:
     """Return up to `count` rows that all look different, best first.
 
     The best overall and the best at each goal are chosen first. The rest are chosen greedily, by
@@ -38,7 +38,7 @@ def pick(trials: Trials, goals: list[Goal], looks: Floats, count: int) -> NDArra
     while len(taken) < count and gaps.max() > SAME:
         row = next((row for row in champions if gaps[row] > NEAR_COPY), None)
         taken.append(int((worth * gaps * (gaps > SAME)).argmax()) if row is None else row)
-        gaps = np.minimum(gaps, np.linalg.norm(looks - looks[taken[-1]], axis=1))
+        gaps = np.minimum(gaps, np.linalg.norm(appearance - appearance[taken[-1]], axis=1))
     return np.array(sorted(taken, key=lambda row: -score[row]), np.intp)
 
 

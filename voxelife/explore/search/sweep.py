@@ -17,7 +17,7 @@ from voxelife.engines.mask import stencil
 from voxelife.explore.batch.choices import RuleRange
 from voxelife.explore.search.boards import PaddedBoard, pad_and_flatten
 from voxelife.explore.search.profiles import QUICK, Profiles
-from voxelife.explore.search.screening import Screen
+from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.trials import Floats, Picks, Trials
 from voxelife.pipeline.build import growth_of
 from voxelife.pipeline.recipe import Recipe
@@ -47,14 +47,14 @@ class SweepBoard:
     shown: NDArray[np.int64]  # the generation of each layer
 
 
-def try_all(screen: Screen, names: tuple[str, ...], threads: int) -> Trials:
+def try_all(screener: Screener, names: tuple[str, ...], threads: int) -> Trials:
     """Try every candidate. The compiled loop measures only the metrics in `SWEPT`."""
-    space = screen.space
+    space = screener.space
     require_within(space.size, MAX_BUDGET, "combinations", "vary less, or search with a budget")
     picks, rules = space.everything(), space.choices.get(RULE)
     with task("Trying every design", space.size) as advance:
         if not isinstance(rules, RuleRange) or rules.bits(len(rules) - 1) & 1 or len(rules) < 256:
-            return screen.trials(picks, names, advance)
+            return screener.trials(picks, names, advance)
         at = list(space.choices).index(RULE)
         names = tuple(name for name in names if name in SWEPT)
         families = np.moveaxis(picks.reshape(*space.counts, -1), at, -2)
@@ -65,7 +65,7 @@ def try_all(screen: Screen, names: tuple[str, ...], threads: int) -> Trials:
             with suppress(InputError):  # the workers will report it for each candidate
                 start = sweep_board_of(recipe) if isinstance(recipe, Recipe) else None
             if start is None:
-                parts.append(screen.trials(family, names, advance))
+                parts.append(screener.trials(family, names, advance))
                 continue
             shares = min(len(rules), -(-len(rules) * len(start.shown) // LAYERS_AT_ONCE))
             batches = (np.array_split(whole, shares) for whole in (family, bits))
@@ -102,16 +102,18 @@ def sweep_rules(
             number, largest = pieces[:, kinds.index(CONTACTS[name])].T
             metrics[name] = largest / metrics["cells"] if name == "largest_share" else 1.0 * number
     metrics = {name: np.where(lives, values, np.nan) for name, values in metrics.items()}
-    return Trials(picks, metrics, profiles.looks(), np.array([DIES, ""], object)[1 * lives])
+    return Trials(picks, metrics, profiles.appearance(), np.array([DIES, ""], object)[1 * lives])
 
 
 def sweep_board_of(recipe: Recipe) -> SweepBoard | None:
     """Return the recipe's seed and board, or None if the compiled loop cannot run its engine."""
     if not isinstance(given := recipe.engine, Life) or given.edits or given.uses_chance:
         return None
-    if given.has_solids or any(band.rule for band in given.bands):
+    if given.has_solids or any(band.rule for band in given.bands) or recipe.form.is_plate:
         return None
     resolved = growth_of(recipe.with_keys({RULE: STILL})).recipe
+    if resolved.placement.board:  # it confines growth, and may steer it
+        return None
     engine, pattern = resolved.engine, resolved.seed.load(recipe.random_seed)
     assert isinstance(engine, Life)
     shown, board = np.array(engine.layer_generations()), engine.rule_for(pattern).board

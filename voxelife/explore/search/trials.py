@@ -18,7 +18,7 @@ Picks = NDArray[np.int64]  # [candidate, key]: which of its choices each key tak
 class Trials:
     picks: Picks
     metrics: dict[str, NDArray[Any]]  # NaN where there is none; objects if some are words
-    looks: Floats  # [candidate, feature]; similar for candidates that look alike
+    appearance: Floats  # [candidate, feature]; similar for candidates that look alike
     refusals: NDArray[np.object_]  # why each could not be grown or built, or ""
 
     @classmethod
@@ -27,7 +27,7 @@ class Trials:
         return cls(
             np.concatenate([part.picks for part in parts]),
             {name: np.concatenate([part.metrics[name] for part in parts]) for name in names},
-            np.concatenate([part.looks for part in parts]),
+            np.concatenate([part.appearance for part in parts]),
             np.concatenate([part.refusals for part in parts]),
         )
 
@@ -36,7 +36,7 @@ class Trials:
 
     def __getitem__(self, which: NDArray[Any]) -> Self:
         metrics = {name: values[which] for name, values in self.metrics.items()}
-        return type(self)(self.picks[which], metrics, self.looks[which], self.refusals[which])
+        return type(self)(self.picks[which], metrics, self.appearance[which], self.refusals[which])
 
     @property
     def grew(self) -> NDArray[np.bool_]:

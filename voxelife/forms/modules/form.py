@@ -32,18 +32,19 @@ def _is_regular(at: Context) -> bool:
     return bool(at.recipe.placement.is_straight and is_cubic)
 
 
-def _is_unused(at: Context) -> bool:
-    """Return whether no cell took this shape. Defaults, which saved recipes list, are exempt."""
+def _are_unused(at: Context) -> list[bool]:
+    """Flag the shapes that no cell took. Defaults, which saved recipes list, are exempt."""
     form = at.recipe.form
     names = [module.name for module in form.shapes]
-    is_pipe = form.picked_by == "neighbours" and names[at.place] in PIPES
-    if is_pipe or tuple(names) == DEFAULT_SHAPES[form.picked_by] or not at.design:
-        return False
+    if tuple(names) == DEFAULT_SHAPES[form.picked_by] or not at.design:
+        return []
     used = at.design.model.tables["counts"]()["module"]  # the report has none after a finish
-    return unique_names(names)[at.place] not in used
+    pipes = PIPES if form.picked_by == "neighbours" else ()
+    pairs = zip(names[: len(at.value)], unique_names(names), strict=False)
+    return [name not in pipes and unique not in used for name, unique in pairs]
 
 
-UNUSED_SHAPE = Ignored("no cell takes that shape", _is_unused, each=True)
+UNUSED_SHAPE = Ignored("no cell takes that shape", _are_unused, each=True)
 BESIDE_CHOICE = Ignored("form.choice is set", lambda at: at.group.choice is not None)
 Stretch = Annotated[
     bool | None,

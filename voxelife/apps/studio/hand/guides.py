@@ -18,8 +18,8 @@ from voxelife.core.schema import value_at
 from voxelife.core.voxels import Voxels
 from voxelife.core.wording import figure
 from voxelife.engines.mask import area_of, row_step
-from voxelife.engines.steering.controller import FULL
 from voxelife.engines.steering.goal import Goal
+from voxelife.engines.steering.rounds import FULL
 from voxelife.geometry.fields.attractor import Attractor
 from voxelife.geometry.fields.field import AnyField, extremes, sample
 from voxelife.geometry.fields.gradient import Gradient

@@ -1,4 +1,4 @@
-"""Random numbers that share the symmetry of the seed, the region and the field."""
+"""The rotations and reflections of the square and the hexagonal lattice, in plan."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,27 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-STREAM = 1  # keeps these numbers apart from a soup's, which has the same random_seed
-
-
-class Chance:
-    """A source of random bytes, equal at the sites that a symmetry maps onto each other."""
-
-    def __init__(self, random_seed: int, first_copies: NDArray[np.intp]) -> None:
-        self._generator = np.random.default_rng([STREAM, random_seed])
-        self._first_copies = first_copies
-
-    def draw(self, *layers: int) -> NDArray[np.uint8]:
-        """Return a byte for each site of a plan, or of this many layers."""
-        numbers = self._generator.integers(0, 256, (*layers, self._first_copies.size), np.uint8)
-        return numbers.take(self._first_copies, axis=-1)
-
-    def with_copies(self, plan: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Return the flagged sites of a plan, and all their symmetric copies."""
-        flagged = np.zeros(plan.size, bool)
-        flagged[self._first_copies[plan]] = True
-        return flagged[self._first_copies]
 
 
 def first_copies(volumes: Sequence[NDArray[Any]], hexagonal: bool) -> NDArray[np.intp]:
@@ -39,7 +18,7 @@ def first_copies(volumes: Sequence[NDArray[Any]], hexagonal: bool) -> NDArray[np
     firsts = np.arange(shape[0] * shape[1]).reshape(shape)
     sites = np.argwhere(np.any([volume.any(axis=0) for volume in volumes], axis=0))
     own, middle = np.ravel_multi_index(sites.T, shape), sites.mean(axis=0)
-    for matrix in _symmetries(hexagonal):
+    for matrix in lattice_symmetries(hexagonal):
         shift = middle - middle @ matrix
         copies = sites @ matrix + np.rint(shift).astype(int)
         if not np.allclose(shift, np.rint(shift)) or ((copies < 0) | (copies >= shape)).any():
@@ -52,8 +31,8 @@ def first_copies(volumes: Sequence[NDArray[Any]], hexagonal: bool) -> NDArray[np
 
 
 @cache
-def _symmetries(hexagonal: bool) -> list[NDArray[np.int64]]:
-    """Return the matrices that map the lattice onto itself and keep its distances."""
+def lattice_symmetries(hexagonal: bool) -> list[NDArray[np.int64]]:
+    """Return the matrices for y, x that map the lattice onto itself and keep its distances."""
     metric = np.array([[2, -1], [-1, 2]]) if hexagonal else np.eye(2)
     matrices = (np.reshape(entries, (2, 2)) for entries in product((-1, 0, 1), repeat=4))
     return [one for one in matrices if np.array_equal(one @ metric @ one.T, metric)]
