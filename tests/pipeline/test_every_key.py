@@ -159,7 +159,7 @@ DESIGNS = {
     "surface": (
         {"placement": "surface", "placement.file": INPUTS / "facade.obj", "placement.cell": 0.8}
         | {"form": "cage"},
-        "placement.(cell|thickness|rows|border|flip|flattened)",
+        "placement.(cell|thickness|rows|border|flip|rings|flattened)",
     ),
     "cylinder": (QUICK | {"engine.size": [24, 5], "placement": "cylinder"}, "placement"),
     **{

@@ -448,3 +448,39 @@ def test_a_board_of_ones_own_gets_a_note_and_damage_an_error():
 def test_an_open_envelope_points_to_this_placement():
     with pytest.raises(vl.InputError, match=r"placement\.kind = surface"):
         vl.build(vl.Recipe(engine={"envelope": written(triangles("wave"))}))
+
+
+def dome_with_oculus(u, v):
+    return revolved(u, 6 * np.cos(1.23 * v), 6 * np.sin(1.23 * v))  # its radius is 2
+
+
+def test_stiffening_keeps_to_the_surface_and_out_of_its_windows():
+    keys = LINES | {"placement.rows": 1, "engine.density": 0.7, "structure.stiffen": True}
+    design = build(triangles(dome_with_oculus, (48, 16)), keys, cell=0.9)
+    bars = design.model.tables["bars"]()
+    ends = [np.column_stack([bars[axis + end] for axis in "xyz"]) for end in "12"]
+    points = np.linspace(*ends, 9).reshape(-1, 3)
+    assert design.report.facts["bars_added"] > 10
+    assert np.linalg.norm(points, axis=1).min() > 6 - 0.5
+    assert np.hypot(*points[:, :2].T).min() > 2 - 0.35
+
+
+@pytest.mark.parametrize("rings", [True, False])
+def test_a_dome_with_an_oculus_grows_in_rings_if_asked(rings):
+    design = build(triangles(dome_with_oculus), FULL | {"placement.rings": rings}, cell=0.6)
+    layers, heights = design.transform.stack.cells[:, 0], design.transform.nodes()[:, 2]
+    assert (max(np.ptp(heights[layers == z]) for z in set(layers)) < 0.05) == rings
+    assert design.report.as_dict()["surface"]["stretch_at"][2] > -0.01
+    assert vl.build(design.recipe).report.size == design.report.size
+    assert not any("no effect" in text for text in design.report.notes)
+
+
+def test_rings_need_two_edges():
+    with pytest.raises(vl.InputError, match="needs two edges"):
+        build(triangles("wall"), FULL | {"placement.rings": True})
+
+
+@pytest.mark.parametrize(("pattern", "is_bare"), [("diehard", False), ("o$bo$2bo$3bo!", True)])
+def test_a_pattern_that_dies_on_the_surface_gets_a_note(pattern, is_bare):
+    design = build(triangles("wall"), LINES | {"seed.pattern": pattern, "placement.rows": 8})
+    assert any("the rest is bare" in text for text in design.report.notes) == is_bare

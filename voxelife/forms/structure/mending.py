@@ -1,6 +1,7 @@
 """Apply the changes that `Structure` asks for, in the order of `docs/structure.md`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from voxelife.forms.structure.options import Structure
 from voxelife.forms.structure.sockets import make_room
 from voxelife.forms.structure.stiffening import Bracing, stiffen, untangle
 from voxelife.forms.structure.subsets import part_of
-from voxelife.geometry.placement.transform import GridTransform
+from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife_exporters.model import MILLIMETRES, Units
 
 
@@ -46,7 +47,7 @@ def mend_truss(
         before, truss = truss, make_room(truss, structure, units)
         changes["bars_untangled"] += len(before.bars) - len(truss.bars)
     if structure.stiffen:
-        is_blocked = volumes.entered_by if volumes else None
+        is_blocked = partial(_is_blocked, transform, volumes)
         bracing = Bracing(structure.min_angle, structure.max_bars_at_node, is_blocked)
         before, truss = truss, stiffen(truss, node_radii[cells], bracing)
         truss = make_room(truss, structure, units) if structure.connectors else truss
@@ -60,6 +61,14 @@ def mend_truss(
     if len(tubes) > 1:
         truss = truss.in_tubes(tubes[size_tubes(truss.scaled(metres), structure, tubes * metres)])
     return Mended(truss, cells, changes)
+
+
+def _is_blocked(
+    transform: GridTransform, volumes: ClearVolumes | None, ends: Points, radii: Points
+) -> NDArray[np.bool_]:
+    """Return which new bars would leave the user's surface, or enter a clear volume."""
+    leaves = ~transform.holds_bars(ends)
+    return leaves | volumes.entered_by(ends, radii) if volumes else leaves
 
 
 def _thinned(whole: Truss, structure: Structure, volumes: ClearVolumes | None) -> Mended:

@@ -40,8 +40,8 @@ class Chart:
     is_tube: bool
 
     @classmethod
-    def of(cls, sheet: Sheet) -> Self:
-        flat = flattened(sheet)
+    def of(cls, sheet: Sheet, rings: bool | None = None) -> Self:
+        flat = flattened(sheet, rings)
         flat = replace(flat, places=flat.places - _corner(flat))
         loops = [flat.loop(loop) for loop in flat.mesh.sheet.loops]
         size = abs(flat.period) or float(flat.places.real.max()), float(flat.places.imag.max())

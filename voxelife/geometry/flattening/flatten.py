@@ -78,12 +78,14 @@ class Flat:
         return float(np.quantile(self.stretches, 0.98, weights=areas, method="inverted_cdf"))
 
 
-def flattened(sheet: Sheet) -> Flat:
-    """Lay the sheet flat, with v running up it."""
-    flat = _least_stretched(sheet)
+def flattened(sheet: Sheet, rings: bool | None = None) -> Flat:
+    """Lay the sheet flat, with v running up it. `rings` says whether it is a tube, if known."""
+    if rings and len(sheet.loops) < 2:
+        raise InputError(f"placement.rings needs two edges, and {sheet.name} has one; open its top")
+    flat = _least_stretched(sheet, rings)
     # Each face stretches evenly, so large ones cannot follow a curved surface.
     if flat.stretch > 1.01 and (finer := sheet.subdivided(MOST_VERTICES)) is not sheet:
-        flat = _least_stretched(finer)
+        flat = _least_stretched(finer, rings)
     if not flat.stretch <= MOST_STRETCH:
         worst = (flat.mesh.areas * (flat.stretches >= flat.stretch)).argmax()
         place = point_text(flat.mesh.surface.corners()[worst].mean(axis=0))
@@ -96,9 +98,9 @@ def flattened(sheet: Sheet) -> Flat:
     return level if level.stretch <= max(SLIGHT, 1.05 * flat.stretch) else flat
 
 
-def _least_stretched(sheet: Sheet) -> Flat:
+def _least_stretched(sheet: Sheet, rings: bool | None) -> Flat:
     """Read it as a sheet or a tube. How its loops turn suggests which, and the stretch decides."""
-    kinds = ["sheet", "tube"][: len(sheet.loops)]
+    kinds = ["sheet", "tube"][: len(sheet.loops)] if rings is None else [("sheet", "tube")[rings]]
     if len(kinds) > 1 and sheet.turning(sheet.loops[1]) > -0.5:
         kinds.reverse()
     flats = []

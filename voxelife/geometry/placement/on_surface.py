@@ -73,6 +73,10 @@ class SurfaceTransform(GridTransform):
     def shares(self, points: NDArray[np.number]) -> Points:
         return np.asarray((self.places(points) + 0.5) / self.shell.sites.shape[::-1])
 
+    def holds_bars(self, ends: Points) -> NDArray[np.bool_]:
+        along = np.linspace(ends[:, 0], ends[:, 1], 7, axis=1)[:, 1:-1] - self.offset
+        return np.asarray(self.shell.holds(along.reshape(-1, 3)).reshape(len(ends), -1).all(axis=1))
+
     def nodes(self) -> Points:
         """Move the cells along an edge onto it, so that their bars follow the edge."""
         shifts = np.insert(self._to_edge[:, ::-1], 1, 0, axis=1)
@@ -131,6 +135,7 @@ class SurfaceFit(Attachment):
     def summary(self) -> Summary:
         shell = self.shell
         places = np.concatenate([shell.probes, shell.probes + 0.49])  # a fold may lie between two
+        places = places[shapely.intersects_xy(shell.outline, places)]
         sides = np.stack(shell.sides(places), axis=2) / shell.cell[::2]
         longest, shortest = np.linalg.svd(sides, compute_uv=False).T
         stretches = np.maximum(longest, 1 / shortest)

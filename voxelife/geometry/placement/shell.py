@@ -29,6 +29,7 @@ EASINGS = (0, 0.25, 0.5, 1, 1.5, 2.5)  # widths over which the rows may fan out,
 WIDEST_EASING = 50  # spans of the spline; the net is padded by four times the easing
 CORNER = 0.77  # the cosine of the least turn of an outline that is a corner
 MOST_PROBES = 40_000
+SLACK = 0.3  # cells; a straight bar along a curved edge lies this far outside it at most
 CURE = "use a smaller placement.thickness and placement.cell"
 
 
@@ -114,9 +115,16 @@ class Shell:
 
     def nearest(self, points: Points) -> Points:
         """Return the place of the surface that is nearest to each world point."""
-        places = self.probes[KDTree(self.points(self.probes)).query(points)[1]]
+        places = self.probes[self._probe_tree.query(points)[1]]
         gaps, sides = points - self.points(places), np.stack(self.sides(places), axis=1)
         return np.asarray(places + dots(sides, gaps[:, None]) / dots(sides, sides))
+
+    def holds(self, points: Points) -> Flags:
+        """Return which world points lie within the thickness and the outline, or very nearly."""
+        places = self.nearest(points)
+        depths = np.linalg.norm(points - self.points(places), axis=1)
+        is_near = depths <= max(self.thickness, *self.cell[::2]) / 2
+        return np.asarray(is_near & shapely.dwithin(self.outline, shapely.points(places), SLACK))
 
     def text(self, place: Points) -> str:
         """Return the x, y, z of a place, to a tenth of a cell."""
@@ -130,6 +138,10 @@ class Shell:
         stride = int(np.sqrt(len(places) / MOST_PROBES)) + 1
         is_kept = (places % stride == 0).all(axis=1) | self.edge[self.sites]
         return np.asarray(places[is_kept], float)
+
+    @cached_property
+    def _probe_tree(self) -> "KDTree":
+        return KDTree(self.points(self.probes))
 
     @cached_property
     def tightest(self) -> tuple[float, Points]:

@@ -11,6 +11,7 @@ from voxelife.core.attachment import Attachment
 from voxelife.core.errors import InputError, SizeError
 from voxelife.core.file_keys import NO_FILE, FileKeys
 from voxelife.core.limits import require_within
+from voxelife.core.notes import note
 from voxelife.core.options import InputPath
 from voxelife.core.progress import task
 from voxelife.core.stack import Stack
@@ -30,6 +31,7 @@ TRIANGLE_LIMIT = 2_000_000, "triangles in a surface"
 MAX_SIDE = 4_000  # cells across the surface, up it, or through it
 MAX_SITES = 30_000_000
 FEWEST = {"sheet": 2, "tube": 8}  # columns
+COVERED = 0.8  # of the layers; a pattern that ends sooner gets a note
 SITES, ROWS = 4_000, 3  # of a surface with no stated cell or thickness
 
 
@@ -67,6 +69,11 @@ class Surface(FileKeys, Placement):
         description="Take the other side as the front, which an image is seen from and the sun "
         "falls on. The front is the outside, the top of a roof, or where a wall's normals point.",
     )
+    rings: Annotated[bool | None, Ignored.without("file")] = Field(
+        default=None,
+        description="Grow in closed rings from one edge to another, as up a dome to its oculus. "
+        "If false, one flat grid is draped over the surface. Unset, only a tube has rings.",
+    )
     flattened: Annotated[str | None, Ignored.beside("file")] = Field(
         default=None, description="In place of a file: the surface, as exports pack it."
     )
@@ -91,8 +98,9 @@ class Surface(FileKeys, Placement):
             self.file, *TRIANGLE_LIMIT, cad_layer=self.cad_layer, file_units=self.file_units
         )
         with task("Flattening the surface"):
-            chart = Chart.of(Sheet.of(mesh.named(f"the surface {self.file.name}", units)))
-        return self.replace(flattened=chart.packed(), **NO_FILE)
+            sheet = Sheet.of(mesh.named(f"the surface {self.file.name}", units))
+            chart = Chart.of(sheet, self.rings)
+        return self.replace(flattened=chart.packed(), rings=None, **NO_FILE)
 
     @property
     def chart(self) -> "Chart":
@@ -158,6 +166,11 @@ class Surface(FileKeys, Placement):
         stack = stack.select(sites.holds(stack.cells))
         if not len(stack):
             raise InputError("no cell lies on the surface; leave the seed out to cover all of it")
+        if (top := int(stack.cells[-1, 0]) + 1) < COVERED * shell.layers:
+            note(
+                f"the pattern ends at layer {top:,} of the surface's {shell.layers:,}, so the rest "
+                "is bare; try another rule, seed or random_seed"
+            )
         if self.border:
             edge = np.broadcast_to(shell.edge[:, None], sites.cells.shape)
             stack = stack.with_cells(np.argwhere(edge), "border")

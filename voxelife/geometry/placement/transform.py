@@ -120,6 +120,10 @@ class GridTransform(ABC):
         """Return how far grid points lie across and up the front, from 0 to 1."""
         return np.asarray((points[:, ::-2] + 0.5) / self.stack.shape[::-2])
 
+    def holds_bars(self, ends: Points) -> NDArray[np.bool_]:
+        """Return which straight bars keep to the shape that the user drew. `ends` is (n, 2, 3)."""
+        return np.ones(len(ends), bool)
+
     def nodes(self) -> Points:
         """Return the world point of each cell, as a node of a truss."""
         return self.to_world(self.stack.cells)
