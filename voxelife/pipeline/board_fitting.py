@@ -18,7 +18,7 @@ from voxelife.geometry.placement.placement import Board
 from voxelife.geometry.placement.scale import triple
 from voxelife.geometry.placement.surface import MAX_SIDE, ROWS, SITES, Surface
 from voxelife.pipeline.recipe import Recipe
-from voxelife.pipeline.screen_wall import default_cell
+from voxelife.pipeline.screen_wall import SURFACE_SETS_BOARD, default_cell
 from voxelife.pipeline.seed_fitting import live_sites
 
 # The density for a recipe with no seed, and the weave. A looser weave tears a thin wall.
@@ -76,7 +76,7 @@ def on_surface(recipe: Recipe, surface: Surface) -> Recipe:
     try:
         corner = engine.seed_corner(pattern)
     except InputError as error:
-        raise InputError(f"{error}; the surface and placement.cell set the board") from None
+        raise InputError(f"{error}; {SURFACE_SETS_BOARD}") from None
     if isinstance(engine, Confined):
         sites = _on_engine_board(surface.board, engine).relative_to(corner)
         if not (pattern.is_soup or sites.holds(live_sites(pattern, engine)).any()):
@@ -147,7 +147,7 @@ def _sized(engine: Seeded, board: Board, recipe: Recipe) -> Seeded:
     chosen = {key for values in recipe.filled_in.values() for key in values}
     given = (key for key, value in keys.items() if getattr(engine, key) not in (None, value))
     if replaced := [f"engine.{key}" for key in given if f"engine.{key}" not in chosen]:
-        note(no_effect(replaced, "the surface and placement.cell set the board"))
+        note(no_effect(replaced, SURFACE_SETS_BOARD))
     return engine.replace(**keys)
 
 

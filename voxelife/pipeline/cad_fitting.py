@@ -9,6 +9,7 @@ import numpy as np
 from voxelife.core.errors import InputError, SizeError
 from voxelife.core.notes import note
 from voxelife.core.options import Options
+from voxelife.core.pattern import Pattern
 from voxelife.core.schema import value_at
 from voxelife.core.stack import Lattice
 from voxelife.core.wording import counted
@@ -16,6 +17,7 @@ from voxelife.engines.envelope import Envelope
 from voxelife.engines.loft import loft_voxels
 from voxelife.engines.mask import TOLERANCE, middle_of, polygon_mask
 from voxelife.engines.patterns.drawing import DrawingGrid, Sites, Sketch, pattern_at
+from voxelife.engines.patterns.seed import Seed
 from voxelife.engines.rules.transition import Space
 from voxelife.engines.seeding import Seeded, resolve_seed
 from voxelife.engines.steering.options import is_steered
@@ -24,11 +26,12 @@ from voxelife.geometry.cad.regions import enclosed_region
 from voxelife.geometry.file_sizes import explaining_size
 from voxelife.geometry.meshes.mending import mended
 from voxelife.geometry.meshes.surface import Surface
+from voxelife.geometry.placement.placement import Placement
 from voxelife.geometry.placement.scale import triple
 from voxelife.geometry.placement.transform import Triple
 from voxelife.pipeline.cad_files import NO_POINTS, CadInputs
 from voxelife.pipeline.cad_sizes import cad_advice
-from voxelife.pipeline.envelope_sites import centred, centred_soup, envelope_sites, overgrown
+from voxelife.pipeline.envelope_sites import centred, centred_soup, dilated, envelope_sites
 from voxelife.pipeline.loft_fitting import (
     Levels,
     cell_for,
@@ -85,12 +88,7 @@ def _as_cells(recipe: Recipe, geometry: CadInputs) -> Recipe:
     voxels = envelope.voxels if envelope else None
 
     if geometry.seed:
-        sites = grid.sites_of(geometry.seed, flat=engine.dimensions < 3)
-        drawn = replace(pattern_at(sites), name=(recipe.seed.path or Path("drawing")).stem)
-        seed, middle = seed.replace(pattern=drawn), middle_of_box(sites)
-        if geometry.seed.curves and len(drawn) == 1:
-            advice = cad_advice(recipe, geometry.points())
-            note("the drawn seed covers only one cell" + f"; {advice}" * bool(advice))
+        seed, middle = _drawn_seed(recipe, geometry, seed, grid, is_flat=engine.dimensions < 3)
     elif loft:
         seed, middle = seed_in_loft(seed, engine, loft_voxels(loft, space), grid.lattice)
     else:
@@ -109,8 +107,29 @@ def _as_cells(recipe: Recipe, geometry: CadInputs) -> Recipe:
         engine = _with_mask(engine, region, grid, live + corner)
     if envelope:
         engine = _with_envelope(engine, envelope, live, corner, pattern.is_soup)
+    engine, placement = _positioned(recipe, engine, pattern, corner, grid)
+    return recipe.replace(seed=seed, engine=engine, placement=placement)
+
+
+def _drawn_seed(
+    recipe: Recipe, geometry: CadInputs, seed: Seed, grid: DrawingGrid, *, is_flat: bool
+) -> tuple[Seed, Points]:
+    """Return the seed with the cells that its drawing covers, and their centre on the grid."""
+    assert geometry.seed
+    sites = grid.sites_of(geometry.seed, flat=is_flat)
+    pattern = replace(pattern_at(sites), name=(recipe.seed.path or Path("drawing")).stem)
+    if geometry.seed.curves and len(pattern) == 1:
+        advice = cad_advice(recipe, geometry.points())
+        note("the drawn seed covers only one cell" + f"; {advice}" * bool(advice))
+    return seed.replace(pattern=pattern), middle_of_box(sites)
+
+
+def _positioned(
+    recipe: Recipe, engine: Seeded, pattern: Pattern, corner: Sites, grid: DrawingGrid
+) -> tuple[Seeded, Placement]:
+    """Put the board where the seed has its `corner` on the grid, and move any loft onto it."""
     placement = recipe.placement.replace(cell=recipe.placement.cell or grid.cell[0])
-    if loft:
+    if loft := value_at(engine, "loft"):
         board = corner - engine.seed_corner(pattern)
         shift = complex(*grid.centres(board[None])[0])
         engine = engine.replace(loft=[level.moved(-shift, -int(board[0])) for level in loft])
@@ -121,7 +140,7 @@ def _as_cells(recipe: Recipe, geometry: CadInputs) -> Recipe:
         board = corner - engine.seed_corner(pattern)
         at = grid.origin + np.append(grid.centres(board[None]), board[0]) * grid.cell
         placement = placement.replace(at=at.tolist())
-    return recipe.replace(seed=seed, engine=engine, placement=placement)
+    return engine, placement
 
 
 def _loft_on_grid(
@@ -132,10 +151,8 @@ def _loft_on_grid(
     if at := _board_origin(recipe):
         grid, middle = replace(grid, origin=np.array(at)), np.array(at)
     elif curves:
-        grid, middle = (
-            grid if geometry.seed else centred_grid(grid, curves),
-            middle_of_plans(curves),
-        )
+        middle = middle_of_plans(curves)
+        grid = grid if geometry.seed else centred_grid(grid, curves)
     elif others := list(geometry.points().values()):
         middle = (others[-1].min(axis=0) + others[-1].max(axis=0)) / 2
         grid = grid if geometry.seed else replace(grid, origin=middle)
@@ -225,7 +242,7 @@ def _envelope(
         margin = given.margin * (1 - 1e-4 * is_centred) * (not is_trimmed)
         sites = envelope_sites(solid, grid, margin, engine.starts_on_ground)
         if is_trimmed:
-            sites = overgrown(sites[0], grid.lattice, engine.starts_on_ground), sites[1]
+            sites = dilated(sites[0], grid.lattice, engine.starts_on_ground), sites[1]
     elif geometry.voxels:
         sites = voxels_on(grid, geometry.voxels, geometry.outlines)
     else:

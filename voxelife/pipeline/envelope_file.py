@@ -1,4 +1,4 @@
-"""Read an envelope's file: a mesh, or a drawn profile that is revolved."""
+"""Reads an envelope's file: a mesh, or a drawn profile that is revolved."""
 
 from dataclasses import replace
 from pathlib import Path

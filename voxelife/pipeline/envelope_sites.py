@@ -1,4 +1,4 @@
-"""Find the sites of a drawing's grid that lie inside an envelope."""
+"""Finds the sites of a drawing's grid that lie inside an envelope."""
 
 from dataclasses import replace
 
@@ -93,7 +93,7 @@ def envelope_sites(
     return Voxels(cells[box], corner + [axis[0] for axis in used]), whole
 
 
-def overgrown(sites: Voxels, lattice: Lattice, on_ground: bool) -> Voxels:
+def dilated(sites: Voxels, lattice: Lattice, on_ground: bool) -> Voxels:
     """Return `sites` with their neighbours outside, so that a trim cuts through whole cells."""
     cells = np.pad(sites.cells, 1)
     cells[2:] |= cells[1:-1]

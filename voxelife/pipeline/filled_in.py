@@ -22,6 +22,7 @@ Record = dict[str, dict[str, Any]]  # for each source, the dotted keys and their
 # are keys that named a file: the file is not read again, so its values stay until it is replaced.
 RECIPE = "recipe"
 PROFILE = "engine.envelope.profile"
+SHAPES = "placement.flattened", PROFILE
 # These hold what was in a file, or give other keys their meaning, so they count as given.
 ALWAYS_KEPT = (
     "units",
@@ -53,17 +54,12 @@ def record_of(given: BaseModel, with_cad: BaseModel, resolved: BaseModel) -> Rec
         before["seed"]["soup"] = {}
     # A resolved field holds what was in its files, so it counts as given.
     fields = [dotted_path(x.steps) for x in settings_of(given) if isinstance(x.value, FieldKind)]
+    # If the recipe holds a drawing's shape, that can be divided into cells again without its file.
+    holds_shape = any(value_at(after, key) is not None for key in SHAPES)
     for key, value in _differences(before, after):
         if value != [] and _is_unset(typed, key) and not key.startswith(tuple(fields)):
-            is_drawn = value_at(drawn, key) not in (None, value_at(before, key))
-            if key == "engine.layers" and value_at(typed, "engine.loft"):
-                is_drawn = False  # it follows from the heights, which the recipe still holds
-            if any(
-                value_at(after, shape) is not None for shape in ("placement.flattened", PROFILE)
-            ):
-                is_drawn = False  # the recipe holds the shape, so it can be divided again
-            source = _drawing_key(typed) if is_drawn else _source_of(key, typed)
-            record.setdefault(source, {})[key] = value
+            is_drawn = not holds_shape and value_at(drawn, key) not in (None, value_at(before, key))
+            record.setdefault(_source_of(key, typed, is_drawn), {})[key] = value
     return {source: values for source, values in record.items() if values}
 
 
@@ -83,9 +79,7 @@ def without_outdated(keys: Keys, overrides: Keys) -> Keys:
         for key, value in values.items():
             if value is None or value_at(keys, key) != value:
                 continue
-            if source == RECIPE or (
-                _sets(overrides, source) and not _edits_loft(overrides, source)
-            ):
+            if _outdates(overrides, source):
                 keys = without_key(keys, key)
             elif not _sets(overrides, key):
                 kept.setdefault(source, {})[key] = value
@@ -155,7 +149,11 @@ def _drawing_key(typed: Keys) -> str:
     return next((key for key in files if value_at(typed, key)), "seed.pattern")
 
 
-def _source_of(key: str, typed: Keys) -> str:
+def _source_of(key: str, typed: Keys, is_drawn: bool) -> str:
+    """Return the key that a filled-in value came from. `is_drawn` says that a drawing set it."""
+    # A loft's layers follow from its heights, which the recipe still holds.
+    if is_drawn and not (key == "engine.layers" and value_at(typed, "engine.loft")):
+        return _drawing_key(typed)
     if key == "engine.seed_at":
         return "seed.pattern"
     if key.startswith("engine.") and value_at(typed, "engine.genomes"):
@@ -167,10 +165,12 @@ def _source_of(key: str, typed: Keys) -> str:
     return RECIPE
 
 
-def _edits_loft(overrides: Keys, source: str) -> bool:
-    """Return whether `source` is a loft, and `overrides` keep some of its plans on the board."""
+def _outdates(overrides: Keys, source: str) -> bool:
+    """Return whether `overrides` replace `source`. A loft stays if any of its plans is fitted."""
     loft = value_at(overrides, "engine.loft") if source.startswith("engine.loft") else None
-    return isinstance(loft, list | tuple) and any(value_at(x, "layer") is not None for x in loft)
+    if isinstance(loft, list | tuple) and any(value_at(x, "layer") is not None for x in loft):
+        return False
+    return source == RECIPE or _sets(overrides, source)
 
 
 def _sets(overrides: Keys, key: str) -> bool:

@@ -27,7 +27,6 @@ from voxelife.core.unused_keys import NO_SOLID, Ignored, OnlyFor
 from voxelife.engines.engine import Engine
 from voxelife.engines.life import Life
 from voxelife.engines.patterns.seed import Seed
-from voxelife.engines.seeding import Seeded
 from voxelife.fabrication.drawings.options import Drawings
 from voxelife.fabrication.finish.options import Finish
 from voxelife.fabrication.finishing import Simplify
@@ -76,7 +75,7 @@ else:
 
 
 @dataclass(frozen=True)
-class LoadedFrom:
+class _LoadedFrom:
     """The files that a recipe was made from. Comparisons of recipes ignore them."""
 
     paths: tuple[Path, ...] = field(default=(), compare=False)
@@ -146,7 +145,7 @@ class Recipe(Options):
         description="Written by voxelife: the values that a build chose, by what they came from. "
         "If you override that, they are chosen again.",
     )
-    _loaded_from: LoadedFrom = PrivateAttr(LoadedFrom())
+    _loaded_from: _LoadedFrom = PrivateAttr(_LoadedFrom())
 
     @model_validator(mode="before")
     @classmethod
@@ -297,19 +296,9 @@ class Recipe(Options):
 
     def with_bounds_placed_as_in(self, old: "Recipe") -> Self:
         """Return a copy whose embedded mask or envelope stands where it did with the old seed."""
-        drawn = {
-            "envelope": value_at(self, "engine.envelope.cells"),
-            "mask": "engine.mask.file" in self.filled_in,
-        }
-        bounds = {key: value_at(self.engine, key) for key, is_drawn in drawn.items() if is_drawn}
-        kept = {key: one for key, one in bounds.items() if one == value_at(old.engine, key)}
-        if not (kept and isinstance(self.engine, Seeded) and isinstance(old.engine, Seeded)):
-            return self
-        from voxelife.engines.reseeding import SeedPosition, keep_in_place
+        from voxelife.engines.reseeding import keep_in_place
 
-        before, after = SeedPosition.of(old.engine, old), SeedPosition.of(self.engine, self)
-        moved = {key: keep_in_place(one, before, after) for key, one in kept.items()}
-        return self.replace(engine=self.engine.replace(**moved))
+        return keep_in_place(self, old, is_mask_drawn="engine.mask.file" in self.filled_in)
 
     def replace(self, **changes: object) -> Self:
         """Return a copy with `changes`. A new seed does not move an embedded mask or envelope."""
@@ -327,7 +316,7 @@ class Recipe(Options):
 
     def made_from(self, paths: Iterable[Path]) -> Self:
         """Record the files that this recipe came from, so that no save replaces them."""
-        self._loaded_from = LoadedFrom(tuple(path.absolute() for path in paths))
+        self._loaded_from = _LoadedFrom(tuple(path.absolute() for path in paths))
         return self
 
     @checks_types

@@ -43,6 +43,7 @@ CELLS = 48, 72  # columns and layers
 IMAGE_CELLS = 150  # along the longer side; fewer do not show a face
 ROUND_CELLS = 96  # around a cylinder
 SETTLING = 200  # generations, besides those that growth needs to cross the board
+SURFACE_SETS_BOARD = "the surface and placement.cell set the board"
 
 
 def grow_wall(recipe: Recipe) -> Growth[Recipe]:
@@ -60,7 +61,7 @@ def grow_wall(recipe: Recipe) -> Growth[Recipe]:
         outline = area_of(engine.mask) if isinstance(engine, Life) and engine.mask else None
         recipe, columns, layers = _sized(recipe.replace(engine=engine), outline)
         if isinstance(engine, Life):
-            growth = _settled(recipe, engine, columns, layers)
+            growth = _one_generation(recipe, engine, columns, layers)
         else:
             engine = engine.replace(size=columns, layers=layers)
             growth = engine.run(recipe.replace(engine=engine))
@@ -97,7 +98,7 @@ def whole_wall(scene: Scene) -> Scene:
 
 
 def sample_wall(form: Options, scene: Scene) -> dict[str, Sampled]:
-    """Do as `sample_keys` does, but give a value for every site of the wall, live or dead."""
+    """Sample the form's fields at every site of the wall, live or dead."""
     from scipy.ndimage import distance_transform_edt
 
     scene = whole_wall(scene)
@@ -163,7 +164,7 @@ def _sized(recipe: Recipe, outline: "Region | None") -> tuple[Recipe, int, int]:
 def _on_board(
     recipe: Recipe, board: Board, columns: int | None, layers: int | None
 ) -> tuple[Recipe, int, int]:
-    """Do the work of `_sized` for a placement that has a size of its own."""
+    """Return the recipe, columns and layers for a placement that has a size of its own."""
     if value_at(recipe, "form.size"):
         raise InputError("a screen on a surface covers that surface; leave form.size out")
     require_within(board.sites.size, MAX_SITES, "cells in a screen", "use a larger placement.cell")
@@ -172,7 +173,7 @@ def _on_board(
         "engine.size": columns not in (None, wide),
         "engine.layers": layers not in (None, high),
     }
-    note_unused(unused, "the surface and placement.cell set the board")
+    note_unused(unused, SURFACE_SETS_BOARD)
     return recipe, wide, high
 
 
@@ -202,7 +203,7 @@ def _image_shape(recipe: Recipe) -> tuple[int, ...] | None:
     return None
 
 
-def _settled(recipe: Recipe, engine: Life, columns: int, layers: int) -> Growth[Recipe]:
+def _one_generation(recipe: Recipe, engine: Life, columns: int, layers: int) -> Growth[Recipe]:
     """Run a flat rule on a board of the wall's size, and stand one generation upright."""
     if engine.density_field is not None or engine.has_solids:
         raise InputError(

@@ -19,7 +19,7 @@ LEVEL = 0.4  # the most by which the layer under a level roof is larger, as a sh
 
 
 def grid_for(envelope: Stack, recipe: Recipe, lattice: Lattice) -> DrawingGrid:
-    """Return the grid to use if nothing is drawn. By default the envelope is a desk model."""
+    """Return the grid to use if nothing is drawn. By default it gives a desk-sized model."""
     cell = recipe.placement.cell or desk_cell(max(envelope.shape), recipe.units)
     return DrawingGrid(np.zeros(3), triple(cell), lattice)
 

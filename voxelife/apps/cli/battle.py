@@ -1,4 +1,4 @@
-"""`voxelife battle`"""
+"""`voxelife battle`: let SproutLife colonies compete."""
 
 import json
 from dataclasses import asdict

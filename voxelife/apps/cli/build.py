@@ -1,9 +1,9 @@
-"""`voxelife build`."""
+"""`voxelife build`: grow a design, export it and print its report."""
 
 import warnings
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,6 +23,11 @@ from voxelife.apps.cli.common import (
 from voxelife.core.notes import collecting_notes
 from voxelife.core.progress import task
 from voxelife_exporters.formats import WRITERS
+
+if TYPE_CHECKING:
+    from voxelife.forms.structure.analysis import Analysis
+    from voxelife.pipeline.design import Design
+    from voxelife.pipeline.recipe import Recipe
 
 MAX_MEASURED_BY_DEFAULT = 300_000  # cells
 
@@ -65,7 +70,7 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Grow a solid and export it. Flags override the recipe."""
-    from voxelife.core.outputs import check_outputs, write_all
+    from voxelife.core.outputs import check_outputs
     from voxelife.pipeline.build import build as build_design
     from voxelife.pipeline.output_keys import for_outputs, notes_on_outputs, uses_of
     from voxelife.pipeline.output_names import OutputWarning, name_notes, view_in
@@ -81,47 +86,70 @@ def build(
     if ".toml" not in uses:  # a saved recipe keeps every key for later
         notes += notes_on_outputs(loaded, overrides, uses)
     is_only_field = {*uses} == {".png", ".field"} and len(outputs) == 1
-    if is_only_field and not (as_json or measures or structure):
-        from voxelife.pipeline.field_picture import density_model
-
-        with collecting_notes() as more:
-            model = density_model(loaded, outputs[0].parent)
-        if model:
-            write_all(outputs, lambda path, _: WRITERS[".png"](model, path), loaded.inputs())
-            rows = [("Note", text) for text in (*loaded.notes, *notes, *more)]
-            print_rows(rows + _written(outputs))
-            return
+    may_skip_growth = is_only_field and not (as_json or measures or structure)
+    if may_skip_growth and _wrote_density_picture(loaded, outputs[0], notes):
+        return
     built = build_design(for_outputs(loaded, uses).with_notes(notes))
     with task("Checking the model"):
         built = built.with_notes([*name_notes(outputs, built.model), *built.notes_for(*outputs)])
     with warnings.catch_warnings(action="ignore", category=OutputWarning):
         paths = built.save(*outputs)
-    wanted = len(built.stack) <= MAX_MEASURED_BY_DEFAULT if measures is None else measures
     analysis = built.structure if loaded.structure and structure is not False else None
     if as_json:
-        extras = {"measures": asdict(built.measures) if wanted else None}
-        if print_report:
-            extras["print"] = built.print_report.as_dict()
-        if analysis:
-            with task("Checking the truss"):
-                extras["structure"] = analysis.as_dict()
-        print_json(built.report.as_dict() | extras | {"files": [str(path) for path in paths]})
+        values = _values(built, measures, print_report, analysis)
+        print_json(values | {"files": [str(path) for path in paths]})
         return
-    printing = built.print_report.rows() if print_report else []
+    rows = _rows(built, measures, print_report, analysis)
     if any(view_in(path, built.model) == "parts" for path in outputs):
-        printing.append(("Parts", str(built.parts)))
-    written = _written(paths) or [("Wrote", "nothing; add -o model.stl to export")]
-    structural = []
+        rows.append(("Parts", str(built.parts)))
+    print_rows(rows + (_written(paths) or [("Wrote", "nothing; add -o model.stl to export")]))
+
+
+def _wrote_density_picture(recipe: "Recipe", path: Path, notes: list[str]) -> bool:
+    """Write the picture of a steered recipe's density, which needs no growth, if it has one."""
+    from voxelife.core.outputs import write_all
+    from voxelife.pipeline.field_picture import density_model
+
+    with collecting_notes() as more:
+        model = density_model(recipe, path.parent)
+    if model:
+        write_all([path], lambda file, _: WRITERS[".png"](model, file), recipe.inputs())
+        print_rows([("Note", text) for text in (*recipe.notes, *notes, *more)] + _written([path]))
+    return model is not None
+
+
+def _is_measured(built: "Design", measures: bool | None) -> bool:
+    return len(built.stack) <= MAX_MEASURED_BY_DEFAULT if measures is None else measures
+
+
+def _values(
+    built: "Design", measures: bool | None, print_report: bool, analysis: "Analysis | None"
+) -> dict[str, object]:
+    values = built.report.as_dict()
+    values["measures"] = asdict(built.measures) if _is_measured(built, measures) else None
+    if print_report:
+        values["print"] = built.print_report.as_dict()
+    if analysis:
+        with task("Checking the truss"):
+            values["structure"] = analysis.as_dict()
+    return values
+
+
+def _rows(
+    built: "Design", measures: bool | None, print_report: bool, analysis: "Analysis | None"
+) -> list[tuple[str, str]]:
+    rows, recipe = built.report.rows(), built.recipe
+    if _is_measured(built, measures):
+        # A building's floors are not generations, so they have no fate.
+        measured = built.measures.rows(fate=not recipe.engine.has_site)
+        # A screen is tied into one piece, whatever its cells do.
+        rows += measured[-1:] if recipe.form.is_plate and not measures else measured
     if analysis:
         from voxelife.forms.structure.summary import structure_rows
 
         with task("Checking the truss"):
-            structural = structure_rows(analysis)
-    # A building's floors are not generations, so they have no fate.
-    measured = built.measures.rows(fate=not loaded.engine.has_site) if wanted else []
-    if loaded.form.is_plate and not measures:  # ties make it one piece, whatever its cells do
-        measured = measured[-1:]
-    print_rows(built.report.rows() + measured + structural + printing + written)
+            rows += structure_rows(analysis)
+    return rows + (built.print_report.rows() if print_report else [])
 
 
 def _written(paths: list[Path]) -> list[tuple[str, str]]:

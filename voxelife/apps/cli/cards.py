@@ -82,7 +82,7 @@ def print_command(console: Console, card: Card) -> None:
     name = shlex.quote(printable(card.name))
     if sys.platform == "win32" and name != card.name:  # cmd.exe accepts only double quotes
         name = f'"{printable(card.name)}"'
-    print_note(console, f"voxelife build --pattern {name} -o model.obj")
+    print_hint(console, f"voxelife build --pattern {name} -o model.obj")
 
 
 def rows_of(cards: list[Card], width: int) -> list[list[Card]]:
@@ -118,8 +118,8 @@ def print_row(console: Console, cards: list[Card], *, with_kinds: bool = True) -
     _print(console, _side_by_side(columns, widths))
 
 
-def print_note(console: Console, note: str) -> None:
-    _print(console, [Text(line, "dim") for line in note.split("\n")])
+def print_hint(console: Console, hint: str) -> None:
+    _print(console, [Text(line, "dim") for line in hint.split("\n")])
 
 
 def _width(card: Card, room: int) -> int:

@@ -1,4 +1,4 @@
-"""`voxelife check`."""
+"""`voxelife check`: test whether a mesh is a valid solid, and how it would print."""
 
 from dataclasses import replace
 from pathlib import Path

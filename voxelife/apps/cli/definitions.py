@@ -1,4 +1,4 @@
-"""`voxelife definitions`."""
+"""`voxelife definitions`: write the example definitions for Grasshopper."""
 
 from pathlib import Path
 from typing import Annotated

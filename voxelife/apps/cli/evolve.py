@@ -1,4 +1,4 @@
-"""`voxelife evolve`"""
+"""`voxelife evolve`: run SproutLife for a long time, and save its genomes."""
 
 from dataclasses import asdict
 from pathlib import Path

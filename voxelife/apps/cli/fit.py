@@ -1,4 +1,4 @@
-"""`voxelife fit`."""
+"""`voxelife fit`: find the rule and the seed that regrow a building."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal

@@ -1,4 +1,4 @@
-"""`voxelife hops`."""
+"""`voxelife hops`: run the server for Grasshopper."""
 
 from contextlib import suppress
 from pathlib import Path

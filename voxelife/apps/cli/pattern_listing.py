@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from voxelife.apps.cli.cards import Card, print_card, print_command, print_note, print_row, rows_of
+from voxelife.apps.cli.cards import Card, print_card, print_command, print_hint, print_row, rows_of
 from voxelife.apps.cli.common import printable
 from voxelife.core.errors import InputError, suggestion
 from voxelife.core.pattern import Pattern
@@ -124,9 +124,9 @@ def print_matches(
             print_row(console, row)
         if len(cards) > PAGE and not show_all:
             among = f" of {total:,}" if total else ""
-            print_note(console, f"The first {PAGE}{among}. Add words to narrow them, or --all.")
+            print_hint(console, f"The first {PAGE}{among}. Add words to narrow them, or --all.")
         else:
-            print_note(console, counted(len(cards), "pattern") + ".")
+            print_hint(console, counted(len(cards), "pattern") + ".")
     console.print()
 
 
@@ -145,10 +145,10 @@ def print_overview(console: Console) -> None:
             _print_names(console, "", others)
     console.print()
     console.rule(style="dim")
-    print_note(console, HINTS)
+    print_hint(console, HINTS)
     console.print()
 
 
 def _print_names(console: Console, start: str, names: list[str]) -> None:
     text = start + ", ".join(names)
-    print_note(console, textwrap.fill(text, max(console.width - 4, 20), break_on_hyphens=False))
+    print_hint(console, textwrap.fill(text, max(console.width - 4, 20), break_on_hyphens=False))

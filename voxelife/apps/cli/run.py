@@ -103,8 +103,8 @@ def _summary(result: "Run", end: int) -> list[tuple[str, str]]:
     peak = populations.index(max(populations))
     rows = [("rule", str(result.last.rule))]
     for generation in sorted({0, peak, end}):
-        note = ", the most it had" if 0 < generation == peak < end else ""
-        rows.append((f"generation {generation:,}", _describe_size(history[generation]) + note))
+        remark = ", the most it had" if 0 < generation == peak < end else ""
+        rows.append((f"generation {generation:,}", _describe_size(history[generation]) + remark))
     return rows
 
 

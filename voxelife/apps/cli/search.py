@@ -1,4 +1,4 @@
-"""`voxelife search`."""
+"""`voxelife search`: find good and varied designs."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`voxelife studio`."""
+"""`voxelife studio`: run the studio's server, and open its page."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`voxelife view`."""
+"""`voxelife view`: show a design in a window."""
 
 from voxelife.apps.cli.common import (
     FormOption,
