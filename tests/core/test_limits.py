@@ -160,3 +160,9 @@ def test_the_docs_state_each_figure_that_a_refusal_gives():
     table = (Path(__file__).parents[1] / "support/past_limits.txt").read_text()
     figures = set(re.findall(r"limit of ([0-9,]*[0-9])", table))
     assert figures - set(re.findall(r"[0-9,]*[0-9]", page)) == set()
+
+
+def test_a_screen_that_is_too_long_for_a_soup_names_the_key_to_change():
+    keys = {"form": "screen", "form.size": [100_000, 200], "placement.cell": 20}
+    with pytest.raises(vl.InputError, match=r"5,000 cells along a screen .*placement\.cell"):
+        vl.build(vl.Recipe.load(None, keys))

@@ -1,5 +1,6 @@
 """Dotted keys that reach into lists, and the short ways of writing a recipe."""
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -205,3 +206,28 @@ def test_options_are_kept_beside_a_dotted_key():
 def test_a_value_that_is_no_table_is_not_lost_under_a_dotted_key():
     with pytest.raises(vl.InputError, match=r"seed\.soup is 8, so it has no key density"):
         vl.Recipe.load(None, {"seed.soup": 8, "seed.soup.density": 0.5})
+
+
+def test_nesting_has_a_limit(tmp_path):
+    deep = "a." * 200 + "a = 1"
+    (path := tmp_path / "deep.toml").write_text(deep)
+    endless = {}
+    endless["a"] = endless
+    for source, keys in (
+        (path, {}),
+        (None, parse_overrides([f"engine={{{deep}}}"])),
+        (None, {"engine": endless}),
+    ):
+        with pytest.raises(vl.InputError, match=r"nested .* limit of 100;"):
+            vl.Recipe.load(source, keys)
+
+
+def test_an_array_that_is_set_twice_gets_a_note():
+    first, second = np.full((2, 2, 2, 2), 0.5)
+    recipe = vl.Recipe.load(None, {"engine": {"density": first}, "engine.density": second / 2})
+    assert "it is also set to" in recipe.notes[0]
+
+
+def test_a_key_that_takes_words_or_numbers_names_both():
+    with pytest.raises(vl.InputError, match="A3, A4, or give a number"):
+        vl.Recipe.load(None, {"picture.size": "1200px"})

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from voxelife.core.errors import InputError, suggestion, suggestion_or_choices
+from voxelife.core.errors import InputError, suggestion
 from voxelife.core.schema import Group, dotted_path, groups_in, keys_of, kind_of
 
 
@@ -40,7 +40,9 @@ def explain(error: ValidationError, root: Group) -> InputError:
         case "union_tag_invalid":
             return InputError(_not_one_of(f"{path}.kind", context["tag"], context["expected_tags"]))
         case "literal_error":
-            return InputError(_not_one_of(path, detail["input"], context["expected"]))
+            same = (other["type"] for other in details if other["input"] is given)
+            number = ", or give a number" * bool({*same} & {"int_parsing", "float_parsing"})
+            return InputError(_not_one_of(path, given, context["expected"], number))
         case "value_error":
             return InputError(f"{path}: {context['error']}" if path else str(context["error"]))
         case "model_type" | "model_attributes_type":
@@ -106,9 +108,9 @@ def _unknown_key(path: str, key: str, group: Group, root: Group) -> str:
     return f"there is no key {path if is_plain else _short_repr(path)}{hint}"
 
 
-def _not_one_of(path: str, given: object, expected: str) -> str:
+def _not_one_of(path: str, given: object, expected: str, other: str = "") -> str:
     choices = expected.replace(" or ", ", ").replace("'", "").split(", ")
-    hint = suggestion_or_choices(str(given), choices)
+    hint = suggestion(str(given), choices) or f"; choose from {', '.join(choices)}{other}"
     return f"{path} cannot be {_short_repr(given)}{hint}"
 
 

@@ -5,6 +5,7 @@ import re
 import reprlib
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -18,19 +19,13 @@ from voxelife.core.limits import require_within
 from voxelife.core.notes import no_effect, note
 from voxelife.core.options import Options, RecipeText
 from voxelife.core.pattern import Pattern
-from voxelife.core.schema import (
-    Group,
-    Steps,
-    dotted_path,
-    each_group,
-    group_of,
-    holds_groups,
-)
+from voxelife.core.schema import Group, Steps, dotted_path, each_group, group_of, holds_groups
 from voxelife.core.unused_keys import is_default
 
 Keys = dict[str, Any]
 
 MAX_KEY_LENGTH = 200
+MAX_DEPTH = 100  # of tables and lists within each other
 MAIN_KEYS = {"engine": "kind", "form": "kind", "placement": "kind", "seed": "pattern"}
 XYZ_KEYS = ("cell", "scale")  # for these, one number is short for [x, y, z]
 WINDOWS_PATH = r"put a Windows path in single quotes, as in 'C:\Users\me\glider.rle'"
@@ -81,19 +76,22 @@ def expand_shorthand(keys: Mapping[str, Any]) -> Keys:
     }
 
 
-def normalise_keys(value: object, folder: Path | None = None) -> Any:
+def normalise_keys(value: object, folder: Path | None = None, depth: int = 0) -> Any:
     """Put keys and kinds in lower case, with underscores. Mark other strings with `folder`."""
+    require_within(depth, MAX_DEPTH, "levels of nested tables and lists", "use fewer")
     if isinstance(value, dict):
         keys = {}
         for typed, inner in value.items():
             key = _normalise_key(str(typed))  # the keys of engine.mix may be numbers
             if key in keys:
                 raise InputError(f"the key {key} is given twice, in different spellings")
-            is_kind = key == "kind" and isinstance(inner, str)
-            keys[key] = inner.strip().lower() if is_kind else normalise_keys(inner, folder)
+            if key == "kind" and isinstance(inner, str):
+                keys[key] = inner.strip().lower()
+            else:
+                keys[key] = normalise_keys(inner, folder, depth + 1)
         return keys
     if isinstance(value, list):
-        return [normalise_keys(item, folder) for item in value]
+        return [normalise_keys(item, folder, depth + 1) for item in value]
     if isinstance(value, str) and len(value) < 1000 and _ESCAPED_PATH.fullmatch(value):
         raise InputError(f"a backslash has turned this path into {value!r}; {WINDOWS_PATH}")
     if isinstance(value, str) and folder is not None:
@@ -225,8 +223,10 @@ def _set_value(old: Any, under: Any, done: Steps, steps: Steps, value: Any, anno
 
 
 def _note_if_replaced(key: str, old: object, new: object) -> None:
-    if old is not None and old != new:
-        note(no_effect([f"{key} = {reprlib.repr(old)}"], f"it is also set to {reprlib.repr(new)}"))
+    with suppress(ValueError):  # comparing arrays raises this, so they count as different
+        if old is None or old == new:
+            return
+    note(no_effect([f"{key} = {reprlib.repr(old)}"], f"it is also set to {reprlib.repr(new)}"))
 
 
 def _find_field(annotation: object, name: str | int, kind: object) -> FieldInfo | None:

@@ -82,12 +82,12 @@ def _parse_toml(text: str, name: str) -> Keys:
     text = with_unix_lines(text)
     try:
         tables = tomllib.loads(_with_plain_spaces(text))
+        lines = json.dumps(tables, ensure_ascii=False, indent=0, default=str).split("\n")
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name} is not valid TOML: {_explain_error(text, str(error))}") from None
     except (ValueError, RecursionError):
         raise InputError(f"{name} has a number too long, or brackets too deep, to read") from None
     with reading(name):
-        lines = json.dumps(tables, ensure_ascii=False, indent=0, default=str).split("\n")
         require_unicode(*lines)  # every key and value, but no comment
     return tables
 

@@ -21,6 +21,7 @@ from voxelife.engines.engine import Growth
 from voxelife.engines.life import Life
 from voxelife.engines.mask import area_of
 from voxelife.engines.patterns.seed import Seed
+from voxelife.engines.patterns.soup import MAX_SOUP_SIZE
 from voxelife.engines.saved import SavedStack
 from voxelife.engines.seeding import Seeded, load_unless_soup, resolve_seed
 from voxelife.engines.stepping.moment import Moment
@@ -241,7 +242,9 @@ def _flat_board(recipe: Recipe, columns: int, layers: int) -> tuple[Life, Seed, 
     engine, seed = recipe.engine, recipe.seed
     assert isinstance(engine, Life)
     if (soup := seed.own_soup) and not soup.size and not seed.parts:
-        seed = seed.replace(pattern=None, soup=soup.replace(size=max(columns, layers)))
+        side = max(columns, layers)
+        require_within(side, MAX_SOUP_SIZE, "cells along a screen", "use a larger placement.cell")
+        seed = seed.replace(pattern=None, soup=soup.replace(size=side))
     has_edges = ":" in (engine.rule or "")
     boundary = engine.boundary or (None if has_edges else "wrap")
     flat = engine.replace(size=(columns, layers), boundary=boundary, mask=None, bands=(), speed=1)
