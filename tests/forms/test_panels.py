@@ -237,6 +237,22 @@ def test_panels_fit_keep_the_limits_and_are_no_slivers(tmp_path, seed):
         assert not one.edge.buffer(-min(size) / 18).is_empty
 
 
+@pytest.mark.parametrize(("taper", "size"), [(2.8, [286, 337]), (0.3, [200, 380])])
+def test_a_strong_taper_has_large_panels_whose_margins_are_true_on_the_sheet(tmp_path, taper, size):
+    keys = {"form.size": [600, 600], "placement.cell": 30, "placement.taper": taper}
+    keys |= {"panels.size": size, "panels.joint": 2, "panels.margin": 25, "form.margin": 5}
+    panels = exported(build(keys | {"panels.fixing_hole": 4}), tmp_path)
+    assert_true_size(panels, size, 4e-3)
+    assert np.mean([one.edge.area for one in panels.values()]) > 0.2 * np.prod(size)
+    assert all(one.mesh.extents[1] == pytest.approx(3, rel=1e-4) for one in panels.values())
+    margins = []
+    for one in panels.values():
+        fixings, openings = np.split(one.holes, [int(one["fixing_holes"])])
+        assert shapely.area(fixings) == pytest.approx(4 * np.pi, rel=0.01)
+        margins += [*shapely.distance(one.edge.exterior, openings)]
+    assert min(margins) > 24.9 and np.median(margins) < 30
+
+
 def test_fixing_holes_are_round_at_each_corner_and_never_too_far_apart(tmp_path):
     keys = {"panels.size": [600, 700], "panels.fixing_hole": 6, "panels.fixing_spacing": 200}
     for one in exported(build(FLAT | keys | {"placement.twist": 25}), tmp_path).values():

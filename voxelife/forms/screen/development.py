@@ -19,6 +19,7 @@ DEGREES = 7, 13  # the higher one is slower, and is for a wall that is stretched
 SMOOTH = 3  # the degree of the strain that is reported
 UNEVEN, MOST_RIPPLE = 0.3, 0.002  # of squared stretch, and of strain; past both, the higher is used
 ROUNDS, SETTLED = 12, 1e-5
+NEWTON_STEPS = 3  # each doubles the correct digits, from a start that is already near
 DAMPING = 1e-7  # it fixes the rotation, and the terms that an odd outline leaves free
 
 
@@ -67,12 +68,25 @@ class Development:
             shapes = shapely.segmentize(shapes, self.half.max() / 16)
         return shapely.transform(shapes, self._mapped)
 
-    def circles(self, centres: Points, radius: float) -> Any:
-        """Return polygons of the flat wall that become circles on the sheet."""
-        turns = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-        ring = radius * np.column_stack([np.cos(turns), np.sin(turns)])
-        back = np.linalg.inv(self._slopes(centres) @ self.weights)
-        return shapely.polygons(centres[:, None] + ring @ back)
+    def unlaid(self, shapes: Any, outline: shapely.Polygon) -> Any:
+        """Undo `laid`, by Newton's method, for geometry on the panel with this `outline`."""
+        if np.ptp(self.stretch) > SETTLED:
+            shapes = shapely.segmentize(shapes, self.half.max() * self.stretch[0] / 16)
+        known = _samples(outline, 2 * self.degree)[0]
+        tree = shapely.STRtree(shapely.points(self._mapped(known)))
+
+        def back(targets: Points) -> Points:
+            points = known[tree.nearest(shapely.points(targets))]
+            for _ in range(NEWTON_STEPS):
+                misses = (targets - self._mapped(points))[:, None]
+                points = points + (misses @ np.linalg.inv(self.jacobians(points)))[:, 0]
+            return np.asarray(points)
+
+        return shapely.transform(shapes, back)
+
+    def jacobians(self, points: Points) -> Points:
+        """Return where unit steps across and up lead on the sheet, as rows of (points, 2, 2)."""
+        return self._slopes(points) @ self.weights
 
     def _mapped(self, points: Points) -> Points:
         return self._terms(points) @ self.weights - self.corner

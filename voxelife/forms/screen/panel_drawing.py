@@ -53,10 +53,13 @@ def _on_solid(text: str, plate: Plate, height: float, corner: Line) -> Label:
     solid, foot = plate.polygon(), (plate.outline.bounds[2] / 2, 0)
     shapely.prepare(solid)
     while True:
-        path = plate.outline.buffer(-height / 1.2).boundary
-        spots = shapely.get_coordinates(shapely.segmentize(path, plate.outline.length / 200))
-        spots = spots[np.argsort(np.abs(spots - foot) @ [1, 4])]
-        low, high = spots + Label(text, (0, 0), 1.2 * height).corners()[:, None]
+        corners = Label(text, (0, 0), 1.2 * height).corners()
+        spots = []
+        for inset in (height / 1.2, np.hypot(*corners[1])):  # the second clears a slanting edge
+            path = plate.outline.buffer(-inset).boundary
+            on_path = shapely.get_coordinates(shapely.segmentize(path, plate.outline.length / 200))
+            spots += [*on_path[np.argsort(np.abs(on_path - foot) @ [1, 4])]]
+        low, high = np.reshape(spots, (-1, 2)) + corners[:, None]
         fits = shapely.contains(solid, shapely.box(low[:, 0], low[:, 1], high[:, 0], high[:, 1]))
         if fits.any():
             x, y = (spots[fits.argmax()] + corner).tolist()

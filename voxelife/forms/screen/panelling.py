@@ -19,12 +19,14 @@ from voxelife.forms.screen.development import Development
 from voxelife.forms.screen.joints import Piece, pieces_of
 from voxelife.forms.screen.limits import CHORD, Limits, Polygons, parts_of
 from voxelife.forms.screen.wall import FlatWall
+from voxelife.geometry.placement.scale import SHORTEST
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model import MILLIMETRES, Units
 
 JOINT, MARGIN, FIXING_SPACING = 10.0, 20.0, 600.0  # mm
 FINEST_JOINT = 0.02  # cells; the mesh would close a finer one
 TRIES = 8
+SPARE = 0.99  # of panels.size; the next try aims at this much
 
 
 class Panel(NamedTuple):
@@ -57,12 +59,13 @@ class Panelling:
             pieces = pieces_of(region, wall, allowed, joint)
             panels = _named(pieces, wall)
             sizes = np.array([one.development.laid(one.outline).bounds[2:] for one in panels])
-            if not (is_over := sizes > size * (1 + 1e-6)).any():
+            if not (is_over := (sizes > size * (1 + 1e-6)).any(axis=1)).any():
                 least, most = np.array([wall.stretch, *(x.development.stretch for x in panels)]).T
                 return cls(options, panels, region, (least.min(), most.max()))
-            boxes = shapely.bounds([one.outline for one in panels])
-            fitting = 0.99 * np.minimum(boxes[:, 2:] - boxes[:, :2], allowed) * size / sizes
-            allowed = np.where(is_over, fitting, allowed).min(axis=0).clip(allowed / 2)
+            fitting = [
+                _fitting(panels[n], sizes[n], size, allowed) for n in np.flatnonzero(is_over)
+            ]
+            allowed = np.min(fitting, axis=0).clip(allowed / 2)
         raise InputError("the surface bends too much for panels this large; lower panels.size")
 
     def room(self, margin: float, limits: Limits) -> tuple[Region, list[Polygons]]:
@@ -71,29 +74,36 @@ class Panelling:
         `margin` is that of the whole screen, in the flat wall.
         """
         assert self.options.margin, "it is resolved"
-        least, diameter = self.stretch[0], self.options.fixing_hole
-        own = max(self.options.margin / least, limits.web + limits.tolerance)
-        outlines = np.array([panel.outline for panel in self.panels], object)
-        rooms = shapely.buffer(outlines, -own, join_style="mitre")
-        fixings = [np.empty(0, object)] * len(rooms)
-        if diameter:
-            pad = diameter / least / 2 + max(diameter / least, CHORD * limits.web)
-            if (spacing := (self.options.fixing_spacing or 0) / self.stretch[1]) < 3 * pad:
-                raise InputError("the fixing holes are too close; raise panels.fixing_spacing")
-            for n, panel in enumerate(self.panels):
-                centres = _along_edge(panel.outline, max(own / 2, pad), spacing, 1.5 * pad)
-                fixings[n] = panel.development.circles(centres, diameter / 2)
-                clear = diameter / least / 2 + CHORD * limits.web + limits.tolerance
-                rooms[n] -= shapely.MultiPoint(centres).buffer(clear)
+        web, diameter = limits.web * self.stretch[0], self.options.fixing_hole
+        own = max(self.options.margin, web)
+        rooms, fixings = [], []
+        for *_, outline, development in self.panels:  # these lengths are measured on the sheet
+            sheet = development.laid(outline)
+            room, holes = sheet.buffer(-own, join_style="mitre"), np.empty(0, object)
+            if diameter:
+                centres = self._fixing_centres(sheet, diameter, web)
+                holes = shapely.buffer(centres, diameter / 2, quad_segs=12)
+                clear = diameter / 2 + CHORD * web + limits.tolerance * development.stretch[1]
+                room -= shapely.MultiPoint(centres).buffer(clear)
+            room, *unlaid = development.unlaid([room, *holes], outline)
+            safe = outline.buffer(-limits.web - limits.tolerance, join_style="mitre")
+            rooms.append(room.buffer(0) & safe)
+            fixings.append(np.array(unlaid, object))
         inner = self.region.buffer(-margin, join_style="mitre")
         return shapely.MultiPolygon([*parts_of(shapely.intersection(rooms, inner))]), fixings
+
+    def _fixing_centres(self, sheet: shapely.Polygon, diameter: float, web: float) -> Polygons:
+        pad = diameter / 2 + max(diameter, CHORD * web)
+        if (spacing := self.options.fixing_spacing or 0) < 3 * pad:
+            raise InputError("the fixing holes are too close; raise panels.fixing_spacing")
+        return _along_edge(sheet, max((self.options.margin or 0) / 2, pad), spacing, 1.5 * pad)
 
 
 def resolved(options: Panels, margin: float, web: float, cell: float, units: Units) -> Panels:
     """Return the options with their defaults, for a screen with this margin, web and cell."""
     assert options.size
     millimetre, hole = 1 / MILLIMETRES[units], options.fixing_hole or 0
-    joint = max(min(JOINT * millimetre, min(options.size) / 40), FINEST_JOINT * cell)
+    joint = max(min(JOINT * millimetre, min(options.size) / 40), FINEST_JOINT * cell, SHORTEST)
     return options.replace(
         joint=options.joint or joint,
         margin=options.margin or max(min(margin, MARGIN * millimetre), hole + 2 * max(hole, web)),
@@ -106,6 +116,22 @@ def with_fixings(plates: tuple[Plate, ...], fixings: list[Polygons]) -> tuple[Pl
         plate._replace(holes=np.concatenate([holes, plate.holes]))
         for plate, holes in zip(plates, fixings, strict=True)
     )
+
+
+def _fitting(panel: Panel, laid: Points, size: Points, allowed: Points) -> Points:
+    """Return the largest box of the flat wall at this panel that would fit `size` on the sheet.
+
+    Where the wall is sheared, both sides of the box add to a side on the sheet. The side that adds
+    more is shortened first, which keeps the most area.
+    """
+    box = np.minimum(np.ptp(np.reshape(panel.outline.bounds, (2, 2)), axis=0), allowed)
+    inside = shapely.get_coordinates(panel.outline.point_on_surface())
+    parts = np.abs(panel.development.jacobians(inside)[0]) * box[:, None]  # [box side, sheet side]
+    parts *= laid / parts.sum(axis=0)
+    most = np.maximum(SPARE * size / 2, SPARE * size - parts.min(axis=0))
+    is_cut = (parts > most) & (laid > size * (1 + 1e-6))
+    shortened = np.where(is_cut, box[:, None] * most / parts.clip(most), allowed[:, None])
+    return np.asarray(shortened.min(axis=1))
 
 
 def _named(pieces: list[Piece], wall: FlatWall) -> list[Panel]:
@@ -124,7 +150,7 @@ def _named(pieces: list[Piece], wall: FlatWall) -> list[Panel]:
     return panels
 
 
-def _along_edge(outline: shapely.Polygon, inset: float, spacing: float, apart: float) -> Points:
+def _along_edge(outline: shapely.Polygon, inset: float, spacing: float, apart: float) -> Polygons:
     """Return points `inset` from the edge: at its corners, and evenly between them."""
     corners, between = [], []
     for ring in shapely.get_rings(parts_of(outline.buffer(-inset, join_style="mitre"))):
@@ -138,4 +164,4 @@ def _along_edge(outline: shapely.Polygon, inset: float, spacing: float, apart: f
         between += [*shapely.line_interpolate_point(ring, np.concatenate(places) % ring.length)]
     points = np.array([*corners, *between], object)
     one, other = shapely.STRtree(points).query(points, "dwithin", apart)
-    return shapely.get_coordinates(np.delete(points, other[one < other]))
+    return np.delete(points, other[one < other])

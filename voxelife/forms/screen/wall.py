@@ -16,6 +16,7 @@ MOST_SAG = 0.004  # cells, between the mesh and the surface
 MOST_WARP = 0.025  # the same, along the diagonal of a tile that curves both ways
 MOST_PROBES = 120  # along each side
 UNSTRETCHED = 0.002
+ROW = np.array([0, 1, 0])  # a step through the wall, in z, y, x
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +41,11 @@ class FlatWall:
     def to_grid(self, flat: Points, depth: float = 0) -> Points:
         """Return the z, y, x of flat points that lie `depth` in front of the wall's middle."""
         x, z = (flat / self.cell - 0.5).T
-        row = (self.transform.stack.shape[1] - 1) / 2 + depth / self.transform.cell[1]
-        return np.column_stack([z, np.full(len(x), row), x])
+        grid = np.column_stack([z, np.full(len(x), (self.transform.stack.shape[1] - 1) / 2), x])
+        if depth:  # a taper also scales the rows, but a sheet has one thickness
+            front, back = (self.transform.to_world(grid + side * ROW / 2) for side in (1, -1))
+            grid[:, 1] += depth / np.linalg.norm(front - back, axis=1)
+        return grid
 
     def to_world(self, flat: Points) -> Points:
         return self.transform.to_world(self.to_grid(flat))
