@@ -227,6 +227,7 @@ def test_several_plans_are_told_heights_that_work():
         (TREE, {"layers": 12}, "engine.layers is 12, but .* give 30 layers"),
         ({0: disc(3), 9: disc(0.1, 0.5)}, {}, r"engine.loft\[1\].plan is too small"),
         ({0: disc(3), 0.3: disc(3)}, {}, "two plans in one layer"),
+        ({0: disc(3), 0.3: disc(9)}, {}, "two plans in one layer; a last height of"),
         ({0: disc(3000), 90: disc(3000)}, {}, "sites around a loft"),
         (dict.fromkeys(range(201), disc(3)), {}, "200"),
         ({0: disc(3), 1e9: disc(3)}, {}, "layers in the loft"),

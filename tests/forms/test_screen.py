@@ -350,3 +350,8 @@ def test_a_flat_surface_is_one_cut_file_with_its_window(tmp_path):
     assert edge.bounds == pytest.approx((0, 0, 800, 400), abs=0.5)
     assert holes[-1].bounds == pytest.approx((200, 125, 350, 250), abs=0.5)
     assert shapely.distance(holes[-1], holes[:-1]).min() > 18
+
+
+def test_defaults_for_the_smallest_cells_are_still_lengths():
+    form = screen({"units": "m", "placement.cell": 7e-7, "engine.size": [12, 12]}).recipe.form
+    assert form.plate_thickness == form.web == form.smallest_hole == 1e-7

@@ -209,6 +209,19 @@ def test_a_sheaf_of_long_slanting_bars_is_cast_and_a_usual_truss_is_not():
     assert not _suits_prisms(leaning)
 
 
+def test_bars_that_a_long_curve_draws_out_are_named_as_the_cause_of_a_refusal(tmp_path):
+    curve = {"placement__kind": "curve", "placement__points": [[0, 0, 0], [0, 0, 40_000]]}
+    with pytest.raises(vl.InputError, match=r"up to 20,0\d\d times as long .* shorten"):
+        build_array(
+            tmp_path,
+            np.ones((10, 9, 9)),
+            form__kind="truss",
+            form__radius=0.1,
+            placement__cell=1,
+            **curve,
+        )
+
+
 def test_prisms_fused_in_groups_make_the_same_solid_on_any_number_of_cores(monkeypatch):
     lines = {"engine.layers": 7, "form": {"kind": "truss", "solid": False}}
     truss = vl.build(vl.Recipe.load(None, lines)).truss

@@ -95,6 +95,16 @@ def loft(top):
     return keys | {"seed.pattern": "soup", "engine.density": 0.4}
 
 
+def test_a_height_that_a_screens_size_contradicts_is_refused_before_it_is_pierced(monkeypatch):
+    keys = {"form.kind": "screen", "form.size": [300, 200], "placement.cell": 20}
+    keys |= {"finish.add": [{"kind": "box", "centre": [0, 0, 200], "size": 100}]}
+    design = vl.build(vl.Recipe.load(None, keys | {"placement.height": 250}))
+    assert design.report.size[2] == pytest.approx(250)
+    monkeypatch.delattr("voxelife.forms.screen.piercing.pierced")
+    with pytest.raises(vl.InputError, match=r"form\.size makes the model 250 mm high"):
+        vl.build(vl.Recipe.load(None, keys | {"placement.height": 400}))
+
+
 def test_a_loft_of_about_that_height_is_kept_and_the_miss_is_noted():
     assert design_of(loft(90)).report.size[2] == pytest.approx(90, rel=2e-4)
     design = design_of(loft(90), 92)

@@ -55,6 +55,7 @@ class FormContext:
     outline: "Region | None" = None  # as in `Growth`
     kerf: float = 0.0  # for a form that has its own cut file
     panels: Panels | None = None  # for a plate
+    is_blank: bool = False  # a plate gets no openings, since only its size is wanted
 
     def at_cells(self, form: "Form", key: str) -> Points:
         """Return the value at each cell of a key that takes a field, and is marked `within`."""

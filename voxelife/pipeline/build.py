@@ -24,7 +24,7 @@ from voxelife.geometry.placement.transform import GridTransform
 from voxelife.pipeline.cad_inputs import resolve_cad_inputs
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.filled_in import record_of
-from voxelife.pipeline.height import made_to_height
+from voxelife.pipeline.height import check_blank_plate, made_to_height
 from voxelife.pipeline.placing import PlacedCells, place, room_of
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.report import Report
@@ -69,10 +69,10 @@ class _Made:
         return float(np.ptp(Model(self.shape.layers).bounds()[:, 2]))
 
 
-def _make(recipe: Recipe) -> _Made:
+def _make(recipe: Recipe, *, is_blank: bool = False) -> _Made:
     growth = _seed_and_grow(recipe)
     cells, repairs = _repair(growth)
-    placed = place(growth, cells)
+    placed = replace(place(growth, cells), is_blank=is_blank)
     shape = make_shape(placed)
     return _Made(cells, repairs, placed, shape)
 
@@ -140,6 +140,7 @@ def _repair(growth: Growth[Recipe]) -> tuple[Stack, RepairSummary]:
 
 def _make_to_size(recipe: Recipe) -> _Made:
     """Run the stages, and again if the model misses `placement.height` or `print.bed`."""
+    check_blank_plate(recipe, partial(_make, is_blank=True))
     made, height = made_to_height(recipe, _make, lambda one: _repair(_seed_and_grow(one))[0])
     made = _shrink_to_bed(made)
     if height == recipe.placement.height:

@@ -16,6 +16,7 @@ from voxelife.pipeline.recipe import Recipe
 
 TOLERANCE = 2e-4  # of the height
 NEAR_ENOUGH = 0.02  # of the height; a miss this small gets a note, and not an error
+FAR_OFF = 0.1  # of the height; the openings in a plate do not change its height this much
 TRIES = 5
 MAX_STEP = 4.0  # the largest factor between two tries, after the first
 
@@ -65,6 +66,15 @@ def made_to_height(
     assert best is not None
     note(*best[1])
     return best[0], _height_to_save(best[0], wanted, fixed_by)
+
+
+def check_blank_plate(recipe: Recipe, make_blank: Callable[[Recipe], Attempt]) -> None:
+    """Refuse a height that `form.size` contradicts, before the slow work of cutting openings."""
+    if (wanted := recipe.placement.height) and _key_that_fixes_height(recipe) == "form.size":
+        with collecting_notes():
+            blank = make_blank(recipe)
+            if abs(blank.height - wanted) > FAR_OFF * wanted:
+                _height_to_save(blank, wanted, "form.size")
 
 
 def _key_that_fixes_height(recipe: Recipe) -> str:

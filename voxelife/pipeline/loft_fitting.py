@@ -151,7 +151,7 @@ def _too_low(loft: Levels, rises: list[int], needed: list[int], cell_height: flo
     cause = (
         f"would have to spread {counted(needed[n], 'cell')} in {counted(rises[n], 'layer')}, and "
         "growth spreads at most a cell a layer"
-        if needed[n] > 1
+        if rises[n]
         else "has two plans in one layer"
     )
     advice = (

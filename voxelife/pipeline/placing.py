@@ -30,6 +30,7 @@ class PlacedCells:
     attachments: tuple[Attachment, ...]  # from the placement and the engine
     form_fields: Mapping[str, Points]  # the value at each cell, for each key of the form
     colour_field: Points | None  # the value at each cell, if its colour shows one
+    is_blank: bool = False  # as in `FormContext`
 
     @cached_property
     def painter(self) -> Painter:

@@ -69,6 +69,7 @@ def _form_context(placed: PlacedCells) -> FormContext:
         outline=placed.growth.outline,
         kerf=recipe.drawing.kerf or 0,
         panels=recipe.panels if recipe.has_panels else None,
+        is_blank=placed.is_blank,
     )
 
 

@@ -24,7 +24,7 @@ from voxelife.geometry.fields.image import ImageField
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.shells import count_bodies
 from voxelife.geometry.meshes.validity import inspect_solid
-from voxelife.geometry.placement.scale import Length
+from voxelife.geometry.placement.scale import SHORTEST, Length
 from voxelife.geometry.placement.transform import GridTransform
 from voxelife_exporters.model import MILLIMETRES, RGB, ModelLayer, Units
 from voxelife_exporters.model.mesh import Mesh, joined
@@ -49,7 +49,12 @@ TOLERANCE = 0.012  # cells
 
 def usual_thickness(cell: float, units: Units) -> float:
     """Return the default thickness: that of common sheet metal, if it suits the cell."""
-    return float(f"{np.clip(THICKNESS / MILLIMETRES[units], cell / 50, cell / 8):.6g}")
+    return _default(np.clip(THICKNESS / MILLIMETRES[units], cell / 50, cell / 8))
+
+
+def _default(length: float) -> float:
+    """Round a default, and keep it a length that a recipe can hold."""
+    return max(float(f"{length:.6g}"), SHORTEST)
 
 
 def _with_usual_values(field: AnyField | None) -> AnyField | None:
@@ -122,17 +127,19 @@ class Screen(Form):
         layers, _, columns = transform.stack.shape
         require_within(layers * columns, MAX_SITES, "cells in a screen", "use larger cells")
         cell, thickness = min(FlatWall(transform).cell), self.plate_thickness or transform.cell[1]
-        least = float(f"{np.clip(thickness, *np.multiply(DEFAULT_WEBS, cell)):.6g}")
+        least = _default(np.clip(thickness, *np.multiply(DEFAULT_WEBS, cell)))
         web = self.web or least
         return self.replace(
             plate_thickness=thickness,
             web=web,
             smallest_hole=self.smallest_hole or least,
-            margin=self.margin or max(float(f"{MARGIN * cell:.6g}"), 2 * web),
+            margin=self.margin or max(_default(MARGIN * cell), 2 * web),
         )
 
     def shape(self, context: FormContext) -> Shape:
         wall = FlatWall(context.transform)
+        if context.is_blank:
+            return self._blank(wall, context)
         if context.panels:
             return self._panelled(wall, context.panels, context)
         limits = self._limits(wall, wall.stretch, context)
@@ -141,6 +148,18 @@ class Screen(Form):
         # Plates may meet at a tube's seam.
         pieces = count_bodies(next(layer.meshes())) if len(cutting.plates) > 1 else 1
         return Shape((layer,), pieces, attachments=(cutting,), checked=layer)
+
+    def _blank(self, wall: FlatWall, context: FormContext) -> Shape:
+        from voxelife.forms.screen.limits import parts_of
+        from voxelife.forms.screen.meshing import plate_surface
+
+        assert self.plate_thickness, "it is resolved"
+        plates, finest = [*parts_of(self._region(wall, context))], TOLERANCE * min(wall.cell)
+        thickness = self.plate_thickness
+        surface = plate_surface(plates, wall, wall.steps, thickness, finest, creased=False)
+        mesh = place_mesh(surface, wall.transform, context.painter)
+        layer = ModelLayer("screen", context.painter.overall, mesh)
+        return Shape((layer,), len(plates), checked=layer)
 
     def _panelled(self, wall: FlatWall, options: Panels, context: FormContext) -> Shape:
         import shapely

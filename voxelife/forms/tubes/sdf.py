@@ -24,6 +24,7 @@ FRINGE = 1.0  # samples past a capsule in which its distance is needed
 # they touch, so no bar breaks.
 COARSEST, FINEST = 0.9, 2.0
 BUDGET = 4_000_000  # triangles, up to which finer samples are taken
+SLENDER = 100  # length over width; a usual bar has under 10
 TRIANGLES_PER_AREA = 2.4  # for each square sample of the bars' surface, less what others hide
 
 
@@ -39,6 +40,11 @@ def sdf_solid(truss: Truss) -> tuple[Mesh, int]:
     """Return the solid, and its number of bodies."""
     scale, triangles = sdf_size(truss)
     advice = "use fewer or thicker bars, or set form.solid = false for centre lines alone"
+    if (slenderness := (truss.lengths / truss.radii).max() / 2) > SLENDER:
+        advice = (
+            f"bars are up to {slenderness:,.0f} times as long as they are wide; raise form.radius, "
+            "shorten the placement's curve, radius or cells, or set form.solid = false"
+        )
     require_within(triangles, MAX_TRIANGLES, "triangles", advice)
     corner = truss.nodes.min(axis=0) - truss.node_radii.max() - 2 / scale
     nodes = (truss.nodes - corner) * scale
