@@ -6,11 +6,13 @@ Each has how often it is set, and the function that draws it, or None to leave t
 import math
 
 import numpy as np
+import trimesh
 
 from soak import files, rules
 from voxelife.core.colour import PALETTES
 from voxelife.engines.sproutlife.seed_types import SEED_TYPES
 from voxelife.forms.modules.shapes import BUILT_IN
+from voxelife.geometry.fields.array import ArrayField
 from voxelife.housing.rules.table import RULE_NAMES, named_table
 
 NEVER = 0, None
@@ -38,6 +40,8 @@ def _saved_stack(dice):
     )
     state[dice.whole(0, shape[0] - 1)] *= dice.chance(0.7)
     state.flat[random.integers(state.size)] = 1
+    if dice["voxels"].chance(0.3):
+        return files.voxels(dice, "cells", state)
     lattice = dice.pick("square", "square", "hexagonal")
     np.savez(dice.folder / "cells.npz", state=state.astype(np.uint8), lattice=lattice)
     return str(dice.folder / "cells.npz")
@@ -76,7 +80,7 @@ def _loft(dice):
 
 def _pins(dice):
     """Dwellings of any shape, typed or drawn. Some lie off the site, or too high."""
-    places = ([dice.real(-14, 14) * dice.metre for _ in "xy"] for _ in range(dice.whole(1, 3)))
+    places = (_on_the_site(dice, 14) for _ in range(dice.whole(1, 3)))
     shapes = [_polygon(dice, dice.real(4, 7) * dice.metre, place) for place in places]
     if dice.chance(0.3):
         return [{"file": files.drawing(dice, "pins", shapes)}]
@@ -84,13 +88,31 @@ def _pins(dice):
 
 
 def _outline(dice):
-    far = dice.pick(0, 0, 532_000 * dice.metre)
-    corners = _polygon(dice, dice.real(28, 36) * dice.metre, (far, 2 * far))
+    corners = _polygon(dice, dice.real(28, 36) * dice.metre, dice.middle)
+    if dice["mapped"].chance(0.2):
+        return files.geojson(dice, "site", [np.subtract(corners, dice.middle)], [{}])
     return files.drawing(dice, "site", [corners]) if dice.chance(0.3) else corners
 
 
-def _on_the_site(dice):
-    return [dice.real(-20, 20) * dice.metre for _ in "xy"]
+def neighbours(dice, middle, distance, size, is_mapped):
+    """A few buildings around a point: GeoJSON footprints, or a mesh of boxes."""
+    turns = dice.several(1, 4, lambda one: one.real(0, 4))
+    places = [middle + distance * np.array([(1j**x).real, (1j**x).imag]) for x in turns]
+    if is_mapped:
+        heights = [{"height": dice.real(4, 40)}, {"height": "12 m"}, {"building:levels": 5}, {}]
+        properties = [{"building": "yes"} | dice.pick(*heights) for _ in places]
+        outlines = [_polygon(dice, size, place) for place in places]
+        return files.geojson(dice, "neighbours", outlines, properties)
+    boxes = [
+        trimesh.creation.box(bounds=[[*at - size, 0], [*at + size, size * dice.real(1, 4)]])
+        for at in places
+    ]
+    town = trimesh.util.concatenate(boxes)
+    return files.mesh(dice, "neighbours", town.vertices, town.faces.tolist())
+
+
+def _on_the_site(dice, reach=20):
+    return [middle + dice.real(-reach, reach) * dice.metre for middle in dice.middle]
 
 
 def _clear_area(dice):
@@ -187,6 +209,10 @@ def _envelope(dice):
     envelope = {"file": files.tetrahedron(dice, "envelope", 16 * dice.cell)}
     if dice.chance(0.25):
         envelope = {"profile": [[dice.real(2, 8) * dice.cell, z * dice.cell] for z in (0, 5, 12)]}
+    if dice["voxels"].chance(0.2):
+        z, y, x = np.ogrid[:14, -5:6, -5:6]
+        dome = np.hypot(np.hypot(x, y), z * dice.real(0, 0.4)) < dice.real(3, 5.5)
+        return {"file": files.voxels(dice, "envelope", dome.astype(int))}
     if dice.chance(0.5):
         closed = dice.pick("none", "floor", "top", "both")
         envelope |= {"skin": dice.real(0.5, 4) * dice.cell, "closed": closed}
@@ -216,6 +242,10 @@ def _field(dice, low=0, high=1):
     """Any kind, with values in the lower middle of a range, and now and then at its ends."""
     shares = [dice.pick(0, 1, *[dice.real(0.1, 0.6)] * 4) for _ in range(dice.whole(2, 3))]
     values = [low + (high - low) * share for share in shares]
+    if dice["array"].chance(0.1):
+        random = np.random.default_rng(dice.whole(0, 10**9))
+        array = random.uniform(*sorted(values[:2]), [dice.pick(1, 2, 5, 30) for _ in "zyx"])
+        return ArrayField.of(array).model_dump(mode="json", exclude_none=True)
     kind = dice.pick("number", "list", "Gradient", "Attractor", "ImageField", "SunField", "Mix")
     if kind == "number" and dice.chance(0.4):
         stroke = {"points": dice.several(1, 3, _point), "radius": 6 * dice.cell, "value": values[0]}
@@ -246,6 +276,8 @@ def _seed(dice):
     if dice.chance(0.65):
         return _plan_file(dice)
     grid = [[int(dice.chance(0.5)) for _ in range(6)] for _ in range(5)]
+    if dice["voxels"].chance(0.4):
+        return files.voxels(dice, "seed", np.array([[*grid, [1] * 6]]))
     return files.table(dice, "seed", dice.pick(grid, ["xy", *np.argwhere(grid).tolist()]))
 
 
@@ -259,12 +291,12 @@ BY_HAND = {
             "neighbours_file_units",
             "image",
             "csv",
-            "genomes",
             "data",
         ],
         NEVER,
     ),
-    **dict.fromkeys(["organism", "neighbours", "ground", "Plot.layer", "others"], NEVER),
+    **dict.fromkeys(["organism", "ground", "Plot.layer", "others"], NEVER),
+    "neighbours": NEVER,  # `recipes.py` draws them around the site or the model
     **dict.fromkeys(["Plot.at", "crs", "neighbour_height"], NEVER),
     # These name things in the finished design.
     **dict.fromkeys(["cores", "moves", "holes", "heights", "section_x", "section_y"], NEVER),
@@ -318,6 +350,7 @@ BY_HAND = {
     "Obstacle.size": (1, _sides(3, 1, 3)),
     "SproutLife.size": (0.4, _sides(2, 4, 30)),
     "seed_type": (0.6, lambda dice: dice.pick(*sorted(SEED_TYPES))),
+    "genomes": (0.25, lambda dice: dice.several(1, 2, files.genomes)),
     "from_tick": (0.1, None),
     "SproutLife.mask": (0.3, None),
     "SproutLife.envelope": (0.3, lambda dice: files.tetrahedron(dice, "envelope", 16 * dice.cell)),

@@ -34,6 +34,7 @@ class Dice:
     folder: Path  # for files that the recipe names
     cell: float = 1.0  # lengths are drawn in proportion to it
     metre: float = 1.0  # in the recipe's units
+    middle: tuple = (0, 0)  # of a site
     family: str = ""  # of rules
 
     def __post_init__(self):

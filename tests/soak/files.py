@@ -1,12 +1,19 @@
 """The files that random recipes name: drawings, meshes, images and tables, in several formats."""
 
+import json
+from zipfile import ZipFile
+
 import ezdxf
 import numpy as np
 import rhino3dm as rhino
 import trimesh
 from PIL import Image, ImageDraw
 
-MESHES = (".obj", ".obj", ".stl", ".ply", ".off", ".glb", ".3dm")
+import vox_bytes
+
+MESHES = (".obj", ".obj", ".stl", ".ply", ".off", ".glb", ".3dm", ".3mf")
+PLACE = -0.11, 51.5  # the longitude and latitude of the origin of GeoJSON files
+DEGREE = 69_440, 111_258  # its length there, east and north, in metres
 
 
 def _path(dice, name, *suffixes):
@@ -81,6 +88,8 @@ def mesh(dice, name, points, faces):
             shape.Faces.AddFace(*face)
         model.Objects.AddMesh(shape)
         model.Write(str(path))
+    elif path.suffix == ".3mf":
+        _write_3mf(path, points * 1000 / dice.metre, faces)
     elif path.suffix == ".obj":
         lines = [*(("v", *point) for point in points), *(("f", *np.add(f, 1)) for f in faces)]
         path.write_text("".join(" ".join(map(str, line)) + "\n" for line in lines))
@@ -88,6 +97,58 @@ def mesh(dice, name, points, faces):
         if path.suffix == ".glb":  # it is in metres, with y up
             points = points[:, [0, 2, 1]] * [1, 1, -1] / dice.metre
         trimesh.Trimesh(points, faces, process=False).export(path)
+    return str(path)
+
+
+def _write_3mf(path, millimetres, faces):
+    vertices = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>' for x, y, z in millimetres)
+    triangles = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}"/>' for a, b, c in faces)
+    with ZipFile(path, "w") as archive:
+        archive.writestr(
+            "3D/3dmodel.model",
+            '<model unit="millimeter" '
+            'xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02">'
+            f'<resources><object id="1" type="model"><mesh><vertices>{vertices}</vertices>'
+            f"<triangles>{triangles}</triangles></mesh></object></resources>"
+            '<build><item objectid="1"/></build></model>',
+        )
+
+
+def voxels(dice, name, colours):
+    """A MagicaVoxel file of a [z, y, x] array of colour numbers, in which 0 is empty."""
+    path, where = _path(dice, name, ".vox"), np.argwhere(colours)
+    listed = np.column_stack([where[:, ::-1], colours[colours > 0]])
+    chunks = vox_bytes.model(listed), vox_bytes.palette(*vox_bytes.COLOURS)
+    path.write_bytes(vox_bytes.vox(*chunks, version=dice.pick(150, 200)))
+    return str(path)
+
+
+def geojson(dice, name, outlines, properties):
+    """Polygons that are given in the recipe's units from `PLACE`, as longitudes and latitudes."""
+    rings = (np.array([*one, one[0]]) / dice.metre / DEGREE + PLACE for one in outlines)
+    shapes = ({"type": "Polygon", "coordinates": [ring.tolist()]} for ring in rings)
+    features = [
+        {"type": "Feature", "geometry": shape, "properties": own}
+        for shape, own in zip(shapes, properties, strict=True)
+    ]
+    path = _path(dice, name, ".geojson")
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    return str(path)
+
+
+def genomes(dice):
+    """A SproutLife genome file, with a few organisms of a few genes."""
+
+    def organism(dice):
+        lifespan = dice.whole(15, 60)
+        genes = dice.several(0, 4, lambda one: [one.whole(*x) for x in ((1, 14), (-4, 4), (-4, 4))])
+        return f"lifespan : {lifespan}\n" + "".join(f"{age}, {x}, {y}\n" for age, x, y in genes)
+
+    organisms, path = dice.several(1, 3, organism), _path(dice, "genomes", ".txt")
+    mode = dice.pick("friendly", "competitive1", "competitive2")
+    settings = f"seedType : Bentline1_RPentomino\ncompetitiveMode : {mode}\n"
+    parts = ["SproutLife Genome\nV1\n", settings, f"Saved Organisms : {len(organisms)}\n"]
+    path.write_text("\n".join([*parts, *organisms]), newline=dice.pick("\n", "\r\n"))
     return str(path)
 
 

@@ -1,13 +1,15 @@
 """The recipe that a number stands for: any engine, form and placement, and small."""
 
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 
 import voxelife as vl
 from soak import files
-from soak.by_hand import BY_HAND
+from soak.by_hand import BY_HAND, neighbours
 from soak.dice import Dice, kinds
+from soak.features import features_of
 from soak.rules import FAMILIES
 from voxelife.core.errors import InputError
 from voxelife_exporters.model import MILLIMETRES
@@ -22,7 +24,8 @@ MOST_CELLS = {"smooth": 700, "blocks": 700, "octahedra": 200, "truss": 70}  # or
 HEEDLESS = 0.04  # the share of recipes that keep options which may contradict each other
 SCANT = 0.1  # the share that may grow one cell, one layer or nothing
 FINISHED = 0.25
-TRIES = 12
+LAYER_CELLS = 12  # the cells that each layer may have, where a bend needs many layers
+TRIES = 7
 
 
 def recipe_keys(number, folder):
@@ -77,6 +80,8 @@ def recipe_keys(number, folder):
         keys["finish"] = _finish(dice["finish keys"], keys)
     if "cell" in keys["placement"] and "structure" in keys and dice["cleared"].chance(0.4):
         keys["structure"]["clear"] = dice["clear"].several(1, 2, lambda dice: _solid(dice, 0.5, 3))
+    if "site" not in keys and "sun field" in features_of(keys) and dice["shaded"].chance(0.4):
+        keys["site"] = _shade(dice["shade"])
     if not dice.chance(HEEDLESS):
         _reconcile(keys, dice.cell)
     return keys
@@ -118,8 +123,12 @@ def _growth(dice, engine, families=(*FAMILIES, "Life", "hexagonal", "hexagonal")
 
 def _small_growth(dice, engine, most, placement):
     """The first draw that grows few enough cells, and enough for the `placement`, if any."""
+    layers = _least_layers(placement) if placement else 0
+    most = max(most, LAYER_CELLS * layers)
     for attempt in range(TRIES):
         keys = _growth(dice[attempt], engine)
+        if placement:
+            _make_likely(keys, layers)
         try:
             stack = vl.grow(vl.Recipe(**keys, placement={"cell": dice.cell}))
             if len(stack) <= most and (not placement or _suits(stack, placement)):
@@ -132,13 +141,28 @@ def _small_growth(dice, engine, most, placement):
     return _small_growth(dice["again"], engine, 1.5 * most, placement)
 
 
+def _make_likely(keys, layers):
+    """Mend the commonest reasons for which a draw would be thrown away."""
+    engine = keys["engine"]
+    if "layers" in engine:
+        engine["layers"] = max(engine["layers"], layers)
+    is_steered = engine["kind"] in ("life", "life3d") and {"density", "look"} & {*engine}
+    if is_steered and not {"size", "mask", "envelope", "loft"} & {*engine}:
+        engine["size"] = [8, 6] if engine["kind"] == "life" else [8, 6, 16]
+
+
+def _least_layers(placement):
+    """How tall a stack must be, to bend and twist."""
+    bend = {"ring": 8, "curve": 16}.get(placement["kind"], 0)
+    is_turned = bool({"twist", "taper"} & set(placement))
+    return max(bend, 8 * is_turned, ceil(abs(placement.get("twist", 0)) / 20))
+
+
 def _suits(stack, placement):
-    """Whether the stack is wide enough to wrap, and tall enough to bend and twist."""
-    kind, is_turned = placement["kind"], bool({"twist", "taper"} & set(placement))
-    columns = (16 if stack.lattice == "hexagonal" else 8) * (kind == "cylinder")
-    bend = {"ring": 8, "curve": 16}.get(kind, 0)
-    layers = max(bend, 8 * is_turned, abs(placement.get("twist", 0)) / 20)
-    return len(stack) >= 16 and stack.shape[2] >= columns and stack.cropped().shape[0] >= layers
+    """Whether the stack is wide enough to wrap, and tall enough."""
+    columns = (16 if stack.lattice == "hexagonal" else 8) * (placement["kind"] == "cylinder")
+    is_tall = len(stack) >= 16 and stack.cropped().shape[0] >= _least_layers(placement)
+    return is_tall and stack.shape[2] >= columns
 
 
 def _solid(dice, least, most):
@@ -174,14 +198,29 @@ def _finish(dice, keys):
 
 
 def _on_a_site(dice, engine):
+    far = dice["survey"].pick(0, 0, 532_000 * dice.metre)
+    dice = replace(dice, middle=(far, 2 * far))
     keys = _growth(dice, engine)
     keys["engine"]["floor_area_ratio"] *= keys["engine"]["layers"]
     if keys["engine"].get("rule", "").endswith("H") and not dice.chance(HEEDLESS):
         del keys["engine"]["rule"]
-    return keys | {
-        "site": dice["site"].table("Plot"),
-        "placement": {"kind": "column", "cell": dice.cell},
-    }
+    site = dice["site"].table("Plot")
+    is_mapped = str(site["outline"]).endswith(".geojson")
+    if is_mapped:  # its origin is its first corner, so nothing else is drawn in its coordinates
+        _drop(site, "clear", "north", "latitude", "longitude")
+        _drop(keys["engine"], "pinned", "seed_at")
+        _drop(site, *["sides"] * any("near" in side for side in site.get("sides", ())))
+    if dice["neighbours"].chance(0.7 if is_mapped else 0.3):
+        middle, metre = np.multiply(dice.middle, not is_mapped), dice.metre
+        site["neighbours"] = neighbours(dice["town"], middle, 48 * metre, 8 * metre, is_mapped)
+    return keys | {"site": site, "placement": {"kind": "column", "cell": dice.cell}}
+
+
+def _shade(dice):
+    """The site of a sun field. Footprints have heights in metres, so they suit only large cells."""
+    is_mapped = 0.01 < dice.cell / dice.metre < 10 and dice.chance(0.6)
+    site = dict(zip(("longitude", "latitude"), files.PLACE, strict=True)) if is_mapped else {}
+    return site | {"neighbours": neighbours(dice, 0, 25 * dice.cell, 6 * dice.cell, is_mapped)}
 
 
 def _on_a_screen(dice, engine, keys):
@@ -193,7 +232,7 @@ def _on_a_screen(dice, engine, keys):
     _drop(table, "look", "density", "envelope", "loft", "boundary", "size", "layers")
     if engine == "life":
         table["rule"] = table.get("rule", "Maze").partition(":")[0]
-    if dice["own seed"].chance(0.7):
+    if dice["own seed"].chance(0.7) or ("parts" in growth.get("seed", ()) and dice.chance(0.8)):
         _drop(growth, "seed")
     if placement["kind"] == "ring":
         placement["arc"] = min(placement.get("arc", 180), 270)
@@ -263,7 +302,8 @@ def _reconcile(keys, cell):
         placement["cell"] = cell  # or too few would fit it, or too many
     if placement.get("kind") in ("curve", "surface") or "at" in placement:  # it may lie far off
         _drop(keys["picture"], "eye")
-    if "loft" in engine:
+    is_held = {"loft", "envelope"} & {*engine} or ("size" in form and form["kind"] == "screen")
+    if is_held or (placement.get("upright") and "radius" in placement):
         _drop(placement, "height")
     if form.get("mode") == "family":
         _drop(form, "output" if engine["kind"] == "sproutlife" else "mode")

@@ -10,6 +10,7 @@ import pytest
 from reference import ROOT
 from soak.by_hand import BY_HAND
 from soak.dice import Dice, definitions
+from soak.features import features_of
 from soak.recipes import kinds_of, recipe_keys
 from soak.trial import trial
 from voxelife.core.schema import value_at
@@ -75,6 +76,10 @@ def test_a_clear_volume_is_drawn_and_built(outcome, tmp_path):
         ("form", "screen", "seed.pattern", ".csv"),
         ("form", "screen", "seed.pattern", (".dxf", ".3dm", ".svg")),
         ("placement", "surface", "placement.file", ".3dm"),
+        ("placement", "surface", "placement.file", ".3mf"),
+        ("engine", "housing", "site.neighbours", ".geojson"),
+        ("engine", "stack", "engine.file", ".vox"),
+        ("engine", "sproutlife", "engine.genomes", ".txt']"),
     ],
 )
 def test_a_feature_is_drawn_and_built(outcome, tmp_path, section, kind, key, ending):
@@ -92,7 +97,15 @@ def test_each_kind_of_field_is_drawn(tmp_path):
     _, draw = BY_HAND["Life.density"]
     engines = ({"density": draw(Dice(str(n), BY_HAND, tmp_path))} for n in range(30))
     kinds = {value_at(Recipe(engine=engine), "engine.density.kind") for engine in engines}
-    assert kinds >= {"gradient", "attractor", "image", "mix"}
+    assert kinds >= {"gradient", "attractor", "image", "mix", "array"}
+
+
+def test_features_are_found_at_any_depth(tmp_path):
+    field = {"kind": "mix", "fields": [0.5, {"kind": "image", "file": str(tmp_path / "a.png")}]}
+    keys = {"engine": {"kind": "life", "density": field}, "finish": {"rim": 2, "cut": []}}
+    found = features_of(keys | {"form": {"kind": "cage"}, "placement": {"kind": "ring"}})
+    kinds = {"life engine", "cage form", "ring placement", "mix field", "image field"}
+    assert found == kinds | {"engine.density", "finish.rim", ".png input"}
 
 
 def test_what_is_drawn_by_hand_is_still_an_option():
