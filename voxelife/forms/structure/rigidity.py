@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 ZERO = 1e-12
 STILL = 1e-5  # a node that moves less than this in a random mechanism takes no part in it
 FILTERINGS = 3
+BALANCED = 1e-8  # bar forces of about 1 that leave less than this on the nodes are in equilibrium
 SLENDER = 100  # a truss that is this many times as long as its shortest bar may bend below ZERO
 SOFT_MOTIONS = 8, 32, 128  # counts to try in turn, until fewer are found
 NOISE = 1e-9  # a stretch of this share of the movement may be rounding error
@@ -72,6 +73,8 @@ class Rigidity:
         forces: NDArray[np.float64] = random.normal(size=(len(self.truss.bars), count))
         for _ in range(FILTERINGS):
             unbalanced = np.asarray(self._matrix.T @ forces)
+            if np.linalg.norm(unbalanced, axis=0).max() < BALANCED:
+                break
             forces -= self._stretches(self._regularised.solve(unbalanced))
         return forces
 
