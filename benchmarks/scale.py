@@ -344,9 +344,18 @@ def run(case: Case, times: int) -> Cost:
     return Cost(outputs[case.unit or USUAL_UNITS[case.stage]], *meter.cost)
 
 
+def forget_results() -> None:
+    """Empty the caches of recent results, or the usual size would reuse its warm-up's work."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("voxelife") else ():
+            if hasattr(value, "cache_info") and value.cache_info().maxsize:
+                value.cache_clear()
+
+
 def warm_run(number: int, times: int) -> Cost:
     with TemporaryDirectory() as folder, chdir(folder):
         run(CASES[number], 1)
+        forget_results()
         return run(CASES[number], times)
 
 
