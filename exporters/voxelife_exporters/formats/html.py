@@ -14,6 +14,7 @@ from voxelife_exporters.model import Model, Section
 from voxelife_exporters.model.drawing import Drawing, Sheet
 from voxelife_exporters.model.text import xml_text
 from voxelife_exporters.render.picture import render
+from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.staging import FormatError
 
 SHEET = 400  # mm
@@ -52,7 +53,8 @@ def write_html(model: Model, path: Path) -> None:
     figures = "".join(
         f"<li><b>{xml_text(n)}</b>{xml_text(what)}</li>" for n, what in page.headlines
     )
-    sections = "\n".join(part for section in page.sections for part in _section(section))
+    each = track(page.sections, "Writing the page", len(page.sections))
+    sections = "\n".join(part for section in each for part in _section(section))
     path.write_text(
         f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>{title}</title>\n'
         f'<meta name="viewport" content="width=device-width">\n<style>{STYLE}</style>\n'

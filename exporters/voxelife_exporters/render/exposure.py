@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from voxelife_exporters.model import View
+from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.render.backdrop import brightness, ground_points, ground_shadow, row_colours
 from voxelife_exporters.render.camera import NEAR, Camera, Vector
 from voxelife_exporters.render.cutting import clipped
@@ -20,6 +21,7 @@ from voxelife_exporters.render.light import UP, Lamps, ShadowMap, lamps_around
 from voxelife_exporters.render.raster import Floats, Indices, upsample
 from voxelife_exporters.render.scene import GAMMA, Scene, Spots
 from voxelife_exporters.render.shading import shade
+from voxelife_exporters.runtime.progress import Advance, task, track
 from voxelife_exporters.runtime.threads import in_parallel
 
 Sample = tuple[slice, slice]
@@ -44,6 +46,7 @@ class Shot:
     sun: Vector
     lamps: tuple[int, int]  # how many make the sun, and the sky; multiples of 4
     sky_maps: dict[bytes, ShadowMap] | None = None  # kept between pictures of one scene
+    sky_mesh: Mesh | None = None  # a coarser copy of the scene's mesh, for the sky's soft shadows
 
     @property
     def is_from_below(self) -> bool:
@@ -67,7 +70,8 @@ def expose(scene: Scene, shot: Shot) -> tuple[Image.Image, Indices]:
         shown = clipped(scene, NEAR - camera.ahead(scene.mesh.vertices))[0]
     longer = max(camera.width, camera.height)
     coarse = camera.scaled(LIT / longer) if longer > LARGE else camera
-    lit, shadow = _light(scene, shown, shot, coarse)
+    with task("Casting shadows", sum(shot.lamps)) as advance:
+        lit, shadow = _light(scene, shown, shot, coarse, advance)
     layers = np.append(shown.layers, np.int32(-1))[lit.nearest[::2, ::2]]
     if longer <= LARGE:
         return Image.fromarray(_pixels(shot, lit, shadow, range(camera.height))), layers
@@ -84,20 +88,21 @@ def expose(scene: Scene, shot: Shot) -> tuple[Image.Image, Indices]:
         "RGBA" if shot.view.is_transparent else "RGB", (camera.width, camera.height)
     )
     tops = range(0, camera.height, height)
-    for top, pixels in zip(tops, in_parallel(band, tops), strict=True):
+    bands = track(in_parallel(band, tops), "Shading", len(tops))
+    for top, pixels in zip(tops, bands, strict=True):
         picture.paste(pixels, (0, top))
     return picture, layers
 
 
 def _light(
-    scene: Scene, shown: Scene, shot: Shot, camera: Camera
+    scene: Scene, shown: Scene, shot: Shot, camera: Camera, advance: Advance
 ) -> tuple[_Lit, Image.Image | None]:
     """Return the light on what `camera` sees of the scene, and the ground's brightness."""
     fine, pixel = camera.scaled(2), max(camera.pixel, FINEST_SHADOW)
     depth, nearest = fine.capture(shown.mesh)
     dome = lamps_around(-UP if shot.is_from_below else UP, 112, shot.lamps[1])
-    sun = Lamps(lamps_around(shot.sun, SUN_RADIUS, shot.lamps[0]), pixel)
-    sky = Lamps(dome, 1.5 * pixel, shot.sky_maps)
+    sun = Lamps(lamps_around(shot.sun, SUN_RADIUS, shot.lamps[0]), scene.mesh, pixel)
+    sky = Lamps(dome, shot.sky_mesh or scene.mesh, 1.5 * pixel, shot.sky_maps)
     sharp = ground_points(shot.camera, 480 if camera is shot.camera else LIT)
     soft = ground_points(shot.camera, 240)
     sunny, open_sky = (np.zeros(grid.shape[:2], np.float32) for grid in (sharp, soft))
@@ -106,9 +111,7 @@ def _light(
     for turn, spots in enumerate(_spots(shown, fine, depth, nearest)):
         own, light = slice(turn, None, len(SAMPLES)), np.empty((len(spots.points), 2), np.float32)
         for kind, (lamps, grid, total) in enumerate([(sun, sharp, sunny), (sky, soft, open_sky)]):
-            light[:, kind], on_ground = lamps.illuminate(
-                scene.mesh, own, spots, grid.reshape(-1, 3)
-            )
+            light[:, kind], on_ground = lamps.illuminate(own, spots, grid.reshape(-1, 3), advance)
             total += on_ground.reshape(total.shape)
         if camera.eye is not None and is_inside(scene, shot.view):
             light[:, 1] += _fill_light(spots, light[:, 1], camera.eye)

@@ -1,8 +1,6 @@
 """Daylight: a soft sun and a dome of sky, each made of many lamps that all cast shadows."""
 
 from dataclasses import dataclass
-from functools import reduce
-from operator import iadd
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +9,7 @@ from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.render.camera import Camera, Vector, axes_from, extent
 from voxelife_exporters.render.raster import Floats, shine
 from voxelife_exporters.render.scene import Spots
+from voxelife_exporters.runtime.progress import Advance
 from voxelife_exporters.runtime.threads import in_parallel
 
 ShadowMap = tuple[Floats, Floats]  # a projection and its distances
@@ -34,14 +33,15 @@ class Lamps:
     """One source of light, such as the sun."""
 
     directions: NDArray[np.float64]
+    mesh: Mesh  # that casts the shadows
     pixel: float  # of the shadow maps
     kept: dict[bytes, ShadowMap] | None = None  # if given, the maps are reused for the same mesh
 
     def illuminate(
-        self, mesh: Mesh, share: slice, spots: Spots, ground: Floats
+        self, share: slice, spots: Spots, ground: Floats, advance: Advance
     ) -> tuple[Floats, Floats]:
         """Return the mean light of some lamps on `spots`, and the part of all light on `ground`."""
-        lamps = self.directions[share]
+        lamps, mesh = self.directions[share], self.mesh
         outline = mesh.vertices[:: len(mesh.vertices) // 20_000 + 1].copy()
         # Lift each point off the surface, so that it does not shadow itself.
         lifted = spots.points + spots.normals * np.float32(1.5 * self.pixel)
@@ -52,18 +52,21 @@ class Lamps:
         def light_of(lamp: Vector) -> Floats:
             kept = {} if self.kept is None else self.kept
             if (name := lamp.tobytes()) not in kept:
-                kept[name] = self._shadow_map(mesh, outline, lamp)
+                kept[name] = self._shadow_map(outline, lamp)
             light = np.empty(len(points), np.float32)
             shine(points, normals, lamp.astype(np.float32), *kept[name], light)
             return light
 
-        total = reduce(iadd, in_parallel(light_of, lamps))
+        total = np.zeros(len(points), np.float32)
+        for light in in_parallel(light_of, lamps):
+            total += light
+            advance(1)
         unshaded = max(float(np.maximum(self.directions[:, 2], 0).sum()), 1e-6)
         return total[: len(lifted)] / np.float32(len(lamps)), total[len(lifted) :] / unshaded
 
-    def _shadow_map(self, mesh: Mesh, outline: Floats, lamp: Vector) -> ShadowMap:
+    def _shadow_map(self, outline: Floats, lamp: Vector) -> ShadowMap:
         axes = axes_from(lamp)
         middle, size = extent(outline, axes)
         width, height = (size[:2] * 1.05 / self.pixel).astype(int) + 4
         camera = Camera(axes, middle, self.pixel, width, height)
-        return camera.projection().astype(np.float32, order="C"), camera.distances(mesh)
+        return camera.projection().astype(np.float32, order="C"), camera.distances(self.mesh)

@@ -19,18 +19,21 @@ KEY_ROOM = 0.18  # of the size, kept clear on the left
 # edge, so a larger picture needs more of them to look smooth.
 LAMPS = {400: (4, 20), LARGE: (12, 60), 2800: (32, 160)}
 MOST_LAMPS = 64, 400
+# Of the scene's size. Rounded for this pixel, a mesh is off by less than the sky's shadows resolve.
+SKY_PIXEL = 1 / 250
 
 
 def render(model: Model, view: View | None = None) -> Image.Image:
     """Return a shaded picture of `model`, with shadows. It has alpha if the view is transparent."""
     view = view or model.view
-    scene, longer = Scene.of(model), view.longer_side
+    given, longer, sky_mesh = Scene.of(model), view.longer_side, None
+    scene, figure = prepared(rounded(given, 1 / longer) if longer > LARGE else given, view)
     if longer > LARGE:
-        scene = rounded(scene, 1 / longer)
-    scene, _ = prepared(scene, view)
+        sky_mesh = with_figure(cut_away(rounded(given, SKY_PIXEL), view.cutaway), figure, view).mesh
     camera = fitted_camera(scene, scene.mesh.vertices, view, KEY_ROOM * bool(model.key))
     lamps = next((counts for most, counts in LAMPS.items() if longer <= most), MOST_LAMPS)
-    picture, layers = expose(scene, Shot(view, camera, sun_of(scene, view), lamps))
+    shot = Shot(view, camera, sun_of(scene, view), lamps, sky_mesh=sky_mesh)
+    picture, layers = expose(scene, shot)
     if view.eye_at and layers.max() < 0:
         raise FormatError(
             "picture.eye sees none of the model; move it out of the solid, or turn picture.azimuth"

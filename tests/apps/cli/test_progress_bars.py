@@ -14,6 +14,7 @@ from voxelife.core.truss import Truss
 from voxelife_exporters.model.mesh import Mesh
 
 TRUSS = ["--form", "truss", "--set", "structure.tube=1"]
+HOUSING = {"engine.kind": "housing", "site.outline": [[0, 0], [48, 0], [48, 36], [0, 36]]}
 
 
 class Events:
@@ -89,6 +90,23 @@ def test_slow_stages_report_as_they_go(keys, name):
     with listening((events := Events()).listener):
         vl.build(vl.Recipe.load(None, keys))
     assert events.reports[name] > 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "file", "names"),
+    [
+        ({"engine.layers": 3, "picture.size": 40}, "a.png", ["Casting shadows"]),
+        (
+            {**HOUSING, "form.kind": "blocks", "picture.size": 40},
+            "a.html",
+            ["Laying out floors", "Drawing floors", "Writing the page"],
+        ),
+    ],
+)
+def test_slow_files_report_as_they_go(keys, file, names):
+    with listening((events := Events()).listener):
+        vl.build(vl.Recipe.load(None, keys)).save(file)
+    assert all(events.reports[name] > 1 for name in names)
 
 
 def test_an_inner_task_is_drawn_under_the_outer_one_before_its_work_starts(terminal, capsys):

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import task, track
+from voxelife.core.progress import task
 from voxelife.core.truss import Truss
 from voxelife.forms.tubes.sdf import BUDGET, sdf_size, sdf_solid
-from voxelife.geometry.meshes.booleans import SLIVERS, evaluated, union_solids
+from voxelife.geometry.meshes.booleans import SLIVERS, evaluated, to_valid_mesh
 from voxelife.geometry.meshes.box_tree import z_order
 from voxelife.geometry.meshes.colouring import colour_by_nearest
 from voxelife.geometry.placement.transform import Points
@@ -18,7 +18,7 @@ from voxelife_exporters.runtime.threads import in_parallel
 if TYPE_CHECKING:
     from manifold3d import Manifold
 
-GROUP = 300  # parts that are fused between two reports of progress
+GROUP = 300  # the most parts that are fused at once; those groups are then joined in pairs
 PRISM_PARTS = 6_000  # bars and nodes; a union takes over a millisecond for each
 MAX_UNION_COST = 30_000_000  # about a minute's work; past it, a union may take hours
 SIDES = 8
@@ -61,23 +61,31 @@ def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
         turns = Rotation.from_quat(random.normal(size=(len(truss.nodes), 4))).as_matrix()
         nodes = np.dstack([turns * truss.node_radii[:, None, None], truss.nodes])
         parts = [*map(prism.transform, bars), *map(ball.transform, nodes)]
-        groups = _fused_in_groups(parts, np.vstack([truss.middles, truss.nodes]))
-        with task("Joining the tubes"):
-            solid = union_solids(groups, thinnest)
+        union = _fused(parts, np.vstack([truss.middles, truss.nodes]))
+        solid = to_valid_mesh(union, thinnest)
         if solid and solid[1] <= truss.pieces:
             return solid
     return None
 
 
-def _fused_in_groups(parts: "list[Manifold]", centres: Points) -> "list[Manifold]":
+def _fused(parts: "list[Manifold]", centres: Points) -> "Manifold":
     """Fuse near parts first. That is no more work, uses all cores and shows progress."""
     from manifold3d import Manifold, OpType
 
-    def fused(group: NDArray[np.intp]) -> Manifold:
-        return evaluated(Manifold.batch_boolean([parts[n] for n in group], OpType.Add))
+    def fused(group: list[Manifold]) -> Manifold:
+        return evaluated(Manifold.batch_boolean(group, OpType.Add))
 
-    groups = np.array_split(z_order(centres), len(parts) // GROUP + 1)
-    return list(track(in_parallel(fused, groups, fewest=2), "Fusing tubes", len(groups)))
+    near = np.array_split(z_order(centres), len(parts) // GROUP + 1)
+    groups = [[parts[n] for n in group] for group in near]
+    with task("Fusing tubes", 2 * len(groups)) as advance:
+        while True:
+            solids = []
+            for solid in in_parallel(fused, groups, fewest=2):
+                solids.append(solid)
+                advance(1)
+            if len(solids) == 1:
+                return solids[0]
+            groups = [solids[n : n + 2] for n in range(0, len(solids), 2)]
 
 
 def union_cost(truss: Truss) -> float:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.core.progress import task
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.shells import with_voids_filled
 from voxelife.geometry.meshes.slivers import without_slivers
@@ -41,11 +42,12 @@ def to_valid_mesh(
     scales, reach = equalising_scales(box), float(np.abs(box).max())
     solid = solid.as_original().scale(scales.tolist())
     for sliver in (SLIVERS[0], *(s for s in SLIVERS[1:] if s * reach < finest / 4)):
-        mesh = as_mesh(solid.simplify(sliver * reach))
-        if not len(mesh.faces):  # all of it was a sliver
-            break
-        _round_heights(mesh.vertices[:, 2])
-        mesh = without_slivers(mesh, SLIVERS[0] * reach)
+        with task("Removing slivers"):
+            mesh = as_mesh(solid.simplify(sliver * reach))
+            if not len(mesh.faces):  # all of it was a sliver
+                break
+            _round_heights(mesh.vertices[:, 2])
+            mesh = without_slivers(mesh, SLIVERS[0] * reach)
         mesh, bodies = tidy(replace(mesh, vertices=mesh.vertices / scales))
         if inspect_solid(merged_by_position(mesh.vertices * scales, mesh.faces)).valid:
             return mesh, bodies

@@ -10,6 +10,7 @@ from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.core.colour import rgb
+from voxelife.core.progress import track
 from voxelife.housing.building.parts import openings
 from voxelife.housing.documents.areas import Areas
 from voxelife.housing.documents.site_plan import SitePlan, hatching
@@ -95,7 +96,7 @@ def plans(scheme: Scheme) -> Drawing:
     exits = {way[0] for way in ways_out(scheme)}
     floors = [
         {layer.name: layer for layer in (*site, *_areas(scheme, n), *_details(areas, n, exits))}
-        for n in range(len(scheme.uses))
+        for n in track(range(len(scheme.uses)), "Drawing floors", len(scheme.uses))
     ]
     # Every sheet has every layer, so that they stay in order when sheets share a page.
     names = [name for name in COLOURS if any(name in floor for floor in floors)]

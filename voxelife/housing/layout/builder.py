@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.core.progress import track
 from voxelife.housing.layout.brief import HousingBrief
 from voxelife.housing.layout.exits import shut_in_cores
 from voxelife.housing.layout.floor_grid import FOUR_SIDES, MARGIN, NOWHERE, Cells
@@ -105,7 +106,7 @@ class Builder:
         cores, weights = self.spine.cores, self.targets.weights
         if not self.spine.links:
             weights = np.where(np.arange(len(weights)) < self.low_floors, weights, 1e-9)
-        for floor in range(len(self.uses)):
+        for floor in track(range(len(self.uses)), "Laying out floors", len(self.uses)):
             self.floor = floor
             left = self.targets.area * self.targets.boost - self.built_below
             quota = left * weights[floor] / weights[floor:].sum()

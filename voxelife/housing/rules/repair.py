@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
+from voxelife.core.progress import track
 from voxelife.housing.layout.brief import HousingBrief, cells_in
 from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, FloorGrid, cells_of
 from voxelife.housing.layout.rooms import Rooms
@@ -90,7 +91,8 @@ class Repair:
     def run(self) -> tuple[Uses, Numbers, Uses]:
         """Return the uses, the flats' numbers and the vetoes, as `[floor, row, column]`."""
         self._veto_overhangs()
-        for floor in reversed(range(len(self.chosen))):
+        floors = len(self.chosen)
+        for floor in track(reversed(range(floors)), "Laying out floors", floors):
             self._settle(floor)
         plans = self.board.plans
         return plans(self.uses), plans(self.flats), plans(self.vetoes)
