@@ -45,8 +45,8 @@ from .explore.search.run import search as search
 from .fabrication.drawings.options import Drawings as Drawings
 from .fabrication.finish.options import Finish as Finish
 from .fabrication.finish.options import Floors as Floors
-from .fabrication.finishing import Simplify as Simplify
 from .fabrication.printer import Printer as Printer
+from .fabrication.simplifying import Simplify as Simplify
 from .forms.blocks import Blocks as Blocks
 from .forms.cage.form import Cage as Cage
 from .forms.modules.form import Modules as Modules

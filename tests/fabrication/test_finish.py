@@ -7,8 +7,8 @@ import pytest
 import trimesh
 
 import voxelife as vl
+from support.file_readers import read_mesh
 from support.solids import build_array, clearance, flooded, judged, winding
-from voxelife.geometry.meshes.files import read_mesh
 from voxelife.geometry.meshes.overhangs import mid_air_starts, overhangs
 from voxelife.geometry.meshes.slicing import solid_of
 

@@ -19,11 +19,11 @@ from scipy import ndimage
 import voxelife as vl
 from reference import ROOT
 from solids import build_array, centres, clearance, flooded, life_stacks, noise, reloaded, winding
+from support.file_readers import read_mesh
 from voxelife.fabrication.printability import PrintReport
 from voxelife.fabrication.supports.self_supporting import _remove_stubs
 from voxelife.fabrication.trouble_spots import OVERHANG
 from voxelife.geometry.meshes.booleans import as_mesh, as_solid
-from voxelife.geometry.meshes.files import read_mesh
 from voxelife.geometry.meshes.signed_distance import SampleGrid, Sampler
 from voxelife.geometry.meshes.validity import inspect_solid
 from voxelife_exporters.model.mesh import joined

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import voxelife as vl
-from voxelife.fabrication.finish import run
+from voxelife.fabrication.finish import tools
 
 SMALL = {
     "seed": {"pattern": "r-pentomino"},
@@ -56,7 +56,7 @@ def test_an_attractor_has_a_limit_on_its_points():
 
 
 def test_the_triangles_of_all_solids_of_a_finish_are_counted(monkeypatch):
-    monkeypatch.setattr(run, "SOLIDS_LIMIT", (20_000, *run.SOLIDS_LIMIT[1:]))
+    monkeypatch.setattr(tools, "SOLIDS_LIMIT", (20_000, *tools.SOLIDS_LIMIT[1:]))
     with pytest.raises(vl.InputError, match="triangles in the solids of a finish"):
         vl.build(vl.Recipe(**SMALL, finish={"add": ["sphere"] * 2, "cut": ["sphere"]}))
 

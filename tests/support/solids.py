@@ -7,7 +7,7 @@ from scipy import ndimage
 
 import voxelife as vl
 from soak.judge import Solid, read_corners
-from voxelife.geometry.meshes.files import read_mesh
+from support.file_readers import read_mesh
 from voxelife.geometry.meshes.slicing import solid_of
 from voxelife.geometry.meshes.validity import inspect_solid
 

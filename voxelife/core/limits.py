@@ -13,6 +13,7 @@ MAX_SPAN = 1_000_000  # cells along one side of a stack; three such indices fit 
 MAX_BOX = 2_000_000_000  # sites, live or not, in the arrays of an .npz
 MAX_RECIPE_BYTES = 100_000_000
 MAX_MESH_BYTES = 2_000_000_000
+MAX_IMAGE_BYTES = 400_000_000
 MAX_TRIANGLES = 100_000_000
 MAX_SAMPLES_ACROSS = 100_000  # above this, single precision would merge neighbouring points
 

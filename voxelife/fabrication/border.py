@@ -72,7 +72,7 @@ def _band(shell: Shell, start: float, end: float, depth: float) -> Manifold:
     corners = shapely.get_coordinates(shapely.orient_polygons(triangles)).reshape(-1, 4, 2)[:, :3]
     places, faces = np.unique(corners.reshape(-1, 2), axis=0, return_inverse=True)
     if seam is not None:
-        faces = _joined(places, seam, seam + shell.columns)[faces]
+        faces = _merged_at_seam(places, seam, seam + shell.columns)[faces]
     front = Surface(places, faces.reshape(-1, 3).astype(np.int32), faces[::3])
     a, b, back = front.tails[front.uses == 1], front.heads[front.uses == 1], len(places)
     walls = np.c_[b, a, a + back], np.c_[b, a + back, b + back]
@@ -88,7 +88,7 @@ def _seam(band: Region, shell: Shell) -> float:
     return float(columns[shapely.length(shapely.intersection(band, cuts)).argmin()])
 
 
-def _joined(places: Points, left: float, right: float) -> NDArray[np.intp]:
+def _merged_at_seam(places: Points, left: float, right: float) -> NDArray[np.intp]:
     """Return new numbers for sorted places, which make those on the right the same as the left."""
     numbers = np.arange(len(places))
     first, last = (np.flatnonzero(places[:, 0] == x) for x in (left, right))

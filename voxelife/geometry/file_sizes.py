@@ -15,6 +15,7 @@ from voxelife.core.units import UNITS, FileUnits, unit_length
 from voxelife.core.wording import either, figure, lengths
 from voxelife.geometry.cad.drawn import Points, is_drawing
 from voxelife_exporters.model import MILLIMETRES, Units
+from voxelife_exporters.model.mesh import bounding_box
 
 USUAL: tuple[FileUnits, ...] = ("m", "mm", "ft", "in", "cm")  # the likeliest first
 
@@ -38,7 +39,7 @@ class SizedFile(NamedTuple):
         plausible: tuple[float, float],
     ) -> Self:
         corners = np.asarray(points, float).reshape(-1, np.shape(points)[-1])
-        return cls(key, path, file_units, box_of(corners), plausible)
+        return cls(key, path, file_units, bounding_box(corners), plausible)
 
     def is_plausible(self, factor: float = 1) -> bool:
         side = np.ptp(self.box[:, :2], axis=0).max() * factor
@@ -52,10 +53,6 @@ class SizedFile(NamedTuple):
     def size(self, units: Units, factor: float = 1) -> str:
         sides = (np.ptp(self.box, axis=0) * factor).tolist()
         return lengths(tuple(sides if sides[-1] else sides[:2]), units)
-
-
-def box_of(points: Points) -> Points:
-    return np.array([points.min(axis=0), points.max(axis=0)])
 
 
 @contextmanager

@@ -169,9 +169,10 @@ class Meshed(Options):
 
     def holding(self, triangles: "Triangles", **keys: object) -> Self:
         """Return a copy that holds these triangles, mended."""
+        from voxelife.geometry.meshes.files import obj_text
         from voxelife.geometry.meshes.mending import mended
 
-        return self.replace(mesh=Embedded(mended(triangles), _obj_text), **keys)
+        return self.replace(mesh=Embedded(mended(triangles), obj_text), **keys)
 
     def solid(self, piece: Subject, key: str) -> "Manifold":
         from voxelife.geometry.meshes.files import ADVICE, triangles_in_obj
@@ -227,13 +228,6 @@ class EnvelopeSolid(Meshed):
     """The solid of engine.envelope. You may give just the word envelope."""
 
     kind: Literal["envelope"] = "envelope"
-
-
-def _obj_text(surface: Surface) -> str:
-    """Return OBJ text in double precision, which survey coordinates need."""
-    vertices = ("v {!r} {!r} {!r}\n".format(*vertex) for vertex in surface.vertices.tolist())
-    faces = ("f {} {} {}\n".format(*face) for face in (surface.faces + 1).tolist())
-    return "".join([*vertices, *faces])
 
 
 def _with_kind(given: object) -> object:

@@ -155,7 +155,7 @@ def _even_out(
 def _solid(
     transform: GridTransform, around: Surroundings
 ) -> tuple[Flags, Flags, NDArray[np.int64]]:
-    """Return the solid, the same continued past the ends that are no surface, and their corner."""
+    """Return the solid, a copy extended past its seam, ground and open top, and their corner."""
     stack = transform.stack
     envelope = around.envelope and around.envelope.in_box_of(stack)
     if envelope and envelope.holds(stack.cells[:: len(stack) // 999 + 1]).mean() < 0.5:

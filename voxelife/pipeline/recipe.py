@@ -29,8 +29,8 @@ from voxelife.engines.life import Life
 from voxelife.engines.patterns.seed import Seed
 from voxelife.fabrication.drawings.options import Drawings
 from voxelife.fabrication.finish.options import Finish
-from voxelife.fabrication.finishing import Simplify
 from voxelife.fabrication.printer import Printer
+from voxelife.fabrication.simplifying import Simplify
 from voxelife.forms.panels import Panels
 from voxelife.forms.repair.repair import Repair
 from voxelife.forms.shape import Form

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from voxelife.core.limits import budget
-from voxelife.fabrication.finishing import SIMPLIFY_LIMIT, make_support_free
+from voxelife.fabrication.simplifying import SIMPLIFY_LIMIT
+from voxelife.fabrication.support_free import make_support_free
 from voxelife.forms.path.family import family_tree, has_family
 from voxelife.forms.precision_checks import require_no_crossing, require_valid_if_extreme
 from voxelife.forms.shape import FormContext, Shape

@@ -10,12 +10,12 @@ from playwright.sync_api import expect
 import voxelife as vl
 from apps.studio import driving
 from apps.studio.designs import COMMONS, allowed_moves, commons
+from support.file_readers import read_mesh
 from vox_bytes import ARMS, COLOURS, model, palette, vox
 from voxelife.apps.server.middleware import MAX_REQUEST_BYTES
 from voxelife.apps.studio.fields import MAIN_OPTIONS
 from voxelife.core.schema import groups_in, kind_of
 from voxelife.engines.looks.look import LOOK_NAMES
-from voxelife.geometry.meshes.files import read_mesh
 from voxelife.geometry.meshes.validity import inspect_solid
 
 pytestmark = pytest.mark.skipif(not driving.CHROMIUM, reason="Chromium is not installed")

@@ -10,8 +10,9 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.file_readers import read_curves
 from voxelife import InputError
-from voxelife.geometry.cad.curves import read_curves, read_drawing
+from voxelife.geometry.cad.curves import read_drawing
 from voxelife.geometry.cad.joining import join_curves
 from voxelife_exporters.model.drawing import is_closed
 

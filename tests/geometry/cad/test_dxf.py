@@ -7,9 +7,10 @@ import pytest
 import shapely
 from ezdxf.xclip import XClip
 
+from support.file_readers import read_curves
 from voxelife import InputError
 from voxelife.core.notes import collecting_notes
-from voxelife.geometry.cad.curves import read_curves, read_drawing
+from voxelife.geometry.cad.curves import read_drawing
 from voxelife.geometry.cad.regions import enclosed_region
 from voxelife_exporters.model.drawing import is_closed
 

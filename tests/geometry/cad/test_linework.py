@@ -10,9 +10,9 @@ import shapely
 from scipy import ndimage
 
 import voxelife as vl
+from support.file_readers import read_curves
 from voxelife.core.notes import collecting_notes
 from voxelife.engines.patterns.drawing import DrawingGrid, Sketch
-from voxelife.geometry.cad.curves import read_curves
 from voxelife.geometry.cad.linework import find_outlines
 from voxelife.geometry.cad.regions import enclosed_region
 from voxelife.geometry.placement.guide_file import read_guide

@@ -10,9 +10,10 @@ import shapely
 from PIL import Image
 
 import voxelife as vl
+from support.file_readers import read_curves
 from voxelife.core.notes import collecting_notes
 from voxelife.geometry.cad import svg_render
-from voxelife.geometry.cad.curves import read_curves, read_drawing
+from voxelife.geometry.cad.curves import read_drawing
 from voxelife.geometry.cad.regions import enclosed_region
 from voxelife_exporters.model.drawing import is_closed
 

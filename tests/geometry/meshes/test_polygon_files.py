@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import trimesh
 
+from support.file_readers import read_mesh
 from voxelife.core.errors import InputError
-from voxelife.geometry.meshes.files import read_mesh, read_mesh_file
+from voxelife.geometry.meshes.files import read_mesh_file
 from voxelife.geometry.meshes.validity import inspect_solid
 
 # A prism on a U, so that two of its faces are concave.

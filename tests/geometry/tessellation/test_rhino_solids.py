@@ -12,9 +12,9 @@ import rhino3dm as rhino
 
 import voxelife as vl
 from rhino_solids import box, circle, polygon, polyline, polysurface, revolved, sphere, subd
+from support.file_readers import read_curves
 from voxelife.apps.grasshopper import wire
 from voxelife.core.notes import collecting_notes
-from voxelife.geometry.cad.curves import read_curves
 from voxelife.geometry.meshes import rhino as reader
 from voxelife.geometry.meshes.files import read_mesh_file
 from voxelife.geometry.meshes.validity import inspect_solid

@@ -8,10 +8,10 @@ from typing import IO
 from zipfile import ZipFile
 
 from voxelife.core.errors import InputError
+from voxelife.core.limits import MAX_IMAGE_BYTES
 from voxelife.engines.patterns.image import SIGNATURE
 
 MAX_FILE_BYTES = 32_000_000  # after unzipping
-MAX_IMAGE_BYTES = 400_000_000
 CHUNK = 1 << 20
 PATTERN_FILE = re.compile(
     r"\.(rle3?|cells|life?|mcl?|apg|vox|txt|[ct]sv|png|jpe?g|gif|bmp|tiff?|webp)(\.gz)?$",

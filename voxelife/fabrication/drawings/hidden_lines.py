@@ -20,7 +20,8 @@ from voxelife_exporters.model.mesh import slabs
 
 EDGE_ON = 1e-4  # a face whose normal has less z than this is seen as a line
 BESIDE, JUMP = 0.3, 3.0  # an edge is a contour if the surface this far beside it is this far behind
-# The profile's heavy line would clog small holes. It needs SKY, and a tenth of the view.
+# A hole gets the profile's heavy line only if it is SKY wide, and a tenth of the view. A hole
+# that is under SLIT wide gets no line.
 SLIT, SKY = 0.4, 12.0
 PINHOLE = 1.0  # the length around a hole that is too small to print
 STRAIGHT = np.cos(np.radians(40))

@@ -7,6 +7,7 @@ import shapely
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from voxelife.geometry.cad.joining import walk_chains
 from voxelife_exporters.model.drawing import Line
 
 TOLERANCE = 0.02  # how far simplifying may move a line
@@ -27,11 +28,11 @@ def strokes(drawn: Sequence[Line], groups: Sequence[Line], is_round: bool) -> li
     inked, specks, found = _strings(drawn), _strings([]), []
     for segments in groups:
         chains = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(segments)))
-        lines = _joined(_without_doubles(np.concatenate([chains, specks]), inked), GAP)
+        lines = _chained(_without_doubles(np.concatenate([chains, specks]), inked), GAP)
         if is_round:  # a shallow contour comes and goes from facet to facet
             parts = _strings(lines)
             parts = parts[shapely.length(parts) > GAP]
-            lines = _joined(_points(parts), ROUND_GAP, _are_free(parts, inked).ravel())
+            lines = _chained(_points(parts), ROUND_GAP, _are_free(parts, inked).ravel())
             lines = list(map(_smoothed, lines))
         plain = shapely.simplify(_strings(lines), TOLERANCE, preserve_topology=False)
         free_ends = np.where(shapely.is_closed(plain), 1, _are_free(plain, inked).sum(axis=1))
@@ -88,7 +89,9 @@ def _without_doubles(lines: Strings, inked: Strings) -> list[Line]:
     return [points[start : stop + 1] for start, stop in runs[owner[runs[:, 0]] >= len(inked)]]
 
 
-def _joined(lines: list[Line], widest: float, among: NDArray[np.bool_] | None = None) -> list[Line]:
+def _chained(
+    lines: list[Line], widest: float, among: NDArray[np.bool_] | None = None
+) -> list[Line]:
     """Join lines end to end, the closest and straightest first. Line n has ends 2n and 2n + 1.
 
     If `among` is given, only those ends are joined across more than `GAP`.
@@ -111,17 +114,9 @@ def _joined(lines: list[Line], widest: float, among: NDArray[np.bool_] | None = 
     for one, other in pairs[order[((costs < widest) | (gaps < TOLERANCE))[order]]].tolist():
         if one not in partner and other not in partner:
             partner[one], partner[other] = other, one
-    found, used = [], set()
-    for start in sorted(range(len(ends)), key=partner.__contains__):  # free ends, and then loops
-        parts: list[Line] = []
-        end: int | None = start
-        while end is not None and end // 2 not in used:
-            used.add(end // 2)
-            parts.append(lines[end // 2][:: -1 if end % 2 else 1])
-            end = partner.get(end ^ 1)
-        if parts:
-            found.append(np.concatenate([*parts, parts[0][: int(end == start)]]))
-    return found
+    starts = sorted(range(len(ends)), key=partner.__contains__)  # free ends, and then loops
+    chains = walk_chains(lines, partner, starts)
+    return [np.concatenate([*parts, parts[0][: int(is_loop)]]) for parts, is_loop in chains]
 
 
 def _are_free(lines: Strings, inked: Strings) -> NDArray[np.bool_]:

@@ -12,7 +12,7 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.progress import task
 from voxelife.core.voxels import Voxels
-from voxelife.fabrication.supports.braces import Plate
+from voxelife.fabrication.supports.braces import BasePlate
 from voxelife.forms.modules.overlaps import MAX_FUSED, union_of
 from voxelife.forms.shape import Shape
 from voxelife.geometry.meshes.shells import count_bodies
@@ -48,7 +48,7 @@ def add_base(
     feet, skin = _feet_and_skin(model, box, high)
     cells, rim = transform.to_world(transform.stack.cells), (margin + 0.1) * cell
     if not isinstance(first.content, Mesh):  # modules stand on the plate
-        outlines = _outlines(Plate.under(cells, feet, skin, rim), cell, np.inf)
+        outlines = _outlines(BasePlate.under(cells, feet, skin, rim), cell, np.inf)
         bottom = float(box[0, 2]) - (layers + CLEARANCE) * cell
         if envelope:
             outlines = _clip_to_envelope(envelope, outlines, transform, layers, [])
@@ -59,7 +59,7 @@ def add_base(
         for height in clear_heights(first.content, low, high, TRIES):
             cut = Cut.of(first.content, height)
             require_within(len(cut.loops), *FEET_LIMIT)
-            plate = Plate.under(cells, np.vstack([feet, cut.points]), skin, rim)
+            plate = BasePlate.under(cells, np.vstack([feet, cut.points]), skin, rim)
             outlines = _outlines(plate, cell, cut.clearance(plate.middle) if plate.hole else 0)
             if envelope:
                 loops = [cut.points[loop, :2] for loop in cut.loops]
@@ -103,7 +103,7 @@ def _feet_and_skin(
     return np.concatenate(feet), np.array(skin)
 
 
-def _outlines(plate: Plate, cell: float, widest_hole: float) -> list[Outline]:
+def _outlines(plate: BasePlate, cell: float, widest_hole: float) -> list[Outline]:
     """Return the plate's outline, and that of its hole if there is room for one."""
     import shapely
 

@@ -21,7 +21,7 @@ SLENDERNESS = 12  # a storey's height over its plate's thickness
 GAP = 0.25  # of the growth's width: the widest opening that its outline spans
 
 
-class Plate(NamedTuple):
+class FloorPlate(NamedTuple):
     bottom: float
     top: float
     plan: "CrossSection"
@@ -31,7 +31,7 @@ class Plate(NamedTuple):
         return self.plan.extrude(self.top - self.bottom).translate((0, 0, self.bottom))
 
 
-def plates(floors: Floors, piece: Workpiece, envelope: "Manifold | None") -> list[Plate]:
+def plates(floors: Floors, piece: Workpiece, envelope: "Manifold | None") -> list[FloorPlate]:
     """Return a plate on the ground, and one for each storey that is at least half in the model."""
     ground, top = piece.box[:, 2].tolist()
     storey = STOREY / MILLIMETRES[piece.units]
@@ -48,9 +48,9 @@ def plates(floors: Floors, piece: Workpiece, envelope: "Manifold | None") -> lis
     require_within(count, *FLOOR_LIMIT)
     if floors.outline == "envelope" and envelope is None and piece.sites is None:
         raise InputError("finish.floors.outline = envelope needs an envelope, a loft or a mask")
-    is_grown = floors.outline == "growth" or piece.sites is None
-    sites = piece.transform.stack.cells if is_grown or piece.sites is None else piece.sites
-    centres = piece.transform.to_world(sites)
+    sites = None if floors.outline == "growth" else piece.sites
+    is_grown = sites is None
+    centres = piece.transform.to_world(piece.transform.stack.cells if sites is None else sites)
 
     def plan_at(middle: float) -> "CrossSection":
         if envelope is not None and floors.outline != "growth":
@@ -60,7 +60,7 @@ def plates(floors: Floors, piece: Workpiece, envelope: "Manifold | None") -> lis
         return _outline(centres[near, :2], max(piece.transform.cell[:2]), is_grown)
 
     bottoms = (ground + height * np.arange(count)).tolist()
-    return [Plate(z, z + thickness, plan_at(z + thickness / 2)) for z in bottoms]
+    return [FloorPlate(z, z + thickness, plan_at(z + thickness / 2)) for z in bottoms]
 
 
 def _outline(points: Points, cell: float, spans_gaps: bool) -> "CrossSection":

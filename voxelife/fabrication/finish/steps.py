@@ -14,7 +14,14 @@ from voxelife.core.limits import MAX_SAMPLES_ACROSS, require_within
 from voxelife.core.notes import no_effect, note
 from voxelife.core.progress import task
 from voxelife.fabrication.finish.workpiece import Workpiece
-from voxelife.geometry.meshes.booleans import as_mesh, evaluated, to_valid_mesh
+from voxelife.geometry.meshes.booleans import (
+    as_mesh,
+    bounds,
+    evaluated,
+    holds,
+    to_valid_mesh,
+    union,
+)
 from voxelife.geometry.meshes.shells import label_shells, select_vertices, shell_volumes
 from voxelife.geometry.meshes.voxelise import ASKEW
 from voxelife.geometry.placement.transform import Points
@@ -24,8 +31,8 @@ from voxelife_exporters.model.mesh import Mesh, area_vectors, bounding_box, unit
 if TYPE_CHECKING:
     from manifold3d import Manifold
 
-CRUMB = 0.1  # of the largest part that is left of the same piece
-HAIR = 2e-3  # of a cell
+CRUMB = 0.1  # a cut-off part is dropped if under this share of the largest of its piece
+HAIR = 2e-3  # of a cell: a distance that is too small to see
 NUDGES = (0, 1, -3)  # hairs by which the form is moved, if it touches a solid only in a line
 FLUSH = '; to grow past an envelope and trim to it, set finish.keep = "envelope"'
 NO_CHANGE = {
@@ -69,12 +76,12 @@ class Steps:
 
     @cached_property
     def fixed(self) -> "Manifold":
-        """What the result holds, whatever the form is."""
+        """The solid that the steps give with no form."""
         return self.applied_to(union([]))
 
     @cached_property
     def room(self) -> "Manifold":
-        """Where the form survives, in a box that is larger than the result."""
+        """The space that no step cuts away, within a box that is larger than the result."""
         from manifold3d import Manifold
 
         size = np.ptp(self.span, axis=0).max() + self.piece.cell
@@ -195,18 +202,3 @@ class Steps:
 
     def _trims(self, form: "Manifold") -> bool:
         return bool((form - self._groups[-1][1]).volume() > (HAIR * self.piece.cell) ** 3)
-
-
-def union(solids: "list[Manifold]") -> "Manifold":
-    from manifold3d import Manifold, OpType
-
-    return Manifold.batch_boolean(solids, OpType.Add)
-
-
-def bounds(solid: "Manifold") -> Points:
-    return np.reshape(solid.bounding_box(), (2, 3))
-
-
-def holds(solid: "Manifold", points: NDArray[np.floating]) -> NDArray[np.bool_]:
-    """Return which points are inside."""
-    return np.array(solid.winding_number(np.array(points, np.float64, order="C")), bool)

@@ -29,7 +29,7 @@ class Workpiece:
     region: Region | None  # where it could grow, on the board
     has_level_layers: bool
     axis: Axis | None  # the direction of the placement's axis, if it has one
-    held: NDArray[np.floating] | None = None  # as `Shape.centres`
+    held: NDArray[np.floating] | None = None  # points inside the form, if not its cells
 
     @property
     def cell(self) -> float:

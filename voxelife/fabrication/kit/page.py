@@ -18,7 +18,7 @@ from voxelife.fabrication.kit.plates import HUB_COLOUR
 from voxelife.fabrication.kit.steps import (
     NEW_BAR,
     OLD_HUB,
-    Step,
+    AssemblyStep,
     assembly_steps,
     clearest_view,
     step_sheets,
@@ -137,7 +137,7 @@ def _checks(analysis: Analysis) -> Section:
     return Section(heading, f"{advice}{DISCLAIMER}.", rows=[("Check", "Result"), *table])
 
 
-def _step(kit: Kit, step: Step, number: int) -> Iterator[Section]:
+def _step(kit: Kit, step: AssemblyStep, number: int) -> Iterator[Section]:
     truss, marks = kit.truss, kit.truss.marks
     assert truss.joints
     hubs = Counter(marks.nodes[step.nodes].tolist())

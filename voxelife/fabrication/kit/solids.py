@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold
 
 from voxelife.core.errors import InputError
 from voxelife.fabrication.kit.hubs import MAX_TYPES, Hub, frame_along
 from voxelife.fabrication.kit.lettering import outline, socket_letters, width_of
 from voxelife.forms.structure.sections import Floats
 from voxelife.forms.structure.sockets import FOOT, RELIEF
-from voxelife.geometry.meshes.booleans import evaluated
+from voxelife.geometry.meshes.booleans import evaluated, union
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.self_intersections import crossing_triangles
 from voxelife.geometry.meshes.validity import inspect_solid
@@ -75,7 +75,7 @@ def _solid(hub: Hub, marks: list[Manifold], random: np.random.Generator) -> Mani
 
 def _union(solids: list[Manifold]) -> Manifold:
     """Return the union at once, which is quicker than one union of everything."""
-    return evaluated(Manifold.batch_boolean(solids, OpType.Add))
+    return evaluated(union(solids))
 
 
 def _rod(frame: Floats, radius: float, start: float, end: float) -> Manifold:

@@ -15,7 +15,7 @@ from voxelife_exporters.render.camera import direction
 
 INK, BUILT, NEW_BAR, WHITE = (43, 43, 43), (200, 196, 188), (47, 95, 168), (255, 255, 255)
 OLD_HUB = (118, 114, 108)
-AZIMUTHS = range(-40, -7, 4)  # so few that the builder keeps to one side
+AZIMUTHS = range(-40, -7, 4)  # a narrow range, so all steps are seen from one side
 ELEVATIONS = range(25, 66, 10)
 TEXT = 1 / 56  # of a drawing's width: the height of its labels, if there is room
 IN_A_STEP, STEPS = 28, 50  # a step has at most so many bars, or this fraction of a large kit
@@ -23,14 +23,14 @@ MOST_SHOWN = 600  # of the earlier bars, in each step's overview
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class AssemblyStep:
     layer: int  # from 1
     nodes: NDArray[np.intp]  # the hubs that it adds
     bars: NDArray[np.intp]  # the bars that it adds
     earlier: NDArray[np.intp]  # the latest bars of the steps before it
 
 
-def assembly_steps(truss: Truss, layer_height: float) -> list[Step]:
+def assembly_steps(truss: Truss, layer_height: float) -> list[AssemblyStep]:
     """Return the steps. A bar is added in the layer of its higher hub, a hub with its first bar.
 
     A layer with too many bars for one drawing takes several steps, the rising bars first.
@@ -39,7 +39,7 @@ def assembly_steps(truss: Truss, layer_height: float) -> list[Step]:
     levels = np.floor((heights - heights.min()) / layer_height + 0.499).astype(np.intp)
     lows, highs = np.sort(levels[truss.bars], axis=1).T
     most, is_waiting = max(IN_A_STEP, len(highs) // STEPS), truss.valences > 0
-    steps, earlier = list[Step](), np.empty(0, np.intp)
+    steps, earlier = list[AssemblyStep](), np.empty(0, np.intp)
     for layer, level in enumerate(np.unique(highs), 1):
         groups = [bars := np.flatnonzero(highs == level)]
         if len(bars) > most:
@@ -47,12 +47,12 @@ def assembly_steps(truss: Truss, layer_height: float) -> list[Step]:
             groups = [x[part] for x in kinds if len(x) for part in patches(truss.middles[x], most)]
         for bars in groups:
             nodes = np.intersect1d(truss.bars[bars], np.flatnonzero(is_waiting))
-            steps.append(Step(layer, nodes, bars, earlier))
+            steps.append(AssemblyStep(layer, nodes, bars, earlier))
             is_waiting[nodes], earlier = False, np.append(earlier, bars)[-MOST_SHOWN:]
     return steps
 
 
-def step_sheets(truss: Truss, step: Step) -> list[Sheet]:
+def step_sheets(truss: Truss, step: AssemblyStep) -> list[Sheet]:
     """Return the kit so far, and the step alone with its marks, both from the same side."""
     nodes = np.union1d(step.nodes, truss.bars[step.bars])
     spots = np.vstack([truss.nodes[nodes], truss.middles[step.bars]])
@@ -63,7 +63,7 @@ def step_sheets(truss: Truss, step: Step) -> list[Sheet]:
     ]
 
 
-def _overview(truss: Truss, step: Step, points: Floats) -> Sheet:
+def _overview(truss: Truss, step: AssemblyStep, points: Floats) -> Sheet:
     earlier = truss.bars[step.earlier]
     shown = points[np.concatenate([earlier.ravel(), truss.bars[step.bars].ravel(), step.nodes])]
     side = max(np.ptp(shown, axis=0).max(), truss.lengths.max())
@@ -76,7 +76,7 @@ def _overview(truss: Truss, step: Step, points: Floats) -> Sheet:
     return Sheet("So far", [_square(shown, 1.1 * side), *layers])
 
 
-def _detail(truss: Truss, step: Step, nodes: NDArray[np.intp], points: Floats) -> Sheet:
+def _detail(truss: Truss, step: AssemblyStep, nodes: NDArray[np.intp], points: Floats) -> Sheet:
     assert truss.joints
     side = max(np.ptp(points[nodes], axis=0).max(), 2 * truss.lengths.max())
     text = min(TEXT * side, float(np.median(truss.lengths)) / 16)

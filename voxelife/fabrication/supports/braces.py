@@ -41,7 +41,7 @@ def brace_feet(cells: Points, slope: float, bed: float, anchors: Points | None =
 
 
 @dataclass(frozen=True)
-class Plate:
+class BasePlate:
     """A convex plate, with a hole if the form is hollow all the way up."""
 
     outline: Points

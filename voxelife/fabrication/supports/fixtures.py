@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.geometry.meshes.booleans import holds
 from voxelife.geometry.placement.transform import Points
 
 if TYPE_CHECKING:
@@ -23,4 +24,4 @@ class Fixtures:
     def has_room_for(self, points: Points) -> NDArray[np.bool_]:
         if self.room is None:
             return np.ones(len(points), bool)
-        return np.array(self.room.winding_number(np.ascontiguousarray(points)), bool)
+        return holds(self.room, points)

@@ -15,7 +15,7 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.progress import track
 from voxelife.core.wording import figure
-from voxelife.fabrication.supports.braces import Plate, brace_feet
+from voxelife.fabrication.supports.braces import BasePlate, brace_feet
 from voxelife.fabrication.supports.fixtures import Fixtures
 from voxelife.fabrication.supports.ridges import sharpen
 from voxelife.fabrication.supports.trimming import trim
@@ -74,7 +74,7 @@ def _resample(mesh: Mesh, settings: SupportSettings, angle: float, step: float) 
     radius = max(settings.neck / 2 / np.cos(lean) + step / 2, MIN_BRACE_RADIUS * settings.cell)
     thickness = max(settings.neck + step, settings.cell / 2)
     on_bed = feet[feet[:, 2] == low[2]]
-    plate = Plate.under(settings.cells, on_bed, mesh.vertices, settings.cell + radius)
+    plate = BasePlate.under(settings.cells, on_bed, mesh.vertices, settings.cell + radius)
     low[:2] = np.minimum(low[:2] - radius, plate.outline.min(axis=0))
     high[:2] = np.maximum(high[:2] + radius, plate.outline.max(axis=0))
     grid = SampleGrid.around(np.array([low, high + np.array([0, 0, 2 * radius])]), step)

@@ -16,7 +16,7 @@ from voxelife.core.limits import MAX_TRIANGLES, require_within, require_within_b
 from voxelife.core.progress import track
 from voxelife.forms.surface.cases import MAX_CUBE_TRIANGLES, cases_of, triangle_table
 from voxelife.forms.surface.marching import CLEARANCE
-from voxelife.forms.surface.weld import Surface, joined
+from voxelife.forms.surface.weld import Surface, concatenated
 from voxelife_exporters.model.mesh import bounding_box
 from voxelife_exporters.runtime.native import native
 from voxelife_exporters.runtime.threads import in_parallel
@@ -89,7 +89,7 @@ def sweep_field(
             yield Surface(own.points, np.add(own.faces, count, out=own.faces))
             count += len(own.points)
 
-    return joined(renumbered())
+    return concatenated(renumbered())
 
 
 def _runs(planes: int, samples_each: int) -> list[tuple[int, int]]:

@@ -75,10 +75,10 @@ def welded_slabs(patches: Iterable[Patch]) -> Iterator[Surface]:
 
 def weld(patches: Iterable[Patch]) -> Surface:
     """Return one surface from `patches`, which must come in reading order."""
-    return joined(welded_slabs(patches))
+    return concatenated(welded_slabs(patches))
 
 
-def joined(slabs: Iterable[Surface]) -> Surface:
+def concatenated(slabs: Iterable[Surface]) -> Surface:
     """Return one surface from `slabs`, whose faces are indices into the points of all."""
     # A bytearray grows in place; joining arrays at the end would need twice the memory.
     points, faces = bytearray(), bytearray()

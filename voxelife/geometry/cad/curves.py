@@ -9,22 +9,19 @@ from voxelife.core.notes import note
 from voxelife.core.reading import reading
 from voxelife.core.units import FileUnits, scale_to
 from voxelife.core.wrong_files import reads
-from voxelife.geometry.cad.drawn import SUFFIXES, Drawn, Mark, Points, is_on_layer, within_limits
+from voxelife.geometry.cad.drawn import (
+    SUFFIXES,
+    Drawn,
+    Mark,
+    Points,
+    is_on_layer,
+    no_such_layer,
+    within_limits,
+)
 from voxelife.geometry.cad.joining import join_across_hairlines, join_curves
 from voxelife_exporters.model import Units
 
 MAX_KINDS = 6  # of unread objects, in one message
-
-
-def read_curves(
-    path: Path, units: Units, layer: str | None = None, file_units: FileUnits | None = None
-) -> list[Points]:
-    """Return the visible curves, or those of one layer, as (n, 3) polylines.
-
-    Lines that enclose an area become a closed curve, which ends where it starts. A file that
-    states no unit is assumed to be in `units`. `file_units` overrides both.
-    """
-    return read_drawing(path, units, layer, file_units, painted=False)[0]
 
 
 @reads(*SUFFIXES)
@@ -36,8 +33,10 @@ def read_drawing(
     *,
     painted: bool = True,
 ) -> tuple[list[Points], Points]:
-    """Return the curves, as `read_curves` does, and the separate points.
+    """Return the visible curves as (n, 3) polylines, and the separate points, of one layer or all.
 
+    Lines that enclose an area become a closed curve, which ends where it starts. A file that
+    states no unit is assumed to be in `units`. `file_units` overrides both.
     If `painted`, an SVG gives the edges of what it paints, as a seed or a mask needs.
     """
     from voxelife.geometry.cad.linework import find_outlines
@@ -87,7 +86,9 @@ def _read_file(path: Path, layer: str | None, painted: bool) -> Drawn:
 
             return read_3dm(path, layer)
         case ".dxf":
-            from voxelife.geometry.cad.dxf import read_dxf as read
+            from voxelife.geometry.cad.dxf import read_dxf
+
+            return read_dxf(path)
         case ".svg" | ".svgz" if painted:
             from voxelife.geometry.cad.svg_paint import read_painted_svg
 
@@ -98,7 +99,6 @@ def _read_file(path: Path, layer: str | None, painted: bool) -> Drawn:
             return read_svg(path, layer)
         case _:
             raise InputError(f"curves come from files that end in {', '.join(SUFFIXES)}")
-    return read(path)
 
 
 def _on_layer(marks: list[Mark], layer: str | None) -> list[Mark]:
@@ -106,8 +106,7 @@ def _on_layer(marks: list[Mark], layer: str | None) -> list[Mark]:
         raise InputError("it shows no curves or points")
     chosen = [mark for mark in marks if is_on_layer(mark.layer, layer)]
     if not chosen:
-        others = ", ".join(sorted({mark.layer for mark in marks} - {""})[:12]) or "none"
-        raise InputError(f"nothing is shown on a layer named {layer}; layers in use: {others}")
+        raise no_such_layer(layer, {mark.layer for mark in marks})
     return chosen
 
 

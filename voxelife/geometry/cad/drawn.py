@@ -68,3 +68,8 @@ def is_drawing(path: Path) -> bool:
 def is_on_layer(own: str, layer: str | None) -> bool:
     """Return whether `own` is `layer` or its sublayer (Parent::Child). None matches every layer."""
     return layer is None or f"::{layer.lower()}::" in f"::{own.lower()}::"
+
+
+def no_such_layer(layer: str | None, in_use: set[str]) -> InputError:
+    others = ", ".join(sorted(in_use - {""})[:12]) or "none"
+    return InputError(f"nothing is shown on a layer named {layer}; layers in use: {others}")

@@ -1,5 +1,6 @@
 """Join separate lines and arcs where they meet end to end."""
 
+from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
 import numpy as np
@@ -8,7 +9,7 @@ from voxelife.geometry.cad.drawn import Points, size_of
 from voxelife_exporters.model.drawing import is_closed
 
 GAP = 1e-6  # ends nearer than this share of the drawing's size are one point
-HAIRLINE = 1e-3  # a gap narrower than this share of the size of what is drawn is a slip
+HAIRLINE = 1e-3  # a gap narrower than this share of the drawing's size is closed
 
 
 def join_curves(pieces: list[Points]) -> list[Points]:
@@ -42,20 +43,32 @@ def _chains(pieces: list[Points], reach: float) -> list[Points]:
     gaps, near = KDTree(ends).query(ends, k=3, distance_upper_bound=reach)
     in_pairs = np.flatnonzero(np.isfinite(gaps).sum(axis=1) == 2)
     partner = {int(end): int(np.asarray(near)[end, :2].sum() - end) for end in in_pairs}
-    unused, chains = set(range(len(pieces))), []
-    free = [end for end in range(len(ends)) if end not in partner]
-    for first in [*sorted(free, key=lambda end: end % 2), *range(0, len(ends), 2)]:
-        chain: list[Points] = []
-        end: int | None = first
-        while end is not None and end // 2 in unused:
-            unused.remove(end // 2)
-            chain.append(pieces[end // 2][:: -1 if end % 2 else 1][bool(chain) :])
-            end = partner.get(end ^ 1)
-        if end == first and chain:
-            chain[-1] = np.concatenate([chain[-1][:-1], chain[0][:1]])
-        if chain:
-            chains.append(np.concatenate(chain))
+    free = sorted((end for end in range(len(ends)) if end not in partner), key=lambda end: end % 2)
+    chains = []
+    for parts, is_loop in walk_chains(pieces, partner, [*free, *range(0, len(ends), 2)]):
+        chain = np.concatenate([parts[0], *(part[1:] for part in parts[1:])])
+        chain[-1] = chain[0 if is_loop else -1]
+        chains.append(chain)
     return chains
+
+
+def walk_chains(
+    pieces: list[Points], partner: dict[int, int], starts: Iterable[int]
+) -> Iterator[tuple[list[Points], bool]]:
+    """Yield the pieces of each chain in order, and whether it closes.
+
+    Piece n has the ends 2n and 2n + 1. `partner` gives the end to which each is joined.
+    """
+    used = set()
+    for start in starts:
+        parts: list[Points] = []
+        end: int | None = start
+        while end is not None and end // 2 not in used:
+            used.add(end // 2)
+            parts.append(pieces[end // 2][:: -1 if end % 2 else 1])
+            end = partner.get(end ^ 1)
+        if parts:
+            yield parts, end == start
 
 
 def _without_repeats(curve: Points) -> Points:

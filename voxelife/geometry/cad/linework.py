@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from voxelife.core.connectivity import components
 from voxelife.core.notes import note
 from voxelife.core.wording import figure
 from voxelife.geometry.cad.drawn import SAG, Points, size_of
@@ -280,12 +281,9 @@ def _welded(closed: list[Points]) -> list[Points]:
 
 def _reached(start: shapely.LineString, walls: Shapes, slack: float) -> NDArray[np.bool_]:
     """Return which walls touch `start`, directly or through other walls."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     lines = np.append(walls, np.array([start], object))
     one, other = shapely.STRtree(lines).query(lines, "dwithin", slack)
-    labels = connected_components(coo_array((np.ones(len(one)), (one, other))))[1]
+    labels = components(len(lines), one, other)
     return np.asarray(labels[:-1] == labels[-1])
 
 

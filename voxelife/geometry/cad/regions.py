@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -20,7 +20,13 @@ def enclosed_region(outlines: Sequence[ArrayLike]) -> "BaseGeometry":
     shapes = shapes[distinct]
     outer, inner = shapely.STRtree(shapes).query(shapes, "contains")
     is_smaller = shapely.area(shapes[inner]) < shapely.area(shapes[outer])
-    depths = np.bincount(inner[is_smaller], minlength=len(shapes))
+    return nested_region(shapes, np.bincount(inner[is_smaller], minlength=len(shapes)))
+
+
+def nested_region(shapes: NDArray[np.object_], depths: NDArray[np.integer]) -> "BaseGeometry":
+    """Return the union of the shapes, where those that lie in an odd number of others are holes."""
+    import shapely
+
     region: BaseGeometry = shapely.Polygon()
     for depth in np.unique(depths):
         level = shapely.union_all(shapes[depths == depth])

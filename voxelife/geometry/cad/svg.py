@@ -16,6 +16,7 @@ from voxelife.core.notes import note
 from voxelife.core.wording import counted
 from voxelife.geometry.cad.drawn import ADVICE, MAX_POINTS, Drawn, Mark, Points, is_on_layer
 from voxelife.geometry.cad.svg_document import LABEL, Page, as_input_errors, read_document
+from voxelife_exporters.model.mesh import bounding_box
 
 CHORDS = 32  # per Bézier segment or quarter ellipse
 BACKGROUND_SHARE = 0.98  # a background covers more than this share of the page
@@ -26,7 +27,7 @@ NEEDED = {"path": "d", "polygon": "points", "polyline": "points", "rect": "width
 INDEX = "data-voxelife-index"
 
 
-class Shape(NamedTuple):
+class SvgShape(NamedTuple):
     """A path, rectangle or other shape. Each <use> of an element is a shape of its own."""
 
     element: Element
@@ -48,7 +49,7 @@ def read_svg(path: Path, layer: str | None = None) -> Drawn:
     return as_outlines(shapes_of(root, page), page, layer)
 
 
-def as_outlines(shapes: list[Shape], page: Page, layer: str | None) -> Drawn:
+def as_outlines(shapes: list[SvgShape], page: Page, layer: str | None) -> Drawn:
     """Return the shapes' curves. Unpainted or off-page ones count only if there are no others."""
     shapes = [shape for shape in shapes if not _is_background(shape, page)]
     chosen = [shape for shape in shapes if is_on_layer(shape.layer, layer)] or shapes
@@ -72,11 +73,7 @@ def note_off_page(count: int) -> None:
         note(f"left out {counted(count, 'shape')} outside the page of the SVG")
 
 
-def box_of(points: Points) -> Points:
-    return np.array([points.min(axis=0), points.max(axis=0)])
-
-
-def is_on_page(shape: Shape, page: Page) -> bool:
+def is_on_page(shape: SvgShape, page: Page) -> bool:
     if page.visible is None:
         return True
     (low, high), reach = shape.box, shape.stroke_width / 2
@@ -88,7 +85,7 @@ def is_white(colour: Any) -> bool:
     return colour is None or bool(min(colour.red, colour.green, colour.blue) >= WHITE_LEVEL)
 
 
-def shapes_of(root: Element, page: Page) -> list[Shape]:
+def shapes_of(root: Element, page: Page) -> list[SvgShape]:
     """Return the shapes that are not hidden, in the order in which they are painted."""
     shapes, points, elements = [], 0, list(root.iter())
     with as_input_errors():
@@ -146,7 +143,7 @@ def _fit_symbols(root: Element) -> None:
             use.set("transform", f"{use.get('transform', '')} {fit}")
 
 
-def _shapes(group: Any, layer: str, elements: list[Element]) -> Iterator[Shape]:
+def _shapes(group: Any, layer: str, elements: list[Element]) -> Iterator[SvgShape]:
     for child in group:
         own = child.values.get("attributes", {})
         if _is_zero(own.get("opacity")):
@@ -166,8 +163,8 @@ def _shapes(group: Any, layer: str, elements: list[Element]) -> Iterator[Shape]:
                 else:
                     width *= scale
                 fill, stroke = _paint(child.fill), _paint(child.stroke) if width > 0 else None
-                box = box_of(np.concatenate(lines))
-                yield Shape(
+                box = bounding_box(np.concatenate(lines))
+                yield SvgShape(
                     elements[int(own[INDEX])], layer, lines, box, fill, stroke, width, scale
                 )
 
@@ -180,7 +177,7 @@ def _paint(colour: Any) -> Any:
     return colour if colour is not None and colour.value is not None and colour.alpha else None
 
 
-def _is_background(shape: Shape, page: Page) -> bool:
+def _is_background(shape: SvgShape, page: Page) -> bool:
     """Return whether the shape is one white or unpainted outline that covers the page."""
     ring, *others = shape.outlines
     if page.view is None or others or len(ring) < 4:

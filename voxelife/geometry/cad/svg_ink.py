@@ -13,6 +13,7 @@ from skimage.measure import find_contours
 
 from voxelife.core.limits import require_within
 from voxelife.geometry.cad.drawn import Points
+from voxelife.geometry.cad.regions import nested_region
 from voxelife.geometry.graphics import CLEAR, FAINT, Levels, Mask, background_colour, white_shapes
 
 Coverage = NDArray[np.float32]  # the share of each pixel that is ink
@@ -103,11 +104,7 @@ def _nested(traced: NDArray[np.object_], areas: NDArray[np.object_]) -> BaseGeom
     """Join `areas`, of which some are holes, as their exact `traced` outlines show."""
     starts = shapely.get_point(shapely.get_exterior_ring(traced), 0)
     depths = np.bincount(shapely.STRtree(starts).query(traced, "contains")[1], minlength=len(areas))
-    region: BaseGeometry = shapely.Polygon()
-    for depth in np.unique(depths):
-        level = shapely.union_all(areas[depths == depth])
-        region = region.difference(level) if depth % 2 else region.union(level)
-    return region
+    return nested_region(areas, depths)
 
 
 def _over(pixels: Levels, colour: Colour) -> Image.Image:

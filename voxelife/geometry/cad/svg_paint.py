@@ -11,19 +11,19 @@ import shapely
 from scipy import ndimage
 from shapely.geometry.base import BaseGeometry
 
-from voxelife.core.errors import InputError
 from voxelife.core.notes import note
 from voxelife.core.wording import counted
 from voxelife.geometry.cad import svg
-from voxelife.geometry.cad.drawn import Drawn, Points, is_on_layer, size_of
+from voxelife.geometry.cad.drawn import Drawn, Points, is_on_layer, no_such_layer, size_of
 from voxelife.geometry.cad.linework import find_outlines
 from voxelife.geometry.cad.regions import enclosed_region
-from voxelife.geometry.cad.svg import Shape, box_of
+from voxelife.geometry.cad.svg import SvgShape
 from voxelife.geometry.cad.svg_document import layer_name, read_document
 from voxelife.geometry.cad.svg_ink import ink_of, marked, paper_of, trace
 from voxelife.geometry.cad.svg_render import Renderer
 from voxelife.geometry.graphics import Mask
 from voxelife_exporters.model.drawing import is_closed
+from voxelife_exporters.model.mesh import bounding_box
 
 OVERVIEW = 500  # pixels across the page, to find the drawing and the background
 DETAIL = 2000  # the most pixels across the drawing
@@ -36,7 +36,7 @@ DRAWN_TAGS = {"g", "a", "svg", "switch", "use", "text", "image", "path", "rect",
 DRAWN_TAGS |= {"ellipse", "line", "polyline", "polygon"}
 
 
-class Line(NamedTuple):
+class Hairline(NamedTuple):
     points: Points
     width: float
 
@@ -75,8 +75,7 @@ def read_painted_svg(path: Path, layer: str | None = None) -> Drawn:
     shapes = svg.shapes_of(root, page)
     if layer is not None and not _keep_layer(root, root, layer):
         named = {layer_name(group) for group in root.findall("g")} | {s.layer for s in shapes}
-        others = ", ".join(sorted(named - {""})[:12]) or "none"
-        raise InputError(f"nothing is shown on a layer named {layer}; layers in use: {others}")
+        raise no_such_layer(layer, named)
     view = _open_page(root, shapes) if page.view is None else page.view
     visible = view if page.visible is None else page.visible
     if np.spacing(np.float32(abs(view).max())) > size_of(view) / DETAIL:
@@ -111,23 +110,23 @@ def _keep_layer(parent: Element, root: Element, layer: str) -> bool:
     return is_found
 
 
-def _open_page(root: Element, shapes: list[Shape]) -> Points:
+def _open_page(root: Element, shapes: list[SvgShape]) -> Points:
     """Return a page that holds everything, for a file that states no size."""
     boxes = [shape.box + np.array([[-2], [2]]) * shape.stroke_width for shape in shapes]
     if not boxes or any(element.tag in ("text", "image") for element in root.iter()):
         boxes.append(np.array([[0.0, 0.0], [OPEN_PAGE, OPEN_PAGE]]))
-    box = box_of(np.concatenate(boxes))
+    box = bounding_box(np.concatenate(boxes))
     return np.asarray(box + np.array([[-1], [1]]) * (size_of(box) / 10 or 1))
 
 
-def _hairlines(shapes: list[Shape], view: Points, visible: Points) -> set[Element]:
+def _hairlines(shapes: list[SvgShape], view: Points, visible: Points) -> set[Element]:
     """Return the elements that are, wherever they are used, thin strokes with no fill or white."""
     if not shapes:
         return set()
     drawing = size_of(np.concatenate([shape.box for shape in shapes]).clip(*visible))
     widest = max(HAIRLINE * drawing, min(1, PEN * size_of(view)))
 
-    def is_hairline(shape: Shape) -> bool:
+    def is_hairline(shape: SvgShape) -> bool:
         is_empty = svg.is_white(shape.fill) or not _area(shape)
         return 0 < shape.stroke_width <= widest and is_empty and size_of(shape.box) > widest / 100
 
@@ -135,14 +134,14 @@ def _hairlines(shapes: list[Shape], view: Points, visible: Points) -> set[Elemen
     return {shape.element for shape in shapes} - others
 
 
-def _area(shape: Shape) -> float:
+def _area(shape: SvgShape) -> float:
     rings = [shapely.Polygon(line) for line in shape.outlines if len(line) > 2]
     return float(shapely.area(shapely.make_valid(np.array(rings, object))).sum())
 
 
 def _paint(
-    root: Element, view: Points, visible: Points, shapes: list[Shape], hairlines: list[Shape]
-) -> tuple[BaseGeometry, list[Line]]:
+    root: Element, view: Points, visible: Points, shapes: list[SvgShape], hairlines: list[SvgShape]
+) -> tuple[BaseGeometry, list[Hairline]]:
     """Return the painted area and the hairlines that show. An overview first finds the drawing."""
     if colour := root.get("background-color") or root.get("background"):
         (x, y), (width, height) = visible[0].astype(str), np.ptp(visible, axis=0).astype(str)
@@ -165,11 +164,11 @@ def _paint(
 
     specks = _too_fine(shapes, page.pixel)
     found = np.argwhere(marked(overview, paper))[:, ::-1].astype(float)
-    boxes = [page.to_page(box_of(found) + np.array([[0], [1]]))] if len(found) else []
+    boxes = [page.to_page(bounding_box(found) + np.array([[0], [1]]))] if len(found) else []
     boxes += [shape.box for shape in (*hairlines, *specks)]
     if not boxes:
         return shapely.Polygon(), []
-    drawing = box_of(np.concatenate(boxes)) + np.array([[-1], [1]]) * page.pixel
+    drawing = bounding_box(np.concatenate(boxes)) + np.array([[-1], [1]]) * page.pixel
     detail = DETAIL if root.find(".//filter") is None else DETAIL // 2  # filters are slow
     window = Window.around(drawing.clip(*visible), detail)
     fine = [shape for shape in _too_fine(specks, window.pixel) if shape.element not in no_hairlines]
@@ -182,7 +181,7 @@ def _paint(
             parts = list(_visible_parts(shape, shows, window, visible))
             if not parts:
                 no_hairlines.pop(shape.element, None)  # it may be a white line across a shape
-            lines += [Line(part, max(shape.stroke_width, window.pixel)) for part in parts]
+            lines += [Hairline(part, max(shape.stroke_width, window.pixel)) for part in parts]
     region: BaseGeometry = shapely.Polygon()
     if len(found) or not lines:
         with _restyled(no_hairlines):
@@ -203,10 +202,10 @@ def _restyled(styles: dict[Element, dict[str, str]]) -> Iterator[None]:
         element.attrib = attributes
 
 
-def _too_fine(shapes: list[Shape], pixel: float) -> list[Shape]:
+def _too_fine(shapes: list[SvgShape], pixel: float) -> list[SvgShape]:
     """Return the filled dots and slivers that pixels of this size could miss."""
 
-    def mean_width(shape: Shape) -> float:
+    def mean_width(shape: SvgShape) -> float:
         length = sum(np.hypot(*np.diff(line, axis=0).T).sum() for line in shape.outlines)
         return float(2 * _area(shape) / length) if length else 0
 
@@ -214,13 +213,15 @@ def _too_fine(shapes: list[Shape], pixel: float) -> list[Shape]:
     return [shape for shape in filled if 0 < mean_width(shape) < pixel]
 
 
-def _widened(shape: Shape, window: Window) -> dict[str, str]:
+def _widened(shape: SvgShape, window: Window) -> dict[str, str]:
     width = str(WIDENED * window.pixel / shape.scale)
     style = {"stroke-width": width, "stroke-dasharray": "none", "stroke-linecap": "round"}
     return style | {"stroke": shape.fill.hexrgb} if shape.stroke is None else style
 
 
-def _visible_parts(shape: Shape, shows: Mask, window: Window, visible: Points) -> Iterator[Points]:
+def _visible_parts(
+    shape: SvgShape, shows: Mask, window: Window, visible: Points
+) -> Iterator[Points]:
     """Yield the parts of a hairline that show. A closed one is kept or dropped as a whole."""
     page = shapely.box(*visible.ravel())
     for outline in shape.outlines:
@@ -244,7 +245,7 @@ def _visible_parts(shape: Shape, shows: Mask, window: Window, visible: Points) -
                 yield from (points[run] for run in runs if len(points[run]) > WIDENED)
 
 
-def _combined(paint: BaseGeometry, lines: list[Line]) -> list[Points]:
+def _combined(paint: BaseGeometry, lines: list[Hairline]) -> list[Points]:
     """Return the edges of the paint and of the filled outlines, and then the open hairlines."""
     if not lines:
         return _rings(paint)

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from voxelife.core.errors import InputError
 from voxelife.core.file_formats import IMAGE, suffixes_of
+from voxelife.core.limits import MAX_IMAGE_BYTES
 from voxelife.core.options import InputPath
 from voxelife.core.reading import bytes_of, reading
 from voxelife.core.unused_keys import Ignored
@@ -18,7 +19,6 @@ from voxelife.geometry.fields.scene import Scene
 from voxelife.geometry.images import Tones, open_image, tones_of
 from voxelife.geometry.placement.transform import Points
 
-MAX_BYTES = 400_000_000
 KEPT = 320  # pixels along the longer side that a recipe keeps at least, in case its cells shrink
 FINEST = 2048  # samples along a side
 
@@ -110,7 +110,10 @@ class ImageField(Ramp):
 @reads(*suffixes_of(IMAGE))
 def read_tones(path: Path) -> Tones:
     """Return the brightness of an image, upright, in proportion and over white."""
-    with reading(path), open_image(bytes_of(path, MAX_BYTES, "save a smaller image")) as image:
+    with (
+        reading(path),
+        open_image(bytes_of(path, MAX_IMAGE_BYTES, "save a smaller image")) as image,
+    ):
         # Only whole blocks are merged, so that a symmetric image stays symmetric.
         across, down = (
             max(n for n in range(1, side // FINEST + 2) if side % n == 0) for side in image.size

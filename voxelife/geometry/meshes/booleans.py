@@ -24,9 +24,7 @@ SLIVERS = (2e-7, 1e-6, 4e-6, 2e-5)
 
 def union_solids(solids: "list[Manifold]", finest: float = np.inf) -> tuple[Mesh, int] | None:
     """Return their union with voids filled, and its body count; None as for `to_valid_mesh`."""
-    from manifold3d import Manifold, OpType
-
-    return to_valid_mesh(Manifold.batch_boolean(solids, OpType.Add), finest)
+    return to_valid_mesh(union(solids), finest)
 
 
 def to_valid_mesh(
@@ -38,7 +36,7 @@ def to_valid_mesh(
 
     Features as thick as `finest` are never removed as slivers. `tidy` removes the unwanted shells.
     """
-    box = np.reshape(evaluated(solid).bounding_box(), (2, 3))
+    box = bounds(evaluated(solid))
     scales, reach = equalising_scales(box), float(np.abs(box).max())
     solid = solid.as_original().scale(scales.tolist())
     for sliver in (SLIVERS[0], *(s for s in SLIVERS[1:] if s * reach < finest / 4)):
@@ -82,3 +80,19 @@ def as_mesh(solid: "Manifold") -> Mesh:
     mesh = solid.to_mesh64()
     vertices = np.array(mesh.vert_properties[:, :3], np.float32)
     return Mesh(vertices, np.array(mesh.tri_verts, np.int32), faceted=True)
+
+
+def union(solids: "list[Manifold]") -> "Manifold":
+    from manifold3d import Manifold, OpType
+
+    return Manifold.batch_boolean(solids, OpType.Add)
+
+
+def bounds(solid: "Manifold") -> NDArray[np.float64]:
+    """Return the lowest and the highest corner."""
+    return np.reshape(solid.bounding_box(), (2, 3))
+
+
+def holds(solid: "Manifold", points: NDArray[np.floating]) -> NDArray[np.bool_]:
+    """Return which points are inside."""
+    return np.array(solid.winding_number(np.array(points, np.float64, order="C")), bool)

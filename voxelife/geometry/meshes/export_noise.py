@@ -1,4 +1,4 @@
-"""Remove the harmless flaws that CAD programs leave in a sound solid, as a slicer does."""
+"""Remove the harmless flaws that CAD programs leave in a valid solid, as a slicer does."""
 
 import numpy as np
 

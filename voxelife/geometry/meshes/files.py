@@ -23,6 +23,7 @@ from voxelife.geometry.meshes.obj import obj_triangles
 from voxelife.geometry.meshes.off import off_triangles
 from voxelife.geometry.meshes.ply import ply_triangles
 from voxelife.geometry.meshes.stl import stl_triangles
+from voxelife.geometry.meshes.surface import Surface
 from voxelife_exporters.formats.stl import TRIANGLE
 from voxelife_exporters.model import MILLIMETRES, Units
 from voxelife_exporters.model.mesh import Mesh
@@ -63,11 +64,6 @@ class MeshFile:
     def _scale_to(self, units: Units | None) -> float:
         """Return the factor that converts to `units`, or 1 if the file states no units."""
         return MILLIMETRES[self.units] / MILLIMETRES[units] if self.units and units else 1
-
-
-def read_mesh(path: Path, most: int = MAX_TRIANGLES, what: str = "triangles") -> Mesh:
-    """Read all the triangles in a file as one mesh, in the file's own units."""
-    return read_mesh_file(path, most, what).mesh()
 
 
 @reads(*SUFFIXES)
@@ -113,9 +109,10 @@ def mesh_from_obj(text: str, name: str) -> Mesh:
         return _to_mesh(triangles_in_obj(text))
 
 
-def obj_text(mesh: Mesh) -> str:
-    """Return `mesh` as the text that `mesh_from_obj` reads."""
-    vertices = ("v {:.9g} {:.9g} {:.9g}\n".format(*vertex) for vertex in mesh.vertices.tolist())
+def obj_text(mesh: Mesh | Surface) -> str:
+    """Return `mesh` as the text that `mesh_from_obj` reads, with all the digits that it holds."""
+    line = "v {:.9g} {:.9g} {:.9g}\n" if mesh.vertices.dtype == np.float32 else "v {} {} {}\n"
+    vertices = (line.format(*vertex) for vertex in mesh.vertices.tolist())
     faces = ("f {} {} {}\n".format(*face) for face in (mesh.faces + 1).tolist())
     return "".join([*vertices, *faces])
 

@@ -15,6 +15,7 @@ from voxelife.core.notes import note
 from voxelife.core.progress import task
 from voxelife.core.wording import counted
 from voxelife.geometry.meshes import holes, orienting, stitching
+from voxelife.geometry.meshes.booleans import bounds, holds
 from voxelife.geometry.meshes.buried import MOST_FACES, unburied
 from voxelife.geometry.meshes.junctions import split_at_junctions
 from voxelife.geometry.meshes.merging import merged_by_position
@@ -53,7 +54,7 @@ class Triangles:
 
 
 class Closed(NamedTuple):
-    """The solids that a surface gave, and what was left over."""
+    """The closed shells of a surface, and the faces that are in none."""
 
     shells: Surface  # they face outward
     labels: Indices  # each face's shell
@@ -78,7 +79,7 @@ def mended(triangles: Triangles) -> Surface:
     """Return the solids as closed shells that share no vertex. Note what was mended or left out."""
     corners = triangles.corners.reshape(-1, 3)
     low, high = corners.min(axis=0), corners.max(axis=0)
-    # Tolerances follow the bulk of the corners, which a wide ground sheet does not move.
+    # Tolerances follow the middle 80% of the corners, so a wide ground sheet does not widen them.
     bulk = np.ptp(np.percentile(corners, [10, 90], axis=0), axis=0).max()
     size, repairs = float(min((high - low).max(), 3 * bulk or np.inf)), list[str]()
     with task("Checking the mesh"):
@@ -202,10 +203,10 @@ def _outside(shells: Surface, others: Surface) -> Surface:
         return others
     patches, solid = others.patches(), solid_of(shells.vertices, shells.faces, "a shell")
     middles, steps = others.corners().mean(axis=1), others.normals * others.areas[:, None] ** 0.5
-    front, back = (np.array(solid.winding_number(middles + way * steps)) for way in (1e-3, -1e-3))
-    low, high = np.reshape(solid.bounding_box(), (2, 3))
+    front, back = (holds(solid, middles + way * steps) for way in (1e-3, -1e-3))
+    low, high = bounds(solid)
     reaches = np.abs(others.corners() - (low + high) / 2) / (high - low).clip(1e-300)
-    is_outside = (front == 0) & (back == 0) | (reaches > 0.501).any(axis=(1, 2))
+    is_outside = ~(front | back) | (reaches > 0.501).any(axis=(1, 2))
     return others.select(np.isin(patches, patches[is_outside]))
 
 
@@ -220,7 +221,7 @@ def _left_out(surface: Surface, shells: Surface) -> tuple[Surface, Surface]:
 
 
 def _beyond(hulls: Surface, others: Surface) -> tuple[Surface, Indices]:
-    """Return as shells the faces outside the hulls, where solids share faces and cross."""
+    """Close the faces outside the hulls. Solids that share faces and also cross leave some."""
     if (
         len(others.faces)
         and hulls.cones(hulls.pieces()).sum() > THINNEST * hulls.areas.sum() ** 1.5
@@ -247,6 +248,7 @@ def _is_void(rooms: Surface, numbers: Indices, triangles: Triangles) -> Mask:
 def _with_cavities(
     shells: Surface, labels: Indices, triangles: Triangles, repairs: list[str]
 ) -> Surface:
+    """Turn the shells that are cavities inward, and count the faces that were drawn flipped."""
     ways = triangles.agreement(shells)
     drawn = np.bincount(labels, shells.areas * np.abs(ways)).clip(1e-300)
     agreements = np.bincount(labels, shells.areas * ways) / drawn

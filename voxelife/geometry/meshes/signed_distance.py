@@ -86,7 +86,7 @@ def _fill_distances(
     faces: NDArray[np.int32],
     corner: NDArray[np.int64],
 ) -> None:
-    """Lower each sample's squared distance to that of each face within `BAND` of it."""
+    """Reduce each sample's squared distance to that of each face within `BAND` of it."""
     layers, rows, columns = squared.shape
     origin = float(corner[0]), float(corner[1]), float(corner[2])
     for face in range(len(faces)):

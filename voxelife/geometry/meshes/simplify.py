@@ -57,7 +57,7 @@ class Round(NamedTuple):
         return Round(self.edges[which], self.meetings[which])
 
 
-class Draft:
+class WorkingMesh:
     """A partly simplified mesh, which is changed in place. Merged vertices stay, unused."""
 
     def __init__(self, mesh: Mesh, quadrics: Quadrics, grounded: Flags) -> None:
@@ -136,10 +136,12 @@ def simplify_meshes(
     ]
 
 
-def _run_stage(start: Mesh, quadrics: Quadrics, grounded: Flags, goal: SimplifyTarget) -> Draft:
+def _run_stage(
+    start: Mesh, quadrics: Quadrics, grounded: Flags, goal: SimplifyTarget
+) -> WorkingMesh:
     held, rounds = np.zeros(len(start.vertices), bool), list[Round]()
     while True:
-        draft = Draft(start, quadrics, grounded)
+        draft = WorkingMesh(start, quadrics, grounded)
         draft.replay(rounds, held)
         _collapse_edges(draft, held, goal)
         mesh, _, merged_into = draft.compacted()
@@ -149,7 +151,7 @@ def _run_stage(start: Mesh, quadrics: Quadrics, grounded: Flags, goal: SimplifyT
         held, rounds = held | faulty, draft.rounds
 
 
-def _collapse_edges(draft: Draft, held: Flags, goal: SimplifyTarget) -> None:
+def _collapse_edges(draft: WorkingMesh, held: Flags, goal: SimplifyTarget) -> None:
     share = 0.3  # of the edges, cheapest first, that a round may use
     while (before := len(draft.mesh.faces)) > goal.triangles:
         draft.collapse(_next_round(draft, held, goal, share))
@@ -160,7 +162,7 @@ def _collapse_edges(draft: Draft, held: Flags, goal: SimplifyTarget) -> None:
             share = 1
 
 
-def _next_round(draft: Draft, held: Flags, goal: SimplifyTarget, share: float) -> Round:
+def _next_round(draft: WorkingMesh, held: Flags, goal: SimplifyTarget, share: float) -> Round:
     mesh, corners = draft.mesh, draft.mesh.faces.ravel()
     edges = np.column_stack([corners, np.roll(mesh.faces, -1, axis=1).ravel()])
     edges = edges.compress(edges[:, 0] < edges[:, 1], axis=0)

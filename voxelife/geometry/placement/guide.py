@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from voxelife.geometry.meshes.surface import unit
 from voxelife.geometry.placement.polyline import distances, smooth_polyline
 from voxelife.geometry.placement.transform import Points
 
@@ -37,7 +38,7 @@ class Guide:
         fine = np.linspace(0, chords[-1], 8 * STATIONS)
         arcs = distances(spline(fine))
         at = np.interp(np.linspace(0, arcs[-1], STATIONS + 1), arcs, fine)
-        tangents = _unit(spline(at, 1) + 1e-12)
+        tangents = unit(spline(at, 1) + 1e-12)
         across = _transport_normals(tangents)
         away = np.cross(tangents, across)
         if closed:
@@ -68,7 +69,7 @@ class Guide:
         firsts = np.arange(parts)[:, None] * STATIONS // parts
         within = (firsts + np.arange(each)).clip(0, STATIONS - 1)
         sharpest = within[np.arange(parts), sizes[within].argmax(axis=1)]
-        return np.asarray(_unit(turns[sharpest] + 1e-15) * sizes[sharpest, None])
+        return np.asarray(unit(turns[sharpest] + 1e-15) * sizes[sharpest, None])
 
 
 def _transport_normals(tangents: Points) -> Points:
@@ -80,11 +81,7 @@ def _transport_normals(tangents: Points) -> Points:
     upright = abs(first[2]) > NEAR_VERTICAL
     normal = np.cross([0, 1, 0] if upright else [0, 0, 1], first)
     normals = [normal / np.linalg.norm(normal)]
-    halfway = _unit(tangents[:-1] + tangents[1:] + 1e-15)
+    halfway = unit(tangents[:-1] + tangents[1:] + 1e-15)
     for mirror in halfway:
         normals.append(normals[-1] - 2 * (normals[-1] @ mirror) * mirror)
     return np.array(normals)
-
-
-def _unit(vectors: Points) -> Points:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

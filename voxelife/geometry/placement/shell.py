@@ -190,7 +190,7 @@ class Shell:
     @property
     def _spacing(self) -> Points:
         """The length of the spline's spans, up and across."""
-        return np.divide(self.chart.size[::-1], np.array(self.chart.net.shape[:2]) - 3)
+        return np.asarray(self.chart.size[::-1] / (np.array(self.chart.net.shape[:2]) - 3))
 
     @cached_property
     def _spline(self) -> NdBSpline[np.float64]:

@@ -8,7 +8,7 @@ import numpy as np
 from voxelife.geometry.cad.drawn import Points
 from voxelife.geometry.cad.rhino import coordinates
 from voxelife.geometry.tessellation.faces import Loops, curved_triangles, flat_triangles, placed_on
-from voxelife.geometry.tessellation.nurbs import Surface
+from voxelife.geometry.tessellation.nurbs import NurbsSurface
 from voxelife.geometry.tessellation.sampling import PROBES, Tolerance, divided, steps_for
 
 Trim = tuple["Edge", int]  # an edge, and 1 or -1 for the direction in which a loop follows it
@@ -91,16 +91,18 @@ def _boundaries(brep: Any, faces: list[Any], tolerance: Tolerance) -> list[list[
     return boundaries
 
 
-def _curved_surface(face: Any, loops: list[list[Trim]], tolerance: Tolerance) -> Surface | None:
+def _curved_surface(
+    face: Any, loops: list[list[Trim]], tolerance: Tolerance
+) -> NurbsSurface | None:
     if face.IsPlanar(tolerance.noise):
         return None
     if (nurbs := face.ToNurbsSurface()) is None:
         raise ValueError("a face has no surface")
     slack = max(edge.slack for loop in loops for edge, _ in loop)
-    return Surface(nurbs, tolerance._replace(slack=slack))
+    return NurbsSurface(nurbs, tolerance._replace(slack=slack))
 
 
-def _refine_edges(surface: Surface, trims: list[Trim]) -> None:
+def _refine_edges(surface: NurbsSurface, trims: list[Trim]) -> None:
     """Make a face's edges about as fine as its grid."""
     edges = list(dict.fromkeys(edge for edge, _ in trims))
     placed = placed_on(surface, [edge.points for edge in edges])

@@ -10,7 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from voxelife.geometry.cad.drawn import Points
-from voxelife.geometry.tessellation.nurbs import Surface, grid_of
+from voxelife.geometry.tessellation.nurbs import NurbsSurface, grid_of
 
 Loops = list[list[Points]]
 
@@ -31,7 +31,7 @@ def flat_triangles(loops: Loops) -> Points:
     return np.asarray(np.concatenate(rings)[manifold3d.triangulate(flat, allow_convex=False)])
 
 
-def curved_triangles(surface: Surface, loops: Loops) -> Points:
+def curved_triangles(surface: NurbsSurface, loops: Loops) -> Points:
     """Take the grid's squares that are well inside, and triangulate the band round them."""
     rings = [_ring(surface, loop) for loop in loops]
     outer, *holes = (places for places, _ in rings)
@@ -56,7 +56,7 @@ def curved_triangles(surface: Surface, loops: Loops) -> Points:
     return points[index[len(known) :]].reshape(-1, 3, 3)
 
 
-def placed_on(surface: Surface, lines: list[Points]) -> list[Points]:
+def placed_on(surface: NurbsSurface, lines: list[Points]) -> list[Points]:
     """Return the grid coordinates of each polyline in a boundary."""
     places, gaps = surface.places_of(np.concatenate(lines))
     if not gaps.max() <= MAX_MISS * surface.tolerance.size:
@@ -66,8 +66,8 @@ def placed_on(surface: Surface, lines: list[Points]) -> list[Points]:
     return [_settled(surface, part, surface.tolerance.noise + 2 * gap.max()) for part, gap in parts]
 
 
-def _settled(surface: Surface, places: Points, noise: float) -> Points:
-    """Choose among the places that give one point: along a pole, and either side of a seam."""
+def _settled(surface: NurbsSurface, places: Points, noise: float) -> Points:
+    """Choose one place for each point that has several: on a pole, or on a seam."""
     points = surface.at(places)
 
     def stays(axis: int, value: float) -> NDArray[np.bool_]:
@@ -93,7 +93,7 @@ def _settled(surface: Surface, places: Points, noise: float) -> Points:
     return places.round(6)
 
 
-def _ring(surface: Surface, loop: list[Points]) -> tuple[Points, Points]:
+def _ring(surface: NurbsSurface, loop: list[Points]) -> tuple[Points, Points]:
     """Return a loop's grid coordinates, and the point that stands at each."""
     placed = placed_on(surface, loop)
     places, points = [], []

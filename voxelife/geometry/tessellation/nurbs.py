@@ -1,4 +1,4 @@
-"""A NURBS surface with a grid of samples, and the way back from a point to its place on it."""
+"""A NURBS surface with a grid of samples, and the search for the place nearest to a point."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ SEEDS = 48  # at least, along each side: the places where a search may start
 NEWTON_STEPS = 20
 
 
-class Surface:
+class NurbsSurface:
     """A surface in grid coordinates: each unit square is flat to within the tolerance."""
 
     def __init__(self, nurbs: Any, tolerance: Tolerance) -> None:

@@ -10,7 +10,6 @@ from voxelife.core.wording import lengths
 from voxelife.geometry.cad.drawn import Points
 from voxelife.geometry.file_sizes import (
     SizedFile,
-    box_of,
     explaining_size,
     size_advice,
     unit_in_use,
@@ -20,6 +19,7 @@ from voxelife.housing.site.geojson import read_geojson
 from voxelife.housing.site.neighbours import require_near, triangles_of
 from voxelife.housing.site.plot import Plot
 from voxelife_exporters.model import MILLIMETRES, Units
+from voxelife_exporters.model.mesh import bounding_box
 
 SITE = 10, 1000  # m across
 NEIGHBOURS = 3, 5000  # m across
@@ -57,7 +57,7 @@ def _check_neighbours(given: Plot, plot: Plot, units: Units) -> None:
     outline = _outline_file(given, plot, units)
     mesh = _neighbours_file(given, triangles_of(plot.neighbours), units)
     files = [file for file in (outline, mesh) if file]
-    fixed = [] if outline else [box_of(np.array(plot.rings[0]))]
+    fixed = [] if outline else [bounding_box(np.array(plot.rings[0]))]
     with explaining_size(lambda: size_advice(files, units, metres(FARTHEST, units), fixed)):
         require_near(plot.neighbours, plot.rings[0], units)
     if mesh and not mesh.is_plausible():

@@ -1,8 +1,6 @@
-"""Steps that follow any form: make the solid support-free, and simplify it."""
+"""The `Simplify` options, and the step that reduces a shape's triangles."""
 
 from dataclasses import dataclass, replace
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +13,11 @@ from voxelife.core.notes import note_unused
 from voxelife.core.options import Options
 from voxelife.core.wording import counted, figure
 from voxelife.fabrication.printer import Printer
-from voxelife.forms.kinds import FORMS
-from voxelife.forms.shape import Form, Shape
+from voxelife.forms.shape import Shape
 from voxelife.geometry.meshes.colouring import colour_by_nearest
 from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife_exporters.model import ModelLayer, Units
 from voxelife_exporters.model.mesh import Mesh, joined
-
-if TYPE_CHECKING:
-    from voxelife.fabrication.supports.fixtures import Fixtures
 
 SIMPLIFY_LIMIT = 15_000_000, "triangles to simplify", "lower form.detail first"
 
@@ -129,32 +123,3 @@ def _inside(meshes: list[Mesh], points: Points) -> NDArray[np.bool_]:
     from voxelife.geometry.meshes.booleans import as_solid
 
     return np.array(as_solid(joined(meshes)).winding_number(points)) > 0
-
-
-def make_support_free(
-    form: Form,
-    transform: GridTransform,
-    printer: Printer,
-    units: Units,
-    shape: Shape,
-    fixtures: "Fixtures | None" = None,
-) -> Shape:
-    """Return `shape` rebuilt to print without supports, if the printer options ask for that."""
-    if not printer.support_free:
-        return shape
-    from voxelife.fabrication.supports.self_supporting import SupportSettings, support_free
-
-    solid, *others = shape.layers
-    if not form.can_be_support_free or not isinstance(solid.content, Mesh):
-        kinds = (kind for kind, name in FORMS.items() if resolve_name(name).can_be_support_free)
-        raise InputError(f"print.support_free works on the forms {', '.join(kinds)}")
-    cells = transform.to_world(transform.stack.cells if shape.centres is None else shape.centres)
-    if fixtures:
-        cells = np.vstack([cells, fixtures.held])
-        if not len(cells := cells[fixtures.has_room_for(cells)]):
-            raise InputError("the finish cuts away every cell, so print.support_free has none")
-    neck = printer.neck_in(units)
-    settings = SupportSettings(cells, min(transform.cell), neck, printer.overhang, fixtures)
-    mesh, pieces = support_free(solid.content, settings)
-    mesh = colour_by_nearest(mesh, solid.content.vertices, solid.content.colours)
-    return replace(shape, layers=(replace(solid, content=mesh), *others), pieces=pieces)

@@ -1,0 +1,75 @@
+"""Measure a finished model: its floors, and what its liner holds."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxelife.core.connectivity import components
+from voxelife.core.notes import note
+from voxelife.core.wording import figure
+from voxelife.fabrication.finish.steps import HAIR, Steps
+from voxelife.fabrication.finish.tools import Tools
+from voxelife.geometry.meshes.booleans import as_solid, bounds, holds, union
+from voxelife.geometry.meshes.shells import label_shells, split_shells
+from voxelife_exporters.model.mesh import Mesh
+
+if TYPE_CHECKING:
+    from manifold3d import Manifold
+
+GAUSS_POINTS = 0.5 + np.array([-0.5, 0.5]) / np.sqrt(3)
+
+
+def is_one_piece(form: Mesh, floors: Mesh) -> bool:
+    """Return whether edges that pass through the plates join everything. It needs no boolean."""
+    shells = label_shells(len(form.vertices), form.faces)
+    heights, slabs = form.vertices[:, 2][form.faces[:, :2]], split_shells(floors)
+    lowest, highest, count = heights.min(axis=1), heights.max(axis=1), int(shells.max()) + 1
+    pairs = [np.zeros((2, 1), np.intp)]
+    for n, slab in enumerate(slabs, count):
+        middle = slab.bounds()[:, 2].mean()
+        edges = form.faces[(lowest < middle) & (highest > middle), :2]
+        start, end = form.vertices[edges.T]
+        points = start + (end - start) * (middle - start[:, 2:]) / (end - start)[:, 2:]
+        met = np.unique(shells[edges[holds(as_solid(slab), points), 0]])
+        pairs.append(np.array([met, np.full(len(met), n)]))
+    return not components(count + len(slabs), *np.hstack(pairs)).any()
+
+
+def floor_overlap(form: Mesh, floors: Mesh, tools: Tools) -> float:
+    """Return the volume of the form within the plates, from two slices through each plate."""
+    solid, slabs, volume = as_solid(form), as_solid(floors), 0.0
+    for bottom, top in (bounds(step.solid)[:, 2] for step in tools.floors):
+        heights = bottom + (top - bottom) * GAUSS_POINTS
+        volume += (top - bottom) * np.mean(
+            [(solid.slice(z) ^ slabs.slice(z)).area() for z in heights]
+        )
+    return float(volume)
+
+
+def floor_areas(tools: Tools, floors: "Manifold") -> tuple[tuple[float, float], ...]:
+    """Return the height and the area of each floor, after the cuts."""
+    heights = (bounds(step.solid)[:, 2] for step in tools.floors)
+    areas = ((float(top), floors.slice((bottom + top) / 2).area()) for bottom, top in heights)
+    return tuple(one for one in areas if one[1])
+
+
+def liner_capacity(tools: Tools, steps: Steps) -> float:
+    """Return the volume that the liner holds, up to its top or to the lowest hole in it."""
+    assert tools.cavity is not None
+    piece, hair = steps.piece, HAIR * steps.piece.cell
+    shell = Steps(tools.vessel, piece).fixed
+    level = top = float(bounds(shell)[1, 2])
+    if any(step.how != "add" for step in tools.shapes):
+        holes = (part for part in (shell - steps.room).decompose() if part.volume() > hair**2)
+        through = (part for part in holes if part.min_gap(tools.cavity, 2 * hair) < hair)
+        level = min((float(bounds(part)[0, 2]) for part in through), default=top)
+    elif bounds(tools.cavity)[1, 2] < top:
+        note("finish.liner is closed at the top; finish.cut can open it")
+    water = tools.cavity.trim_by_plane((0, 0, -1), -level)
+    if level < top - hair and level <= bounds(tools.cavity)[0, 2] + hair:
+        note("a cut goes through the floor of finish.liner, so it holds nothing")
+    elif level < top - hair:
+        height = figure(level + piece.transform.origin[2])
+        note(f"a cut opens finish.liner, so it holds water only up to a height of {height}")
+    adds = [step.solid for step in (*tools.floors, *tools.shapes) if step.how == "add"]
+    return float((water - union(adds)).volume())
