@@ -1,7 +1,6 @@
 """Each key is changed in several designs. Then the result must change, or a note must name it."""
 
 import re
-from functools import cache
 from pathlib import Path
 from types import NoneType
 from typing import Literal, get_args, get_origin
@@ -409,24 +408,28 @@ def names(note, key):
     return "no effect" in note and bool({key, key.rpartition(".")[0]} & {*subjects})
 
 
-@cache
-def outcomes(name):
-    """For each key that is changed in a design: whether the result differs, and if it is noted."""
-    keys, wanted = DESIGNS[name]
-    given = vl.Recipe.load(None, keys)
-    base = vl.build(given)
-    usual, found = result_of(base), {}
+def changes(given, base, is_wanted):
+    """Each wanted key, with the first other value that builds, and that recipe and design."""
     for key, field, value in settings_in(base, given):
-        others = other_values(key, field, value) if re.match(wanted, key) else ()
+        others = other_values(key, field, value) if is_wanted(key) else ()
         for other in (other for other in others if other != value):
             try:
                 recipe = given.with_keys({key: other})
                 design = vl.build(recipe)
             except vl.InputError:
                 continue
-            notes = [*design.report.notes, *notes_on_outputs(recipe, {key: other}, [".glb"])]
-            found[key] = differ(result_of(design), usual), any(names(note, key) for note in notes)
+            yield key, other, recipe, design
             break
+
+
+def outcomes(name):
+    """For each key that is changed in a design: whether the result differs, and if it is noted."""
+    keys, wanted = DESIGNS[name]
+    base = vl.build(given := vl.Recipe.load(None, keys))
+    usual, found = result_of(base), {}
+    for key, other, recipe, design in changes(given, base, re.compile(wanted).match):
+        notes = [*design.report.notes, *notes_on_outputs(recipe, {key: other}, [".glb"])]
+        found[key] = differ(result_of(design), usual), any(names(note, key) for note in notes)
     return found
 
 
@@ -439,9 +442,17 @@ def test_a_key_changes_the_result_or_gets_a_note_but_not_both(name):
 
 
 def test_every_key_is_changed_in_some_design():
-    tried = {general(key) for name in DESIGNS for key in outcomes(name)}
     every = {key for key, _, field in keys_of(vl.Recipe) if not groups_in(field.annotation)}
-    assert {key for key in every - tried if not re.fullmatch(NOT_TRIED, key)} == set()
+    left = {key for key in every if not re.fullmatch(NOT_TRIED, key)}
+    for keys, wanted in DESIGNS.values():
+
+        def is_wanted(key, wanted=wanted):  # one change is enough for each key
+            return general(key) in left and re.match(wanted, key)
+
+        given = vl.Recipe.load(None, keys)
+        for key, *_ in changes(given, vl.build(given), is_wanted):
+            left.remove(general(key))
+    assert left == set()
 
 
 @pytest.mark.parametrize("name", DESIGNS)
