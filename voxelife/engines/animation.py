@@ -52,7 +52,7 @@ def draw_picture(seed: Pattern, run: Run) -> "Image.Image":
 
     shown, outline = summary_pattern(seed, run), Outline(_lattice(run))
     outline.include(shown.sites, shown.states)
-    zoom = 1 if outline.lattice is square else 2
+    zoom = 1 if outline.sprite is square else 2
     camera, note = BoardCamera(outline, PICTURE_SIZE * zoom), _caption(run, len(run.history) - 1)
     page = camera.shoot(shown.sites, shown.states, _title(seed, run), note)
     return page.convert("RGB").reduce(zoom)
