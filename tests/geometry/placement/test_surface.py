@@ -390,6 +390,13 @@ def torus(u, v):
     return revolved(u, 4 + np.cos(TURN * v), np.sin(TURN * v))
 
 
+@pytest.mark.parametrize("rows", [2, 3, 6])
+def test_the_leaning_rows_of_a_hexagonal_rule_stay_on_the_surface(rows):
+    keys = {"form": "blocks", "engine.rule": "B2/S34H", "placement.rows": rows}
+    x, _, z = centres(build(triangles("wall", (12, 4), window), keys, cell=1)).T
+    assert x.min() > 0 and x.max() < 12 and not window(x / 12, z / 6).any()
+
+
 def hairpin(u, v):
     angle = (9 * u - 4.5).clip(-np.pi / 2, np.pi / 2)
     return (
@@ -412,6 +419,7 @@ WALL = triangles("wall", (2, 2))
         (triangles(torus, hole=window), {}, "has a handle"),
         (triangles(lambda u, v: revolved(u, (9 * v).clip(0, 1), 12 * v)), {}, "too deeply curved"),
         (triangles(lambda u, v: revolved(1.6 * u, 5 + v, 5 * u)), {}, "overlaps itself"),
+        (triangles("wall", hole=window), {"placement.rings": True}, "rings = true; leave that"),
         (triangles("tube"), {"placement.thickness": 4.5}, r"bends too tightly at \("),
         (triangles(hairpin), {"placement.thickness": 0.8}, r"so near itself at \(-"),
         (WALL, {"placement.cell": 50}, "too large for a surface.*file_units"),

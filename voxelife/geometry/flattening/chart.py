@@ -49,10 +49,12 @@ class Chart:
         covered = outline.intersection(shapely.box(0, 0, *size)).area
         kept, mirrored = np.abs(flat.parts)
         if abs(covered / (flat.mesh.areas @ (kept**2 - mirrored**2)) - 1) > 0.005:
-            raise InputError(
-                f"{sheet.name} overlaps itself when it is laid flat, as a spiral ramp does; "
-                "split it and build each part"
+            cause = (
+                "as a spiral ramp does; split it and build each part"
+                if rings is None
+                else f"with placement.rings = {str(rings).lower()}; leave that key out"
             )
+            raise InputError(f"{sheet.name} overlaps itself when it is laid flat, {cause}")
         for patches in PATCHES:
             net, miss = _fitted(flat, size, patches)
             if miss < TOLERANCE * np.ptp(sheet.surface.vertices, axis=0).max():

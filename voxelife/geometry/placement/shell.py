@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import NdBSpline
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
-from shapely.affinity import affine_transform
+from shapely.affinity import affine_transform, translate
 from shapely.geometry.base import BaseGeometry as Region
 
 from voxelife.core.errors import InputError
@@ -28,6 +28,7 @@ LEAST_VOLUME = 0.15  # of a cell, on the inside of a bend
 EASINGS = (0, 0.25, 0.5, 1, 1.5, 2.5)  # widths over which the rows may fan out, in half depths
 WIDEST_EASING = 50  # spans of the spline; the net is padded by four times the easing
 CORNER = 0.77  # the cosine of the least turn of an outline that is a corner
+INSET = 0.05  # cells; a site nearer than this to the outline is not on the surface
 MOST_PROBES = 40_000
 SLACK = 0.3  # cells; a straight bar along a curved edge lies this far outside it at most
 CURE = "use a smaller placement.thickness and placement.cell"
@@ -65,7 +66,7 @@ class Shell:
     @cached_property
     def sites(self) -> Flags:
         """Which [layer, column] have their centre on the surface."""
-        return self.within(self.outline.buffer(-0.05))
+        return self.within(self.outline.buffer(-INSET))
 
     def within(self, region: Region) -> Flags:
         """Return which [layer, column] have their centre in a region of the plane."""
@@ -83,6 +84,21 @@ class Shell:
         for column, layer in self.corners:
             is_inner[layer, column] = False
         return np.asarray(self.sites & ~is_inner)
+
+    def sites_and_edge(self, row_shift: float) -> tuple[Flags, Flags]:
+        """Return `sites` and `edge` as [layer, row, column], less those shifted off the surface.
+
+        On a hexagonal lattice, each row lies `row_shift` columns along from the one before.
+        """
+        sites = self.sites[:, None].repeat(self.rows, axis=1)
+        if row_shift:
+            inner = self.outline.buffer(-INSET)
+            for row in range(self.rows):
+                sites[:, row] &= self.within(
+                    translate(inner, row_shift * (self.rows / 2 - 0.5 - row))
+                )
+        is_between = np.roll(sites, 1, axis=2) & np.roll(sites, -1, axis=2)
+        return sites, sites & (self.edge[:, None] | ~is_between)
 
     @cached_property
     def corners(self) -> dict[tuple[int, int], Points]:

@@ -20,7 +20,7 @@ from voxelife.core.voxels import Voxels
 from voxelife.core.wording import lengths
 from voxelife.geometry.placement.placement import Board, Placement
 from voxelife.geometry.placement.scale import Length, as_length, round_digits, triple
-from voxelife.geometry.placement.transform import GridTransform
+from voxelife.geometry.placement.transform import ROW_SHIFT, GridTransform
 from voxelife_exporters.model import Units
 
 if TYPE_CHECKING:
@@ -162,8 +162,9 @@ class Surface(FileKeys, Placement):
         )
 
     def trimmed(self, stack: Stack) -> tuple[Stack, Voxels]:
-        shell, sites = self.shell, self.board.voxels
-        stack = stack.select(sites.holds(stack.cells))
+        shell = self.shell
+        sites, edge = shell.sites_and_edge(ROW_SHIFT[stack.lattice])
+        stack = stack.select(sites[tuple(stack.cells.T)])
         if not len(stack):
             raise InputError("no cell lies on the surface; leave the seed out to cover all of it")
         if (top := int(stack.cells[-1, 0]) + 1) < COVERED * shell.layers:
@@ -172,9 +173,8 @@ class Surface(FileKeys, Placement):
                 "is bare; try another rule, seed or random_seed"
             )
         if self.border:
-            edge = np.broadcast_to(shell.edge[:, None], sites.cells.shape)
             stack = stack.with_cells(np.argwhere(edge), "border")
-        return stack, Voxels(sites.cells, np.array([0, *stack.origin[::-1]], np.int64))
+        return stack, Voxels(sites, np.array([0, *stack.origin[::-1]], np.int64))
 
     def resolved(self, stack: Stack, units: Units) -> Self:
         return self
