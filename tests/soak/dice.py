@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 import voxelife as vl
+from voxelife_exporters.model import MILLIMETRES
 
 USUALLY = 0.35  # how often an option is set
 LENGTH = {"minimum": 1e-7, "maximum": 1e7}  # the bounds that mark a length
@@ -33,12 +34,16 @@ class Dice:
     by_hand: dict  # for "Class.key" or "key": how often it is set, and a function of dice, if any
     folder: Path  # for files that the recipe names
     cell: float = 1.0  # lengths are drawn in proportion to it
-    metre: float = 1.0  # in the recipe's units
+    units: str = "m"
     middle: tuple = (0, 0)  # of a site
     family: str = ""  # of rules
 
     def __post_init__(self):
         object.__setattr__(self, "random", Random(self.name))
+
+    @property
+    def metre(self):
+        return 1000 / MILLIMETRES[self.units]
 
     def __getitem__(self, key):
         return replace(self, name=f"{self.name}/{key}")

@@ -36,7 +36,7 @@ def recipe_keys(number, folder):
     cell = 10 ** dice.real(-6.5, 6) if dice.chance(0.2) else dice.real(2, 20) / MILLIMETRES[units]
     metre = 1000 / MILLIMETRES[units]
     cell = dice.real(3, 4.2) * metre if engine in ON_A_SITE else cell
-    dice = replace(dice, cell=float(f"{cell:.3g}"), metre=metre)
+    dice = replace(dice, cell=float(f"{cell:.3g}"), units=units)
 
     keys = {
         "units": units,
@@ -72,7 +72,8 @@ def recipe_keys(number, folder):
         if keys["placement"]["kind"] == "surface":
             if not dice["region"].chance(HEEDLESS):
                 _drop(keys["engine"], "envelope", "loft", "mask")
-            if dice["covering"].chance(0.7):
+            is_drawn = keys.get("seed", {}).get("pattern", "").endswith((".dxf", ".3dm", ".svg"))
+            if dice["covering"].chance(0.95 if is_drawn else 0.7):
                 _drop(keys, "seed")
         elif dice.chance(0.3) and not {"envelope", "loft"} & {*keys["engine"]}:
             _leave_the_size_to_voxelife(keys)
@@ -130,7 +131,7 @@ def _small_growth(dice, engine, most, placement):
         if placement:
             _make_likely(keys, layers)
         try:
-            stack = vl.grow(vl.Recipe(**keys, placement={"cell": dice.cell}))
+            stack = vl.grow(vl.Recipe(**keys, units=dice.units, placement={"cell": dice.cell}))
             if len(stack) <= most and (not placement or _suits(stack, placement)):
                 return keys
         except InputError:
@@ -183,9 +184,10 @@ def _finish(dice, keys):
     is_level = placement in ("column", "cylinder")
     has_wall = placement == "cylinder" or bool({"mask", "envelope", "loft"} & {*engine})
     has_wall &= engine["kind"] != "sproutlife" and keys["form"]["kind"] != "screen"
+    liners = 0.15 if placement == "cylinder" else 0.5  # most cylinders here are too thin for one
 
     choices = {
-        "liner": (0.5 * is_level * has_wall, dice.length(0.1, 1)),
+        "liner": (liners * is_level * has_wall, dice.length(0.1, 1)),
         "rim": (0.3 * is_level, dice.length(0.2, 3)),
         "floors": (0.25, dice.length(2, 6)),
         "add": (0.3, dice["add"].several(1, 2, lambda dice: _solid(dice, 1, 6))),
@@ -227,13 +229,16 @@ def _on_a_screen(dice, engine, keys):
     """A small wall under a rule that lasts. One thing alone sets its size."""
     growth = _growth(dice, engine, ["Life", "Life-like", "von Neumann", "isotropic"])
     table, placement = growth["engine"], keys["placement"]
-    if dice["heedless screen"].chance(HEEDLESS):
+    if dice["heedless screen"].chance(HEEDLESS / 2):
         return growth
     _drop(table, "look", "density", "envelope", "loft", "boundary", "size", "layers")
     if engine == "life":
         table["rule"] = table.get("rule", "Maze").partition(":")[0]
-    if dice["own seed"].chance(0.7) or ("parts" in growth.get("seed", ()) and dice.chance(0.8)):
+    if dice["own seed"].chance(0.7 if engine == "life" else 0.9):
         _drop(growth, "seed")
+    elif dice["plain seed"].chance(0.8):
+        _drop(growth.get("seed", {}), "parts")
+        _drop(growth.get("seed", {}).get("soup", {}), "symmetry", "shape")
     if placement["kind"] == "ring":
         placement["arc"] = min(placement.get("arc", 180), 270)
     if placement["kind"] == "surface":
