@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from voxelife.core.errors import InputError
@@ -147,28 +148,39 @@ class Garden:
         if not (is_bare.any() or self._engine.fills):
             return
         depth, distance = _distance_to(~reach), _distance_to(owners > 0)
-        radius = _distance_to(~plan).max()
-        gap = self._engine.gap or np.clip(GAP_PER_DEPTH * radius, NARROWEST_GAP, WIDEST_GAP)
-        has_room = depth >= np.minimum(ndimage.maximum_filter(depth, 2 * ROOM - 1) - 0.5, ROOM)
-        has_room &= self._spread & self._region[min(z + ROOM, len(self._region) - 1)]
-        has_room &= self._engine.fills
-        rows, columns = np.indices(plan.shape, sparse=True)
         cuttings: list[Cutting] = []
-        while True:
-            if (sites := is_bare & (owners == 0)).any():
-                merit = np.minimum(depth, ROOM) - _distance_to(self._owners[z - 1] > 0) / ROOM
-            elif (sites := has_room & (distance > gap)).any():
-                merit = distance
-            else:
-                break
-            best = np.argwhere(sites & (merit == merit[sites].max()))
-            y, x = best[int(self._random.random() * len(best))].tolist()
+        while (sites := is_bare & (owners == 0)).any():
+            merit = np.minimum(depth, ROOM) - _distance_to(self._owners[z - 1] > 0) / ROOM
+            y, x = self._one_of(np.argwhere(sites & (merit == merit[sites].max())))
             cuttings.append(self._cutting((z, y, x), distance))
             is_bare &= parts != parts[y, x]
-            distance = np.minimum(distance, (np.hypot(rows - y, columns - x) - 1).clip(0))
+            _lower_distances(distance, y, x, distance.max())
+        if self._engine.fills:
+            cuttings += self._fill_gaps(z, depth, distance)
         if cuttings:
             self._world.restart(with_cuttings(self._world.state, cuttings))
             self._record(z)
+
+    def _fill_gaps(self, z: int, depth: Floats, distance: Floats) -> Iterator[Cutting]:
+        """Plant at the site that is farthest from any cell, until no gap is too wide.
+
+        `depth` is each site's distance from a wall, and `distance` that from a cell.
+        """
+        radius = _distance_to(~self._region[z]).max()
+        gap = self._engine.gap or np.clip(GAP_PER_DEPTH * radius, NARROWEST_GAP, WIDEST_GAP)
+        has_room = depth >= np.minimum(ndimage.maximum_filter(depth, 2 * ROOM - 1) - 0.5, ROOM)
+        has_room &= self._spread & self._region[min(z + ROOM, len(self._region) - 1)]
+        by_row = (distance * has_room).max(axis=1)  # so that a cutting need not search the layer
+        while (farthest := by_row.max()) > gap:
+            tied = np.flatnonzero(by_row == farthest)
+            row, x = self._one_of(np.argwhere(has_room[tied] & (distance[tied] == farthest)))
+            y = int(tied[row])
+            yield self._cutting((z, y, x), distance)
+            rows = _lower_distances(distance, y, x, max(farthest, WIDEST_GAP))
+            by_row[rows] = (distance[rows] * has_room[rows]).max(axis=1)
+
+    def _one_of(self, sites: NDArray[np.intp]) -> list[int]:
+        return list(sites[int(self._random.random() * len(sites))].tolist())
 
     def _cutting(self, site: Site, distance: Floats) -> Cutting:
         """Take a cutting from the nearest growth beneath `site`, and draw it and its stalk."""
@@ -238,6 +250,19 @@ class Garden:
         top, left = (self._corner + BORDER).tolist()
         stack = Stack.from_array(inner.view(np.uint8))
         return replace(stack, generations=np.array(self._ticks), origin=(left, top))
+
+
+def _lower_distances(distance: Floats, y: int, x: int, reach: float) -> slice:
+    """Update the distances up to `reach` for a new cutting at y, x. Return the rows it touched."""
+    far = int(reach) + 2
+    rows, columns = (
+        slice(max(at - far, 0), min(at + far, side))
+        for at, side in zip((y, x), distance.shape, strict=True)
+    )
+    down, right = np.ogrid[rows, columns]
+    box = distance[rows, columns]
+    np.minimum(box, (np.hypot(down - y, right - x) - 1).clip(0), out=box)
+    return rows
 
 
 def _distance_to(cells: Flags) -> Floats:
