@@ -163,12 +163,12 @@ class Life3D(Steerable, Confined, Seeded):
     def moments(self, pattern: Pattern, recipe: RecipeView | None = None) -> Iterator[Volume]:
         moment, step = self._place_seed(pattern), self._stepper(pattern)
         if self.density_field is not None:
-            from voxelife.engines.steering.spatial import standing, steered_generations
+            from voxelife.engines.steering.spatial import steered_generations, supported
 
             goal = self.goal(pattern, recipe, recipe.random_seed if recipe else 0)
             rule = self.rule_for(pattern).transition
             for generation in steered_generations(goal, rule, step, moment):
-                stack = standing(goal, rule, generation)[0]  # as a model that ends here has it
+                stack = supported(goal, rule, generation)[0]  # as a model that ends here has it
                 corner = np.array([stack.floor, *stack.origin[::-1]], np.int64)
                 yield Volume(stack.cells + corner, stack.cell_states.astype(np.uint8))
         bounds = self.bounds(moment.points, "cubic").values()

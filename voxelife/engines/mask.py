@@ -41,6 +41,13 @@ class Round(Options):
         default=None, description="Moves its middle by [x, y], in cells with y up."
     )
 
+    if TYPE_CHECKING:
+        radius: float = 16
+
+    @property
+    def hole_radius(self) -> float:
+        return 0
+
     @property
     def middle(self) -> complex:
         return complex(*self.at or ())
@@ -50,8 +57,9 @@ class Round(Options):
         middle = self.middle + shift
         return self.replace(at=(middle.real, middle.imag) if middle else None)
 
-    def _distances(self, x: Offsets, y: Offsets) -> Offsets:
-        return np.asarray(np.hypot(x - self.middle.real, y - self.middle.imag))
+    def allows(self, x: Offsets, y: Offsets) -> NDArray[np.bool_]:
+        distance: Offsets = np.hypot(x - self.middle.real, y - self.middle.imag)
+        return (distance >= self.hole_radius - TOLERANCE) & (distance <= self.radius + TOLERANCE)
 
 
 class DiscMask(Round):
@@ -61,9 +69,6 @@ class DiscMask(Round):
     radius: float = Field(
         default=16, gt=0, le=MAX_SPAN, description="Cells farther than this from the middle die."
     )
-
-    def allows(self, x: Offsets, y: Offsets) -> NDArray[np.bool_]:
-        return self._distances(x, y) <= self.radius + TOLERANCE
 
 
 class RingMask(Round):
@@ -85,10 +90,9 @@ class RingMask(Round):
             raise InputError(f"a ring's inner_radius must be less than its radius, {self.radius:g}")
         return self
 
-    def allows(self, x: Offsets, y: Offsets) -> NDArray[np.bool_]:
-        inner = self.radius / 2 if self.inner_radius is None else self.inner_radius
-        distance = self._distances(x, y)
-        return (distance >= inner - TOLERANCE) & (distance <= self.radius + TOLERANCE)
+    @property
+    def hole_radius(self) -> float:
+        return self.radius / 2 if self.inner_radius is None else self.inner_radius
 
 
 OF_PIXELS = Ignored("the file is an image", lambda at: at.group.is_image)
@@ -198,10 +202,7 @@ def area_of(mask: Mask) -> "BaseGeometry":
         return enclosed_region([mask.points, *(mask.others or ())])
     middle = shapely.Point(mask.middle.real, mask.middle.imag)
     area = middle.buffer(mask.radius, quad_segs=64)
-    if isinstance(mask, RingMask):
-        inner = mask.radius / 2 if mask.inner_radius is None else mask.inner_radius
-        return area - middle.buffer(inner, quad_segs=64)
-    return area
+    return area - middle.buffer(mask.hole_radius, quad_segs=64) if mask.hole_radius else area
 
 
 def box_around(mask: Mask, seed: NDArray[np.int64], space: Space) -> NDArray[np.int64]:

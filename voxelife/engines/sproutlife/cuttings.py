@@ -14,7 +14,7 @@ from voxelife.engines.sproutlife.options import SproutLifeOptions
 from voxelife.engines.sproutlife.state import State
 from voxelife.engines.sproutlife.world import World
 
-EARLY_TICKS = 32  # the ticks over which a cutting's growth is foreseen
+EARLY_TICKS = 32  # of growth, which are simulated to choose a cutting's orientation
 
 
 class Parent(NamedTuple):

@@ -17,7 +17,7 @@ from voxelife.engines.engine import Engine, Growth, R
 from voxelife.engines.sproutlife.genome_file import SETTINGS, GenomeFile, read_genome_file
 from voxelife.engines.sproutlife.genomes import Colony, Founder, Genome
 from voxelife.engines.sproutlife.options import MAX_SIDE, TENDING_KEYS, SproutLifeOptions
-from voxelife.engines.sproutlife.region import feet, note_founders_outside, region_of
+from voxelife.engines.sproutlife.region import founder_origins, note_founders_outside, region_of
 from voxelife.engines.sproutlife.seed_types import DEFAULT_SEED_TYPE, SEED_TYPES
 from voxelife.engines.stepping.step_limits import require_generations
 
@@ -128,7 +128,9 @@ class SproutLife(SproutLifeOptions, Engine):
         if solids and "layers" not in self.model_fields_set:
             top = min(int(one.corner[0]) + len(one.cells) for one in solids)
             engine = self.replace(layers=top)
-        origins = feet(region_of(engine, 1)) if any(not one.origin for one in founders) else []
+        origins = (
+            founder_origins(region_of(engine, 1)) if any(not one.origin for one in founders) else []
+        )
         return engine, [
             founder.replace(origin=origin)
             for founder in founders

@@ -138,7 +138,7 @@ class Garden:
         spread = self._spread | (self._owners[z - 1] > 0)
         self._spread = reach & ndimage.binary_dilation(spread, SQUARE if z % 2 else None)
         growing = owners > 0
-        if self._engine.fills:  # an organism that has settled is only a post
+        if self._engine.fills:  # an organism that no longer changes does not count as growth
             earlier = self._owners[max(bisect_right(self._ticks, self._ticks[z] - 2) - 1, 0)]
             growing &= np.isin(owners, owners[owners != earlier]) | (self._ticks[z] < 2)
         parts = ndimage.label(plan, SQUARE)[0]

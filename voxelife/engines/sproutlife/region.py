@@ -28,7 +28,7 @@ def region_of(engine: SproutLifeOptions, layers: int | None = None) -> Voxels:
     return region
 
 
-def feet(floor: Voxels) -> list[tuple[int, int]]:
+def founder_origins(floor: Voxels) -> list[tuple[int, int]]:
     """Return an x, y for each separate part of a floor: near its middle, and clear of its walls."""
     from scipy import ndimage
 

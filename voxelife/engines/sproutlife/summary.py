@@ -8,7 +8,7 @@ from voxelife.core.wording import counted
 
 @dataclass(frozen=True)
 class Tending(Attachment):
-    """How much help the organisms had."""
+    """How much the organisms grew by themselves, and how much was planted or added."""
 
     sprouted: int  # children from seeds
     cuttings: int  # children that were planted

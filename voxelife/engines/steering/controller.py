@@ -13,7 +13,8 @@ REPAY = 4  # generations over which a debt is repaid
 FADE = 10  # generations over which it is forgotten
 MAX_LOOKAHEAD = 27  # sites in a neighbourhood; for a larger one, looking ahead costs too much
 
-# The rank for a birth that a change causes. In a dense place, births crowd out more than they add.
+# By target density: the rank that a change gains for each birth that it causes in the next
+# generation. It is negative in dense places, where a birth kills more cells than it adds.
 PER_BIRTH = np.interp(np.arange(FULL + 1) / FULL, [0.25, 0.5], [180, -160]).astype(np.int16)
 
 
@@ -26,12 +27,15 @@ class SteeringTask:
     before: Flags  # the cells of the previous generation
     can_change: Flags
     can_live: Flags  # where a cell may be added
-    rank: Flat  # how much adding a cell here is preferred; removing one is preferred as much less
+    rank: Flat  # a high rank favours adding a cell here, and a low one favours removing it
     transition: Transition  # of the next generation
 
 
 class Controller:
-    """Steers one generation after another. Each error adds to a debt, which later ones repay."""
+    """A proportional-integral controller of the density at each site.
+
+    The integral is called the debt: each generation's error adds to it, and later ones repay it.
+    """
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid

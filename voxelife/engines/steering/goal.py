@@ -54,6 +54,8 @@ class Steered(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Goal(Attachment):
+    """What steering aims for. A design keeps it, for forms and the studio to read."""
+
     region: Voxels
     target: NDArray[np.uint8]  # [z, y, x] in the region's box, from 0 to FULL; 0 outside it
     lattice: Lattice
@@ -63,7 +65,7 @@ class Goal(Attachment):
     random_seed: int
     field: AnyField = 0.0  # resolved
     axis: tuple[float, float] | None = None  # the middle of the region, if the target needs it
-    lift: float = 0.0  # what stands the whole region on the ground, on a bent placement
+    lift: float = 0.0  # on a bent placement: the rise that puts the region's bottom at z = 0
     attachments: tuple[Attachment, ...] = ()  # from the field
 
     @classmethod

@@ -1,4 +1,7 @@
-"""Adds the shortest strands that give each cell a parent beneath it, and that join the pieces."""
+"""Adds the shortest strands that support every cell, and that join the pieces.
+
+A cell's parent is a cell in the layer beneath that touches it. An orphan is a cell with none.
+"""
 
 from collections.abc import Iterator
 

@@ -37,11 +37,11 @@ class Generation:
 def steer_spatial(
     goal: Goal, rule: Transition, step: Callable[[Volume], Volume], seed: Volume, generations: int
 ) -> tuple[Stack, Steering]:
-    """Grow `seed` toward the goal. The last generation is also made to stand, layer by layer."""
+    """Grow `seed` toward the goal. In the last generation, each cell also gets a parent."""
     require_few_updates(generations, goal.target.size, "use fewer generations")
     run = islice(steered_generations(goal, rule, step, seed), generations + 1)
     (last,) = deque(track(run, "Growing", generations + 1), maxlen=1)
-    return standing(goal, rule, last)
+    return supported(goal, rule, last)
 
 
 def steered_generations(
@@ -73,8 +73,8 @@ def steered_generations(
         ages = (ages + 1) * (states > 0)
 
 
-def standing(goal: Goal, rule: Transition, last: Generation) -> tuple[Stack, Steering]:
-    """Make a generation stand, layer by layer. That does not change the generations after it."""
+def supported(goal: Goal, rule: Transition, last: Generation) -> tuple[Stack, Steering]:
+    """Return a generation with a parent under each cell. Later generations are not changed."""
     layers = _LastGeneration(last.states, rule, range(len(last.states)))
     states, _, _ = steer_layers(
         goal, layers, last.states[0], deepcopy(last.noise), spreads_seed=True

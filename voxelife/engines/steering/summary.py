@@ -22,7 +22,7 @@ class Steering(Attachment):
     """How closely steered growth meets its density, and follows its rule."""
 
     density_error: float  # the mean over blocks, each weighted by its sites in the region
-    rule_share: float  # of the sites' updates, those that are as the rule gives them
+    rule_share: float  # the share of site updates that follow the rule
     has_small_seed: bool  # whether the first layer has far fewer cells than its density asks for
 
     @classmethod

@@ -10,7 +10,7 @@ from voxelife.engines.steering.rounds import FULL
 
 THIN_WALL_WEAVE = 0.35
 THIN = 3  # a wall is thin where no site of it is this far from both of its sides
-TALLEST = 1.5  # generations for which a site may be empty, at a density and a weave of 1
+TALLEST = 1.5  # a site may be empty for this many generations, divided by density × weave
 HOLD = 3  # generations for which an added cell is kept, at a weave of 1
 PREFERENCE = 512  # the rank that a site gains as it nears its limit
 
