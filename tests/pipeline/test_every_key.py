@@ -263,6 +263,7 @@ VALUES = {
     "placement.points": [[0, 0, 0], [0, 0, 90]],
     "placement.corners": 40,
     "placement.flattened": "AAAA",
+    "placement.rings": False,
     "structure.tube": [3, 0.5],
     "structure.sizes": [[1, 0.2]],
     "structure.feet": [1, 2, 3],
@@ -312,6 +313,7 @@ SAME_RESULT = {
     "housing": ["placement.height"],  # only the height that it has already is accepted
     "tubes": ["structure.min_angle"],  # the same joints are tight
     "modules": ["form.by"],  # the first shape fits every cell
+    "surface": ["placement.rings"],  # a facade has no rings by default either
     "one colour": ["colour.by"],  # none asks for one colour too
 }
 # Kinds and filled_in are left alone. The rest cannot be changed one at a time, or
