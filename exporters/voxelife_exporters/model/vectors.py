@@ -7,7 +7,7 @@ Point = tuple[float, float, float]
 Triangle = tuple[Point, Point, Point]
 
 
-def point(vertices: NDArray[np.floating], index: int | np.integer) -> Point:
+def point(vertices: NDArray[np.number], index: int | np.integer) -> Point:
     row = np.uint32(index)  # unsigned, so that numba skips the check for a negative index
     return np.float64(vertices[row, 0]), np.float64(vertices[row, 1]), np.float64(vertices[row, 2])
 
