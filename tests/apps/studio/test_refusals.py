@@ -56,7 +56,7 @@ async def board_of(session):
     session.stepped.append(stepped.set)
     session.repaint()
     await stepped.wait()
-    return session.frame and session.frame.cells.tolist()
+    return session.board.frame and session.board.frame.cells.tolist()
 
 
 @pytest.mark.parametrize("is_cleared", [False, True])
@@ -161,8 +161,8 @@ def test_a_move_is_checked_against_the_recipe_and_not_an_older_plan(tmp_path):
 
     async def edit():
         session = await begun(design.recipe, tmp_path)
-        await move_dwelling(session, session.timeline.scheme, first)
-        moved = session.timeline.scheme
+        await move_dwelling(session, session.board.timeline.scheme, first)
+        moved = session.board.timeline.scheme
         await session.navigate(History.undo)
         with pytest.raises(InputError, match=f"flat {first.flat} is in that slot"):
             await move_dwelling(session, moved, first.replace(to=slot))

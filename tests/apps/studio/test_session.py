@@ -111,13 +111,13 @@ def test_a_steered_edit_is_drafted_before_its_board_is_started(tmp_path):
 
     async def edit():
         session, seen = Session(History(Step(vl.Recipe.load(None, steered))), tmp_path), []
-        session.built.append(lambda: seen.append((session.preview.is_draft, session.frame)))
+        session.built.append(lambda: seen.append((session.preview.is_draft, session.board.frame)))
         session.stepped.append((stepped := asyncio.Event()).set)
         await session.set("engine.density", 0.4)
         await asyncio.gather(session.wait_until_built(), stepped.wait())
         assert seen[0] == (True, None) and not seen[1][0]
         floor = (session.preview.design.stack.cells[:, 0] == 0).sum()
-        assert session.frame.counters["Population"] == floor
+        assert session.board.frame.counters["Population"] == floor
         await session.set("engine.density", 0)
         assert "density" in session.refusal.message and session.recipe.engine.density == 0.4
 

@@ -6,6 +6,7 @@ and servers never replace each other's work.
 
 import asyncio
 import os
+import re
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,12 +16,15 @@ from functools import partial
 from pathlib import Path
 
 from voxelife.apps.studio.exports import export_file
-from voxelife.apps.studio.session import Session, Signal, message_of
+from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import Signal, message_of
 from voxelife.core.errors import InputError
 from voxelife.core.reading import reading, text_of
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.recipe_file import parse_keys
 from voxelife_exporters.runtime.staging import staged, writing
+
+AUTOSAVE_NAME = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-[0-9a-f]{8}\.toml")
 
 
 @dataclass(frozen=True, order=True)

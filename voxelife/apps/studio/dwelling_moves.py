@@ -31,5 +31,5 @@ async def move_dwelling(session: Session, clicked: Scheme, move: Move) -> None:
         return now.replace(engine=now.engine.replace(moves=(*engine.moves, move)))
 
     # The plan shows the move at once. The form follows when it has been built again.
-    if await session.change(add_move) and isinstance(plans := session.timeline, Plans):
-        session.timeline = Plans(after, plans.built)
+    if await session.change(add_move) and isinstance(plans := session.board.timeline, Plans):
+        session.board.timeline = Plans(after, plans.built)

@@ -59,7 +59,7 @@ async def add_pin(session: Session, plans: Plans, floor: int, cells: NDArray[np.
             return recipe  # as after a double click
         return _with_pins(recipe, [*pins, pin])
 
-    if await session.change(add) and isinstance(shown := session.timeline, Plans):
+    if await session.change(add) and isinstance(shown := session.board.timeline, Plans):
         shown.waiting.append(value_at(session.recipe, "engine.pinned")[-1])
 
 

@@ -1,11 +1,14 @@
 """Undo and redo. A history is immutable, so a duplicated tab can share it."""
 
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import NamedTuple, Self
 
 from voxelife.pipeline.recipe import Recipe
 
 MAX_STEPS = 200
+
+_design_numbers = count(1)
 
 
 class Step(NamedTuple):
@@ -14,6 +17,10 @@ class Step(NamedTuple):
     earlier: tuple[Recipe, ...] = ()  # recipes from before changes of kind
     design: int = 0  # the same for all steps of one design, which share an autosave
     is_edited: bool = False  # since the design was opened
+
+    def next_design(self) -> int:
+        """Return the next design's number. It reuses the number and autosave of an unedited one."""
+        return next(_design_numbers) if self.is_edited else self.design
 
 
 @dataclass(frozen=True)

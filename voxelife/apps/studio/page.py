@@ -21,7 +21,7 @@ from voxelife.apps.studio.panes.versions import VersionStrip
 from voxelife.apps.studio.panes.widgets import WEB, box
 from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.verdicts.judge import Judge
-from voxelife.apps.studio.versions import Shelf
+from voxelife.apps.studio.versions import VERSIONS, Shelf
 from voxelife.pipeline.recipe import Recipe
 
 
@@ -64,14 +64,13 @@ async def open_page(recipe: Recipe, folder: Path, autosave_folder: Path) -> None
         header(session, transfer, recent, start := Start(session, transfer))
         BoardPane(session, transfer)
         with FormPane(judge := Judge(session)).pane:
-            versions = VersionStrip(transfer, Shelf(autosave_folder / "versions"))
+            versions = VersionStrip(transfer, Shelf(autosave_folder / VERSIONS))
         Inspector(session, judge, transfer)
-    if name:
-        for autosave in await session.work(partial(autosaves_in, autosave_folder)):
-            if autosave.path.name == name:
-                await autosaver.restore(autosave)
-    is_untouched = not history and recipe == Recipe(**DEFAULT_KEYS)
-    if is_untouched and not await session.work(partial(autosaves_in, autosave_folder)):
+    autosaves = [] if history else await session.work(partial(autosaves_in, autosave_folder))
+    for autosave in autosaves:
+        if autosave.path.name == name:
+            await autosaver.restore(autosave)
+    if not (history or autosaves) and recipe == Recipe(**DEFAULT_KEYS):
         start.show()
     session.refresh()
     if not session.history.past:

@@ -17,7 +17,8 @@ from voxelife.apps.studio.examples import PICTURES, RECIPES
 from voxelife.apps.studio.page import open_page
 from voxelife.apps.studio.panes.widgets import WEB
 from voxelife.apps.studio.previews import Preview
-from voxelife.apps.studio.uploads import keep_uploads_in
+from voxelife.apps.studio.pruning import prune
+from voxelife.apps.studio.uploads import FILES, keep_uploads_in
 from voxelife.core.path_sandbox import allow_reading
 from voxelife.pipeline.recipe import Recipe
 
@@ -29,7 +30,8 @@ def serve(
     listener: socket.socket, folder: Path, autosave_folder: Path, recipe: Recipe | None = None
 ) -> None:
     """Serve on `listener` until interrupted. New tabs start from `recipe`."""
-    keep_uploads_in(autosave_folder / "files")
+    prune(autosave_folder)
+    keep_uploads_in(autosave_folder / FILES)
     allow_reading(RECIPES)
     # Warm up here: importing a package or building a validator is not thread-safe.
     Preview.of(Recipe(engine={"layers": 3}), is_draft=False)

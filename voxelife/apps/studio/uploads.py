@@ -1,6 +1,7 @@
 """Keep opened files on disk, so that a recipe can read them again with other settings."""
 
 import hashlib
+import os
 import re
 from contextlib import suppress
 from functools import cache
@@ -10,6 +11,8 @@ from typing import NamedTuple
 
 from voxelife.core.path_sandbox import allow_reading
 from voxelife_exporters.runtime.staging import staged
+
+FILES = "files"  # the folder for the copies, in the autosave folder
 
 _folders: list[Path] = []
 
@@ -32,13 +35,19 @@ class Upload(NamedTuple):
 
     def _written_in(self, folder: Path) -> Path:
         stem = re.sub(r"[^\w ()-]+", "-", PurePath(self.name).stem)[:80].strip() or "file"
-        own = folder.resolve() / hashlib.sha256(self.data).hexdigest()[:16]
+        own = folder.resolve() / digest_of(self.data)
         own.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(OSError):
+            os.utime(own)  # pruning spares what was opened recently
         if not (path := own / f"{stem}{self.suffix[:12]}").is_file():
             with staged(path) as temporary:
                 temporary.write_bytes(self.data)
         allow_reading(folder)
         return path
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def keep_uploads_in(folder: Path) -> None:

@@ -22,6 +22,8 @@ from voxelife.pipeline.build import build
 from voxelife.pipeline.design import Design
 from voxelife_exporters.runtime.staging import writing
 
+VERSIONS = "versions"  # their folder, in the autosave folder
+REMOVED, CACHE = "removed", ".cache"  # folders in that
 PICTURE_SIZE = 420, 420
 FIGURES = ("Size", "Form", "Cells", "Pieces", "Volume", "Open", "Panels", "Kit", "Tubes")
 HOUSING_FIGURES = ("Size", "Site", "Flats", "Area", "Sun")
@@ -48,8 +50,7 @@ class Version(Autosave):
 
     def _cached(self, suffix: str, make: Callable[[], bytes]) -> bytes:
         with reading(f"the version {self.name}"):
-            source = release_of("voxelife").encode() + self.path.read_bytes()
-        path = self.path.parent / ".cache" / (hashlib.sha256(source).hexdigest()[:24] + suffix)
+            path = self.path.parent / CACHE / (cache_name(self.path) + suffix)
         with suppress(OSError):
             return path.read_bytes()
         content = make()
@@ -90,10 +91,15 @@ class Shelf:
 
     def remove(self, version: Version) -> Version:
         """Move the version into the folder `removed`, and return it there."""
-        return _move(version, self.folder / "removed", version.name)
+        return _move(version, self.folder / REMOVED, version.name)
 
     def put_back(self, version: Version) -> Version:
         return _move(version, self.folder, version.name)
+
+
+def cache_name(version: Path) -> str:
+    """Return the name of a version's cached files. It changes with the recipe and the release."""
+    return hashlib.sha256(release_of("voxelife").encode() + version.read_bytes()).hexdigest()[:24]
 
 
 def figures_of(design: Design) -> list[Figure]:

@@ -80,7 +80,8 @@ class BoardPane:
         for name, (_, key) in TOOLS.items():
             transfer.shortcuts[key.lower()] = partial(self._set_tool, name)
         transfer.shortcuts |= self.stamp.shortcuts
-        session.painted, session.stop_outlining = self._until_painted, self._stop_outlining
+        session.board.until_painted = self._until_painted
+        session.stop_outlining = self._stop_outlining
         session.opened.append(self._stop_outlining)
         session.stepped.append(self._show)
         session.changed.append(self._show_tools)
@@ -131,7 +132,7 @@ class BoardPane:
 
     def _show(self) -> None:
         session = self.session
-        frame = session.frame
+        frame = session.board.frame
         if frame and frame.lattice != self._lattice:
             self._lattice = frame.lattice
             self._set_symmetry("none")
@@ -150,7 +151,7 @@ class BoardPane:
         number, generation, state, cells = event.args
         if number <= self._received:  # the page sends it again after a lost connection
             return
-        self._received, board = number, self.session.timeline
+        self._received, board = number, self.session.board.timeline
         if isinstance(board, Automaton):
             stroke = Edit(generation=generation, state=state, cells=cells)
             if message := left_out(board, stroke):

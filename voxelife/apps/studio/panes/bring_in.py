@@ -8,7 +8,6 @@ from typing import Any
 from nicegui import events, ui
 
 from voxelife.apps.studio.incoming import Incoming
-from voxelife.apps.studio.latest import LatestTask
 from voxelife.apps.studio.messages import for_page
 from voxelife.apps.studio.panes.widgets import (
     MENU,
@@ -28,7 +27,8 @@ from voxelife.apps.studio.roles import (
     roles_for,
     size_of,
 )
-from voxelife.apps.studio.session import FILE, Session, message_of
+from voxelife.apps.studio.session import FILE, Session
+from voxelife.apps.studio.tasks import LatestTask, message_of
 from voxelife.apps.studio.uploads import Upload
 from voxelife.core.units import UNITS, FileUnits
 

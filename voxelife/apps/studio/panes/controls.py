@@ -275,8 +275,8 @@ class RuleControl(Control):
         session = self.session
         if rule := value_at(session.recipe, "engine.rule"):
             return str(rule)
-        if isinstance(session.timeline, Automaton) and session.timeline.rule:
-            return str(session.timeline.rule)
+        if isinstance(session.board.timeline, Automaton) and session.board.timeline.rule:
+            return str(session.board.timeline.rule)
         return session.resolved("engine.rule") or ""
 
     async def _flip(self, row: str, count: int) -> None:

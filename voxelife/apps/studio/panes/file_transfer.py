@@ -12,7 +12,8 @@ from voxelife.apps.studio import blob_store
 from voxelife.apps.studio.exports import Purpose, export_bundle, export_file
 from voxelife.apps.studio.opening import holds_design, needs_role, open_uploads
 from voxelife.apps.studio.panes.bring_in import BringIn
-from voxelife.apps.studio.session import Session, message_of
+from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import message_of
 from voxelife.apps.studio.uploads import Upload
 from voxelife.pipeline.design import Design
 

@@ -11,7 +11,8 @@ from voxelife.apps.studio.dwelling_pins import add_pin, cells_to_pin, remove_pin
 from voxelife.apps.studio.messages import for_page
 from voxelife.apps.studio.panes.widgets import box, button, set_class, set_label, set_prop
 from voxelife.apps.studio.plans import Plans
-from voxelife.apps.studio.session import Session, message_of
+from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import message_of
 from voxelife.core.errors import InputError
 from voxelife.housing.layout.commons_brief import Move
 from voxelife.housing.site.flat_types import AreaUnit
@@ -41,9 +42,14 @@ class Floors:
         board.on("box", self._draw_pin)
         session.stepped.append(self._show)
 
+    @property
+    def _plans(self) -> Plans | None:
+        timeline = self.session.board.timeline
+        return timeline if isinstance(timeline, Plans) else None
+
     async def pick(self, x: int, y: int) -> None:
         session = self.session
-        if not isinstance(plans := session.timeline, Plans):
+        if not (plans := self._plans):
             return
         flat, slot = plans.at(session.generation, x, y)
         pin, self._refusal = plans.pin_at(session.generation, x, y), ""
@@ -62,13 +68,13 @@ class Floors:
 
     def _toggle_pinning(self) -> None:
         self._is_pinning, self._refusal = not self._is_pinning, ""
-        if isinstance(plans := self.session.timeline, Plans):
+        if plans := self._plans:
             plans.chosen, plans.chosen_pin = 0, None
         self.session.repaint()
 
     async def _draw_pin(self, event: events.GenericEventArguments) -> None:
         floor, left, top, right, bottom = map(int, event.args)
-        if not isinstance(plans := self.session.timeline, Plans):
+        if not (plans := self._plans):
             return
         self._refusal, plans.chosen = "", 0
         is_click = (left, top) == (right, bottom)
@@ -82,29 +88,28 @@ class Floors:
         self.session.repaint()
 
     async def _pin_chosen(self) -> None:
-        if isinstance(plans := self.session.timeline, Plans) and plans.chosen:
+        if (plans := self._plans) and plans.chosen:
             cells, plans.chosen = np.argwhere(plans.scheme.flats == plans.chosen), 0
             await add_pin(self.session, plans, int(cells[0, 0]), cells[:, 1:])
             self.session.repaint()
 
     async def _remove_chosen(self) -> None:
-        if isinstance(plans := self.session.timeline, Plans) and plans.chosen_pin is not None:
+        if (plans := self._plans) and plans.chosen_pin is not None:
             place, plans.chosen_pin = plans.chosen_pin, None
             await remove_pin(self.session, plans, place)
 
     def _choose_pin(self, place: int) -> None:
-        if isinstance(plans := self.session.timeline, Plans) and place < len(plans.scheme.pins):
+        if (plans := self._plans) and place < len(plans.scheme.pins):
             plans.chosen, plans.chosen_pin, self._refusal = 0, place, ""
             self.session.go_to(plans.scheme.pins[place].floor)
 
     def _show(self) -> None:
-        session = self.session
-        plans = session.timeline
-        self._strip.set_visibility(isinstance(plans, Plans))
+        session, plans = self.session, self._plans
+        self._strip.set_visibility(bool(plans))
         self._is_pinning &= self._start == session.starts  # a new design puts the tool down
         self._start = session.starts
-        set_prop(self._board, "drawsBoxes", self._is_pinning and isinstance(plans, Plans))
-        if not (isinstance(plans, Plans) and session.frame):
+        set_prop(self._board, "drawsBoxes", self._is_pinning and bool(plans))
+        if not (plans and session.board.frame):
             return
         self._list(plans)
         offering = set(plans.free_slots().values())

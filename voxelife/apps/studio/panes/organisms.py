@@ -19,7 +19,8 @@ from voxelife.apps.studio.panes.widgets import (
     svg,
     tool,
 )
-from voxelife.apps.studio.session import Session, message_of
+from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import message_of
 from voxelife.core.errors import InputError
 from voxelife.core.notes import collecting_notes
 from voxelife.explore.evolution.logos import FAINT_INK, logo_marks
@@ -80,7 +81,7 @@ class Organisms:
         return logo.on("click", inspect, js_handler="event => event.detail || emit()"), image
 
     def _show(self) -> None:
-        timeline = self.session.timeline
+        timeline = self.session.board.timeline
         colonies = timeline if isinstance(timeline, Colonies) else None
         self._strip.set_visibility(bool(colonies))
         if colonies is not self._colonies:
@@ -89,7 +90,7 @@ class Organisms:
         if not colonies:
             return
         self._show_card(colonies)
-        if self.session.is_running and time.monotonic() - self._shown_at < UPDATE_INTERVAL:
+        if self.session.board.is_running and time.monotonic() - self._shown_at < UPDATE_INTERVAL:
             return
         self._shown_at, self._families = time.monotonic(), colonies.commonest(LOGOS)
         for place, (logo, image) in enumerate(self._logos):
@@ -141,7 +142,7 @@ class Organisms:
         if organism:
             session.go_to(organism.tick)
         else:
-            session.go_to(session.generation, run=session.is_running)
+            session.go_to(session.generation, run=session.board.is_running)
 
     async def _grow(self) -> None:
         if self._colonies and (organism := self._organism):
@@ -159,7 +160,7 @@ class Organisms:
     async def _evolve(self) -> None:
         chance = {"random_seed": random.randrange(1_000_000)}
         await self.session.change(lambda now: as_evolution(now).with_keys(chance), restart=True)
-        self.session.speed = EVOLUTION_SPEED
+        self.session.board.speed = EVOLUTION_SPEED
         self.session.go_to(0, run=True)
 
     def _save(self) -> None:

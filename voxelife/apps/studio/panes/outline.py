@@ -70,7 +70,7 @@ class OutlineBar:
         self._place = self._place if place is None else place
         self._take_tool()
         if place is not None:
-            self._go_to_plan(self.session.timeline)
+            self._go_to_plan(self.session.board.timeline)
 
     def _go_to_plan(self, board: object) -> None:
         if (

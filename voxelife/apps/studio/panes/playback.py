@@ -45,24 +45,24 @@ class Playback:
             signal.append(self._show)
 
     def _toggle(self) -> None:
-        self.session.go_to(self.session.generation, run=not self.session.is_running)
+        self.session.go_to(self.session.generation, run=not self.session.board.is_running)
 
     def _step(self, by: int) -> None:
         self.session.go_to(self.session.generation + by)
 
     def _set_speed(self, speed: int) -> None:
-        self.session.speed, self._rate.text = speed, f"{speed}/s"
+        self.session.board.speed, self._rate.text = speed, f"{speed}/s"
 
     def _show(self) -> None:
         session = self.session
-        self._slider.value = SPEEDS.index(session.speed)
-        name, icon = ("Pause", "pause") if session.is_running else ("Run", "play_arrow")
+        self._slider.value = SPEEDS.index(session.board.speed)
+        name, icon = ("Pause", "pause") if session.board.is_running else ("Run", "play_arrow")
         set_label(self._run.set_icon(f"sym_r_{icon}"), name)
         engine, shown = session.recipe.engine, session.preview
         is_evolving = value_at(session.recipe, "engine.from_tick") is not None
         is_past = bool(shown and session.generation > max(shown.generations))
         self._speed.set_visibility(engine.has_board)
-        self._beyond.set_visibility(is_past and engine.has_board and not session.is_running)
+        self._beyond.set_visibility(is_past and engine.has_board and not session.board.is_running)
         self._grow.set_visibility(not is_evolving)
         self._restart.set_visibility(is_evolving or isinstance(engine, Life))
 

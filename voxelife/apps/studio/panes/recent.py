@@ -19,7 +19,7 @@ from voxelife.apps.studio.panes.widgets import (
     set_prop,
     tool,
 )
-from voxelife.apps.studio.session import message_of
+from voxelife.apps.studio.tasks import message_of
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
 from voxelife.core.wording import counted

@@ -10,7 +10,6 @@ from nicegui import events, ui
 from voxelife.apps.studio.hand import field_edits, guides, lofts, profiles
 from voxelife.apps.studio.hand.field_edits import DENSITY, FieldKey, kind_of_field, parts_of
 from voxelife.apps.studio.hand.regions import size_of
-from voxelife.apps.studio.latest import LatestTask
 from voxelife.apps.studio.panes.field_editor import (
     BY_HAND,
     ValueSliders,
@@ -29,6 +28,7 @@ from voxelife.apps.studio.panes.widgets import (
 )
 from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import LatestTask
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
 from voxelife.core.wording import figure

@@ -8,7 +8,8 @@ from nicegui import app, ui
 
 from voxelife.apps.studio.nearby import Variation, variations
 from voxelife.apps.studio.panes.widgets import Sheet, box, button, card, data_url, set_label, tool
-from voxelife.apps.studio.session import Session, message_of
+from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import message_of
 from voxelife.pipeline.recipe import Recipe
 
 CARDS = 8

@@ -7,7 +7,8 @@ from nicegui import ui
 from voxelife.apps.studio.messages import for_page
 from voxelife.apps.studio.panes.widgets import box, button, set_class
 from voxelife.apps.studio.scale_model import model_scale, scale_model
-from voxelife.apps.studio.session import Session, Signal
+from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import Signal
 from voxelife.apps.studio.verdicts.judge import Judge
 from voxelife.apps.studio.verdicts.verdict import Check, Verdict
 from voxelife.pipeline.design import Design

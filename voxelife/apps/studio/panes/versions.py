@@ -8,7 +8,6 @@ from typing import TypeVar
 from nicegui import ui
 
 from voxelife.apps.studio.exports import PURPOSES, RECIPES, Purpose
-from voxelife.apps.studio.latest import LatestTask
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
 from voxelife.apps.studio.panes.widgets import (
     FIELD,
@@ -21,7 +20,7 @@ from voxelife.apps.studio.panes.widgets import (
     set_label,
     tool,
 )
-from voxelife.apps.studio.session import message_of
+from voxelife.apps.studio.tasks import LatestTask, message_of
 from voxelife.apps.studio.versions import Figure, Shelf, Version
 from voxelife.core.errors import InputError
 from voxelife.pipeline.build import build

@@ -7,8 +7,8 @@ from typing import Any
 
 from nicegui import ui
 
-from voxelife.apps.studio.latest import LatestTask
 from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import LatestTask
 
 WEB = Path(__file__).parents[1] / "web"
 FIELD = "dense borderless hide-bottom-space"

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 
 from voxelife.apps.studio.keys import without
-from voxelife.apps.studio.latest import LatestTask
 from voxelife.apps.studio.previews import Preview
-from voxelife.apps.studio.session import Session, Signal, message_of
+from voxelife.apps.studio.session import Session
+from voxelife.apps.studio.tasks import LatestTask, Signal, message_of
 from voxelife.apps.studio.verdicts import briefs, solids, trusses
 from voxelife.apps.studio.verdicts.verdict import Change, Check, Cure, Verdict
 from voxelife.core.errors import InputError
