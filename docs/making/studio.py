@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[2]
-PURPOSES = "A screen", "A vessel", "A tower in my massing", "A column"  # the last stays open
+EXPORT_GROUPS = "A screen", "A vessel", "A tower in my massing", "A column"  # the last stays open
 
 
 def remake_picture() -> None:
@@ -15,7 +15,7 @@ def remake_picture() -> None:
     with TemporaryDirectory() as folder, serving(Path(folder)) as address, chromium() as browser:
         context = browser.new_context(viewport={"width": 1366, "height": 768})
         tab = Tab(context, address, in_full=False)
-        for kept, title in enumerate(PURPOSES):
+        for kept, title in enumerate(EXPORT_GROUPS):
             if kept:
                 tab.press("New")
             tab.press(title)

@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 
 
+def significant(value: float, digits: int) -> float:
+    """Round to this many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
 def figure(value: float) -> str:
     """Format a number with four significant digits and no exponent."""
     if abs(value) >= 1000:
         return f"{value:,.0f}"
-    return f"{float(f'{value:.4g}'):.12f}".rstrip("0").rstrip(".")
+    return f"{significant(value, 4):.12f}".rstrip("0").rstrip(".")
 
 
 def lengths(values: tuple[float, ...], units: str) -> str:

@@ -13,7 +13,7 @@ from PIL import Image
 import voxelife as vl
 from voxelife.apps.studio.editing import DEFAULT_KEYS, EMPTY, with_seed, with_value
 from voxelife.apps.studio.examples import RECIPES
-from voxelife.apps.studio.incoming import Incoming
+from voxelife.apps.studio.geometry_file import GeometryFile
 from voxelife.apps.studio.main_controls import main_controls
 from voxelife.apps.studio.opening import needs_role, open_uploads
 from voxelife.apps.studio.purposes import purposes
@@ -23,7 +23,7 @@ from voxelife.apps.studio.roles import (
     likely_role,
     likely_units,
     lot_names,
-    size_of,
+    size_text,
 )
 from voxelife.apps.studio.uploads import Upload
 from voxelife.core.errors import InputError
@@ -44,10 +44,12 @@ def png(image):
 def asked(recipe, upload, role=None):
     """The role and the file as the dialog first offers them."""
     assert needs_role(upload)
-    whole = Incoming.read(upload.stored())
+    whole = GeometryFile.read(upload.stored())
     whole = replace(whole, file_units=likely_units(recipe, whole))
     role = role or likely_role(recipe, whole)
-    file = Incoming.read(whole.path, None if role == "neighbours" else likely_layer(role, whole))
+    file = GeometryFile.read(
+        whole.path, None if role == "neighbours" else likely_layer(role, whole)
+    )
     return role, replace(file, file_units=whole.file_units)
 
 
@@ -145,8 +147,8 @@ def test_a_lot_is_picked_from_a_map():
     lots = {"type": "FeatureCollection", "features": [lot("a", 4), lot("b", 4.002)]}
     role, whole = asked(NEW, Upload("map.geojson", json.dumps(lots).encode()))
     assert (role, whole.layers) == ("site", ("lot=a", "lot=b"))
-    file = Incoming.read(whole.path, "lot=b")
-    assert size_of(file) == "68.54 × 55.66 m"
+    file = GeometryFile.read(whole.path, "lot=b")
+    assert size_text(file) == "68.54 × 55.66 m"
     assert ROLES[role].apply(NEW, file).site.resolved("m").longitude > 4.0015
 
 
@@ -216,7 +218,20 @@ def test_one_lot_is_picked_from_many_on_a_layer(units, metre, tmp_path):
         corners = np.array([(left, low), (right, low), (right, high), (left, high)])
         drawing.modelspace().add_lwpolyline((corners + 5000) * metre, close=True)
     drawing.saveas(tmp_path / "lots.dxf")
-    file = Incoming.read(tmp_path / "lots.dxf")
+    file = GeometryFile.read(tmp_path / "lots.dxf")
     assert lot_names(file) == ["Lot 1: 2,000 m²", "Lot 2: 1,620 m²", "Lot 3: 240 m²"]
     recipe = ROLES["site"].apply(NEW, replace(file, lot=1)).with_keys({"engine.layers": 2})
     assert dict(vl.build(recipe).report.rows())["Site"].startswith("1,380 m²")  # less the house
+
+
+def test_a_large_survey_offers_its_last_layer_and_its_smallest_lot(tmp_path):
+    document = ezdxf.new(units=6)
+    for number in range(400):
+        x, side = 50 * number, 40 - number / 20
+        corners = [(x, 0), (x + side, 0), (x + side, side), (x, side)]
+        layer = f"A{number}" if number < 399 else "Site"
+        document.modelspace().add_lwpolyline(corners, close=True, dxfattribs={"layer": layer})
+    document.saveas(tmp_path / "survey.dxf")
+    file = GeometryFile.read(tmp_path / "survey.dxf")
+    assert (likely_layer("site", file), len(file.lots)) == ("Site", 400)
+    assert replace(file, lot=399).point_in_lot()[0] > 50 * 399

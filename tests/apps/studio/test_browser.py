@@ -13,7 +13,7 @@ from apps.studio.designs import COMMONS, allowed_moves, commons
 from support.file_readers import read_mesh
 from vox_bytes import ARMS, COLOURS, model, palette, vox
 from voxelife.apps.server.middleware import MAX_REQUEST_BYTES
-from voxelife.apps.studio.fields import MAIN_OPTIONS
+from voxelife.apps.studio.options import MAIN_OPTIONS
 from voxelife.core.schema import groups_in, kind_of
 from voxelife.engines.looks.look import LOOK_NAMES
 from voxelife.geometry.meshes.validity import inspect_solid

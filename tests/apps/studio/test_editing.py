@@ -13,11 +13,11 @@ from PIL import Image
 import voxelife as vl
 from voxelife.apps.studio.editing import dropped_notice, with_seed, with_value
 from voxelife.apps.studio.examples import examples
-from voxelife.apps.studio.fields import MAIN_OPTIONS, format_value, options_of
-from voxelife.apps.studio.nearby import variations
 from voxelife.apps.studio.opening import open_uploads
+from voxelife.apps.studio.options import MAIN_OPTIONS, format_value, options_of
 from voxelife.apps.studio.toggles import Toggles
 from voxelife.apps.studio.uploads import Upload
+from voxelife.apps.studio.variations import variations
 from voxelife.core.errors import InputError
 from voxelife.core.path_sandbox import confined_to
 from voxelife.core.schema import groups_in, kind_of, value_at

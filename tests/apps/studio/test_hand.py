@@ -61,7 +61,7 @@ def count_near(design, point, radius):
 
 def room(recipe, generation=0):
     """The x, y of the sites that the page shows as free."""
-    runs = Automaton(recipe).frame(generation).message()["room"]
+    runs = Automaton(recipe).frame(generation).message()["region"]
     return {(x, y) for y, first, last in runs for x in range(first, last + 1)}
 
 
@@ -97,7 +97,7 @@ def test_paint_covers_its_path_and_leaves_the_field_beneath_it_editable():
     paths = [handle["path"] for handle in guides.field_handles(field, "gradient", 24)]
     assert paths == [("under", "start"), ("under", "end")]
 
-    shell = guides.shell_of(Preview.of(recipe, is_draft=False), density_key(recipe))
+    shell = guides.guide_mesh(Preview.of(recipe, is_draft=False), density_key(recipe))
     points = np.frombuffer(b64decode(shell["points"]), "<f4").reshape(-1, 3) + shell["corner"]
     values = np.frombuffer(b64decode(shell["values"]), "<f4")
     assert np.allclose(
@@ -131,9 +131,9 @@ STARTS = {
 def test_any_design_can_be_given_an_attractor(name):
     design = vl.build(recipe := recipe_of(STARTS[name]))
     key = density_key(recipe)
-    field = field_edits.with_kind(key, 0.2, "attractor", key.box_in(recipe, design))
+    field = field_edits.with_field_kind(key, 0.2, "attractor", key.box_in(recipe, design))
     preview = Preview.of(key.set_in(recipe, field, design), is_draft=False)
-    values = np.frombuffer(b64decode(guides.shell_of(preview, key)["values"]), "<f4")
+    values = np.frombuffer(b64decode(guides.guide_mesh(preview, key)["values"]), "<f4")
     assert np.ptp(values) > 0.1
 
 
@@ -146,7 +146,7 @@ def test_each_field_of_a_form_can_be_given_a_gradient(form):
     for key in keys.values():
         field = field_edits.new_field(key, "gradient", 1.0, key.box_in(recipe, design))
         preview = Preview.of(key.set_in(recipe, field, design), is_draft=False)
-        values = np.frombuffer(b64decode(guides.shell_of(preview, key)["values"]), "<f4")
+        values = np.frombuffer(b64decode(guides.guide_mesh(preview, key)["values"]), "<f4")
         assert np.allclose(
             [values.min(), values.max()], sorted(key.usual), atol=0.1 * max(key.usual)
         )
@@ -301,3 +301,13 @@ def test_a_steered_3d_board_steps_once_for_each_generation(monkeypatch):
     *_, last = islice(engine.moments(pattern, recipe), 6)
     assert sum(steps) == 5
     assert np.array_equal(last.points, stack.cells)
+
+
+def test_a_typed_value_is_a_clear_number_or_is_refused():
+    keys = field_edits.field_keys(vl.Recipe(form={"kind": "truss"}), None)
+    density, radius = keys["engine.density"], keys["form.radius"]
+    assert [density.parse(text) for text in ("35", " 35 % ", "35,0", "3.5e1")] == [0.35] * 4
+    assert [radius.parse(text) for text in ("1,5", "1.500", ".5")] == [1.5, 1.5, 0.5]
+    for text in "1,500", "nan", "inf", "1_0", "5%", "":
+        with pytest.raises(InputError):
+            radius.parse(text)

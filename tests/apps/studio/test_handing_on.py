@@ -13,19 +13,19 @@ from apps.studio.designs import commons
 from voxelife.apps.studio import versions
 from voxelife.apps.studio.exports import (
     CUTTER,
+    EXPORT_GROUPS,
     PRINTER,
-    PURPOSES,
     RHINO,
+    default_name,
     described,
     endings_for,
     endings_of,
     export_bundle,
     export_file,
-    telling_name,
 )
 from voxelife.apps.studio.opening import open_uploads
 from voxelife.apps.studio.uploads import Upload
-from voxelife.apps.studio.versions import Shelf
+from voxelife.apps.studio.versions import VersionFolder
 
 SMALL = {"seed.pattern": "glider", "engine.layers": 3, "picture.size": 100}
 TRUSS = SMALL | {"form.kind": "truss"}
@@ -75,14 +75,14 @@ def test_every_file_on_offer_is_described(name):
     ],
 )
 def test_a_purpose_lists_what_this_design_can_give(name, purpose, endings):
-    assert purpose in PURPOSES and endings_for(purpose, design(name)) == endings.split()
+    assert purpose in EXPORT_GROUPS and endings_for(purpose, design(name)) == endings.split()
 
 
 def test_names_tell_designs_apart_and_are_safe():
-    assert telling_name(design("blocks")) == "glider-blocks-31mm"
-    assert telling_name(design("commons")) == "commons-4-floors"
+    assert default_name(design("blocks")) == "glider-blocks-31mm"
+    assert default_name(design("commons")) == "commons-4-floors"
     drawn = vl.build(vl.Recipe().with_keys(DESIGNS["blocks"] | {"seed.pattern": "2o$2o!"}))
-    assert telling_name(drawn) == "b3s23-blocks-31mm"
+    assert default_name(drawn) == "b3s23-blocks-31mm"
     for given, name in {"../My vase.parts": "My-vase-parts", "nul": "nul-design"}.items():
         assert export_file(drawn, ".stl", given)[0] == f"{name}.stl"
     assert export_file(drawn, ".stl", "?")[0] == "b3s23-blocks-31mm.stl"
@@ -107,22 +107,22 @@ def test_a_set_is_exported_at_once_and_names_what_it_lacks():
 
 
 def test_a_version_is_a_recipe_file_that_nothing_replaces_or_deletes(tmp_path):
-    shelf, names = Shelf(tmp_path / "versions"), ["smooth", "blocks", "lines", "screen"]
+    store, names = VersionFolder(tmp_path / "versions"), ["smooth", "blocks", "lines", "screen"]
     made = [design(name) for name in names]
     with ThreadPoolExecutor() as tabs:
-        kept = [version for version, _ in tabs.map(lambda one: shelf.keep(one, "vase"), made)]
-    assert {one.name for one in shelf.versions()} == {"vase", "vase-2", "vase-3", "vase-4"}
-    assert shelf.keep(made[0], "other") == (kept[0], False)
+        kept = [version for version, _ in tabs.map(lambda one: store.keep(one, "vase"), made)]
+    assert {one.name for one in store.versions()} == {"vase", "vase-2", "vase-3", "vase-4"}
+    assert store.keep(made[0], "other") == (kept[0], False)
     assert vl.build(kept[1].path).report.volume == made[1].report.volume
 
     contents = sorted(one.path.read_bytes() for one in kept)
-    first, second = (shelf.rename(one, "best") for one in kept[:2])
+    first, second = (store.rename(one, "best") for one in kept[:2])
     assert (first.name, second.name) == ("best", "best-2")
-    removed = shelf.remove(first)
-    shelf.remove(shelf.rename(second, "best"))
-    assert len(shelf.versions()) == 2
+    removed = store.remove(first)
+    store.remove(store.rename(second, "best"))
+    assert len(store.versions()) == 2
     assert sorted(path.read_bytes() for path in tmp_path.rglob("*.toml")) == contents
-    assert shelf.put_back(removed) in Shelf(shelf.folder).versions()
+    assert store.put_back(removed) in VersionFolder(store.folder).versions()
 
 
 def test_a_failed_write_leaves_no_empty_version(tmp_path, monkeypatch):
@@ -131,12 +131,12 @@ def test_a_failed_write_leaves_no_empty_version(tmp_path, monkeypatch):
 
     monkeypatch.setattr(versions, "write_durably", full)
     with pytest.raises(OSError, match="full"):
-        Shelf(tmp_path).keep(design("blocks"))
-    assert not Shelf(tmp_path).versions()
+        VersionFolder(tmp_path).keep(design("blocks"))
+    assert not VersionFolder(tmp_path).versions()
 
 
 def test_pictures_and_figures_follow_the_recipe_file(tmp_path):
-    version, _ = Shelf(tmp_path).keep(design("blocks"))
+    version, _ = VersionFolder(tmp_path).keep(design("blocks"))
     before = version.picture()
     assert Image.open(BytesIO(before)).size == versions.PICTURE_SIZE
     assert ("Bed", "Fits the bed", "good") in version.figures()

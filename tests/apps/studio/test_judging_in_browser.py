@@ -35,7 +35,7 @@ def tab(context, address):
     assert tab.errors == []
 
 
-def test_trouble_is_marked_and_one_click_cures_it(tab):
+def test_trouble_is_marked_and_one_click_fixes_it(tab):
     page, viewer = tab.page, tab.page.locator(".viewer")
     expect(page.get_by_role("status")).to_have_text("Needs a change")
     expect(page.locator("[data-figure]").first).to_contain_text("Tips over")

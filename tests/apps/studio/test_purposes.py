@@ -4,25 +4,25 @@ import asyncio
 import re
 
 import pytest
+from voxelife.apps.studio.start_checks import start_board
 
 import voxelife as vl
 from apps.studio.test_refusals import DRAWING, begun, board_of
 from voxelife.apps.studio.editing import with_value
 from voxelife.apps.studio.examples import PICTURES, examples
-from voxelife.apps.studio.fields import main_option, options_of, span_around
-from voxelife.apps.studio.lengths import with_units
 from voxelife.apps.studio.main_controls import main_controls, source_of
 from voxelife.apps.studio.messages import for_page, obstacles_to
 from voxelife.apps.studio.opening import open_uploads
+from voxelife.apps.studio.options import main_option, options_of, span_around
 from voxelife.apps.studio.panes.pickers import PICTURED
 from voxelife.apps.studio.purposes import purposes
-from voxelife.apps.studio.start_checks import start_board
 from voxelife.apps.studio.uploads import Upload
-from voxelife.apps.studio.verdicts.judge import CHECKS
+from voxelife.apps.studio.verdicts.checker import CHECKS
 from voxelife.core.errors import InputError
 from voxelife.core.schema import groups_in, keys_of, kind_of, types_in, value_at
 from voxelife.pipeline.colour_options import Colour
 from voxelife.pipeline.length_keys import LENGTHS, is_length
+from voxelife.pipeline.unit_conversion import with_units
 from voxelife_exporters.model import MILLIMETRES
 
 FRONTS = {

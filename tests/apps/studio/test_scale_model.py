@@ -5,9 +5,9 @@ import pytest
 import trimesh
 
 import voxelife as vl
-from voxelife.apps.studio.lengths import with_units
 from voxelife.apps.studio.scale_model import model_scale, scale_model
 from voxelife.apps.studio.verdicts.solids import check_bed
+from voxelife.pipeline.unit_conversion import with_units
 
 ATTRACTOR = {"kind": "attractor", "points": [[5, 4, 20]], "reach": 15, "values": [0.5, 0.2]}
 

@@ -1,4 +1,4 @@
-"""Verdicts say what is wrong, their marks are where it is, and their cures work."""
+"""Verdicts say what is wrong, their marks are where it is, and their fixes work."""
 
 import asyncio
 import threading
@@ -15,9 +15,9 @@ from apps.studio.designs import commons
 from voxelife.apps.studio.history import History, Step
 from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
-from voxelife.apps.studio.verdicts import briefs, judge, solids, trusses
-from voxelife.apps.studio.verdicts.judge import CHECKS, Judge, cured, verdict_of
-from voxelife.apps.studio.verdicts.verdict import Change, Cure
+from voxelife.apps.studio.verdicts import briefs, checker, solids, trusses
+from voxelife.apps.studio.verdicts.checker import CHECKS, Checker, try_fix, verdict_of
+from voxelife.apps.studio.verdicts.verdict import Change, Fix
 from voxelife.core.progress import track
 from voxelife.geometry.meshes.overhangs import mid_air_starts
 from voxelife_exporters.model import MILLIMETRES
@@ -100,13 +100,13 @@ PROOFS = {  # these do not use the checks
 
 
 @pytest.mark.parametrize("headline", TROUBLES)
-def test_every_cure_on_offer_turns_its_verdict_good(headline):
+def test_every_fix_on_offer_turns_its_verdict_good(headline):
     recipe, design, check, verdict = trouble(headline)
-    assert verdict.is_trouble and verdict.cures and not PROOFS[headline](design)
-    for cure in verdict.cures:
-        _, preview = cured(recipe, check, cure)
-        assert check(preview.design).level == "good", cure.label
-        assert PROOFS[headline](preview.design), cure.label
+    assert verdict.is_trouble and verdict.fixes and not PROOFS[headline](design)
+    for fix in verdict.fixes:
+        _, preview = try_fix(recipe, check, fix)
+        assert check(preview.design).level == "good", fix.label
+        assert PROOFS[headline](preview.design), fix.label
 
 
 @pytest.mark.parametrize("units", MILLIMETRES)
@@ -115,7 +115,7 @@ def test_verdicts_and_stock_tubes_are_the_same_in_all_units(units):
     keys = {"units": units, "placement.cell": 900 / unit, "structure.tube": [12 / unit, 1 / unit]}
     verdict = trusses.check_loads(vl.build(recipe := recipe_of(MAST | keys)))
     assert verdict.headline == trouble("overloaded")[3].headline
-    assert cured(recipe, trusses.check_loads, verdict.cures[0])
+    assert try_fix(recipe, trusses.check_loads, verdict.fixes[0])
     post = vl.build(recipe_of(POST | {"units": units, "placement.cell": 60 / unit}))
     assert solids.check_bed(post).level == "bad"
 
@@ -166,22 +166,22 @@ async def until(condition):
             await asyncio.sleep(0.01)
 
 
-async def judged(keys, folder):
+async def checked(keys, folder):
     session = Session(History(Step(recipe_of(keys))), folder)
-    own = Judge(session)
+    own = Checker(session)
     session.refresh()
     await until(lambda: own.is_done)
     return session, own
 
 
-def test_a_cure_is_one_step_and_one_that_fails_changes_nothing(tmp_path):
+def test_a_fix_is_one_step_and_one_that_fails_changes_nothing(tmp_path):
     async def run():
-        session, own = await judged(LEANING, tmp_path)
+        session, own = await checked(LEANING, tmp_path)
         assert own.report()[0][0] == "Warning" and own.report()[0][1].startswith("Tips over")
-        own.cure(solids.check_balance, Cure("Paint it", [Change("", {"colour.by": "none"})]))
+        own.fix(solids.check_balance, Fix("Paint it", [Change("", {"colour.by": "none"})]))
         await until(lambda: own.failed)
         assert not session.history.past
-        own.cure(solids.check_balance, own.verdicts[solids.check_balance].cures[0])
+        own.fix(solids.check_balance, own.verdicts[solids.check_balance].fixes[0])
         await until(lambda: session.history.past and own.is_done)
         assert own.verdicts[solids.check_balance].level == "good"
         assert len(session.history.past) == 1 and stands(vl.build(session.recipe))
@@ -201,7 +201,7 @@ def test_an_edit_cancels_the_checks_and_does_not_wait_for_them(tmp_path, monkeyp
 
     async def run():
         session = Session(History(Step(recipe_of(POST))), tmp_path)
-        own = Judge(session)
+        own = Checker(session)
         session.refresh()
         await until(began.is_set)
         assert not session.is_building and not own.is_done
@@ -212,7 +212,7 @@ def test_an_edit_cancels_the_checks_and_does_not_wait_for_them(tmp_path, monkeyp
         session.close()
         return session.preview.design.report.layers
 
-    monkeypatch.setattr(judge, "CHECKS", {endless: "Endless"})
+    monkeypatch.setattr(checker, "CHECKS", {endless: "Endless"})
     assert asyncio.run(run()) == 4
 
 
@@ -223,7 +223,7 @@ def test_a_draft_does_not_report_a_smooth_form():
 
 def test_more_layers_never_slice_a_form_that_was_whole(tmp_path):
     async def run():
-        session, _ = await judged(POST, tmp_path)
+        session, _ = await checked(POST, tmp_path)
 
         async def cut_with(layers):
             await session.set("engine.layers", layers)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
+from voxelife.core.wording import significant
 from voxelife.geometry.cad.drawn import Points
 from voxelife.geometry.cad.rhino import millimetres_in
 from voxelife_exporters.model import MILLIMETRES, Units
@@ -34,7 +35,7 @@ class DocumentSpace:
         if not (lengths := np.linalg.norm(axes, axis=1, keepdims=True)).all():
             raise InputError("Plane: its axes are parallel")
         size = millimetres_in(document_unit or "") or MILLIMETRES[units]
-        return cls(origin, axes / lengths, float(f"{MILLIMETRES[units] / size:.14g}"))
+        return cls(origin, axes / lengths, significant(MILLIMETRES[units] / size, 14))
 
     @property
     def is_identity(self) -> bool:

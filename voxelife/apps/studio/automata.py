@@ -58,9 +58,7 @@ class Automaton:
         assert isinstance(engine, Seeded)
         self.engine, _, self.pattern = resolve_seed(engine, recipe.seed, recipe.random_seed)
         if recipe.form.is_plate:
-            with suppress(
-                InputError
-            ):  # the build says why, and the plain board can still be edited
+            with suppress(InputError):  # the build says why; the plain board can still be edited
                 self.engine, self.pattern = wall_board(recipe)
         self.is_row = self.engine.dimensions == 1
         self.rule = self.engine.rule_for(self.pattern)
@@ -80,15 +78,15 @@ class Automaton:
             frame = self._top_view(generation, now, counters)
         else:
             frame = self._flat_view(generation, now, earlier, counters)
-        return replace(frame, room=self.room(generation), centre=self._centre)
+        return replace(frame, region=self.region_at(generation), centre=self._centre)
 
     def allows(self, cells: Cells, generation: int) -> NDArray[np.bool_]:
         """Return which y, x lie on the board, and inside its mask, envelope and loft."""
         allowed = self.rule.board.holds(cells) if self.rule else np.ones(len(cells), bool)
-        room = self.room(generation)
-        return allowed & room.holds(np.pad(cells, [(0, 0), (1, 0)])) if room else allowed
+        region = self.region_at(generation)
+        return allowed & region.holds(np.pad(cells, [(0, 0), (1, 0)])) if region else allowed
 
-    def room(self, generation: int) -> Voxels | None:
+    def region_at(self, generation: int) -> Voxels | None:
         """Return the sites that may live at `generation` as one layer, or None if all may."""
         if not (region := self.region):
             return None
@@ -192,7 +190,7 @@ class Automaton:
         return BoardFrame(generation, cells + self.shift, tones, HEIGHT_COLOURS, counters)
 
     def _start(self) -> None:
-        def moments() -> Iterator[Moment | Volume]:  # steering grows only once it is asked
+        def moments() -> Iterator[Moment | Volume]:  # lazy, as steering grows the whole form
             yield from self.engine.moments(self.pattern, self.recipe)
 
         self._moments, self._next = moments(), 0

@@ -149,7 +149,7 @@ class Colonies:
         return np.asarray(np.array(colony_hues)[state.organisms["colony"]])
 
     def _colony_hue(self, colony: int) -> int:
-        return (4 + (colony - 1) * 9 + (colony - 1) // 8) % HUES  # eight steps lead back round
+        return (4 + (colony - 1) * 9 + (colony - 1) // 8) % HUES  # offset, as hues repeat after 8
 
     def _run_to(self, tick: int) -> State:
         start = max(start for start in self._snapshots if start <= tick)

@@ -36,13 +36,13 @@ def with_colonies(recipe: Recipe, files: Sequence[tuple[str, GenomeFile]]) -> Re
     added = [GenomeFile(file.colony.replace(name=name), file.settings) for name, file in files]
     defaults = dict(SproutLife()) | EVOLUTION_DEFAULTS
     unstated = defaults | ({} if present else keys)
-    entrants = [GenomeFile(x.colony, unstated | x.settings) for x in (*present, *added)]
+    rivals = [GenomeFile(x.colony, unstated | x.settings) for x in (*present, *added)]
     for key in SETTINGS.values():
-        values: set[Any] = {file.settings[key] for file in entrants}
+        values: set[Any] = {file.settings[key] for file in rivals}
         if key in keys or any(key in file.settings for file in (*present, *added)):
             is_decided = len(values) == 1 or key == "max_lifespan"  # no colony's life is cut short
             keys[key] = max(values) if is_decided else defaults[key]
-    return _with_entrants(recipe, keys, entrants)
+    return _with_rivals(recipe, keys, rivals)
 
 
 def without_colony(recipe: Recipe, place: int) -> Recipe:
@@ -51,7 +51,7 @@ def without_colony(recipe: Recipe, place: int) -> Recipe:
     settings = files.pop(place).settings
     if not files:
         return as_evolution(recipe)
-    return _with_entrants(recipe, _evolution_keys(recipe) | settings, files)
+    return _with_rivals(recipe, _evolution_keys(recipe) | settings, files)
 
 
 def _colonies_in(recipe: Recipe) -> list[GenomeFile]:
@@ -74,7 +74,7 @@ def _colonies_in(recipe: Recipe) -> list[GenomeFile]:
     ]
 
 
-def _with_entrants(recipe: Recipe, keys: dict[str, Any], files: list[GenomeFile]) -> Recipe:
+def _with_rivals(recipe: Recipe, keys: dict[str, Any], files: list[GenomeFile]) -> Recipe:
     """Return a battle of these colonies, in the order of their names."""
     seed_types = {file.settings["seed_type"] for file in files}
     is_mixed = len(seed_types) > 1

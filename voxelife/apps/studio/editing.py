@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from voxelife.apps.studio.keys import dropped_keys, without
 from voxelife.apps.studio.kind_changes import Earlier, with_engine, with_group_enabled, with_kind
-from voxelife.apps.studio.lengths import with_units
 from voxelife.apps.studio.plans import is_same_layout
 from voxelife.core.attachment import find_attachment
 from voxelife.core.errors import InputError
@@ -19,6 +18,7 @@ from voxelife.geometry.fields.kind import FieldKind
 from voxelife.housing.site.scheme import Scheme
 from voxelife.pipeline.build import growth_of
 from voxelife.pipeline.recipe import Recipe
+from voxelife.pipeline.unit_conversion import with_units
 
 DEFAULT_KEYS = {"seed": {"pattern": "pi-heptomino"}, "engine": {"layers": 48}}  # of a new tab
 EMPTY = "x = 0, y = 0\n!"

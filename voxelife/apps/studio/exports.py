@@ -1,4 +1,4 @@
-"""The files that a design can give, what each is for, and how they are named and downloaded."""
+"""List, describe, name and zip the files that a design can export."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -84,7 +84,7 @@ DESCRIPTIONS = {
 }
 
 
-class Purpose(NamedTuple):
+class ExportGroup(NamedTuple):
     title: str
     icon: str
     endings: str  # the files that serve it, if the design can give them
@@ -94,20 +94,20 @@ class Purpose(NamedTuple):
         return self.title.split()[-1].lower()
 
 
-RHINO = Purpose("For Rhino", "deployed_code", ".3dm .obj .lines.dxf .ifc")
-PRINTER = Purpose(
+RHINO = ExportGroup("For Rhino", "deployed_code", ".3dm .obj .lines.dxf .ifc")
+PRINTER = ExportGroup(
     "For a printer", "print", ".connectors.stl .connectors.3mf .parts.stl .stl .3mf .trouble.png"
 )
-CUTTER = Purpose(
+CUTTER = ExportGroup(
     "For a cutter",
     "content_cut",
     ".panels.dxf .panels.svg .panels.csv .sheets.dxf .sheets.svg .cuts.csv .nesting.csv",
 )
-BOARD = Purpose(
+BOARD = ExportGroup(
     "For a board", "image", ".png .axon.svg .elevation.svg .plans.svg .sections.svg .html"
 )
-PURPOSES = (RHINO, PRINTER, CUTTER, BOARD)
-RECIPES = Purpose("As recipes", "description", ".toml")
+EXPORT_GROUPS = (RHINO, PRINTER, CUTTER, BOARD)
+AS_RECIPES = ExportGroup("As recipes", "description", ".toml")
 
 
 def endings_of(design: Design) -> list[str]:
@@ -134,17 +134,17 @@ def endings_of(design: Design) -> list[str]:
     ]
 
 
-def endings_for(purpose: Purpose, design: Design) -> list[str]:
-    """Return the endings of the design's files that serve `purpose`, the most useful first."""
+def endings_for(group: ExportGroup, design: Design) -> list[str]:
+    """Return the endings of the design's files that serve `group`, the most useful first."""
     unwanted = set() if is_in_parts(design) else {".parts.stl"}
     if design.recipe.is_kit:  # only its hubs are printed
         unwanted = {".parts.stl", ".stl", ".3mf", ".trouble.png"}
-    if design.truss:  # its bars are sawn, and its slices would be crumbs
+    if design.truss:  # its bars are sawn, and its slices would be tiny loose pieces
         unwanted |= {".sheets.dxf", ".sheets.svg"}
     if design.recipe.form.is_plate:
         unwanted |= {".plans.svg", ".sections.svg"}
     possible = set(endings_of(design)) - unwanted
-    return [ending for ending in purpose.endings.split() if ending in possible]
+    return [ending for ending in group.endings.split() if ending in possible]
 
 
 def described(ending: str, design: Design) -> tuple[str, str]:
@@ -160,14 +160,14 @@ def described(ending: str, design: Design) -> tuple[str, str]:
     return found or DESCRIPTIONS.get(word or ending, ((word or ending[1:]).capitalize(), ""))
 
 
-def plain_name(text: str) -> str:
-    """Return `text` as a name that any system allows. A dot would ask for a view, so it goes."""
+def safe_name(text: str) -> str:
+    """Return `text` as a name that any system allows. Dots go, since they select a view."""
     name = re.sub(r"[\W_]+", "-", text).strip("-")[:LONGEST_NAME].strip("-")
     is_reserved = re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", name, re.IGNORECASE)  # on Windows
     return f"{name}-design" if is_reserved else name
 
 
-def telling_name(design: Design) -> str:
+def default_name(design: Design) -> str:
     """Name a design by its source, form and height, as in `glider-truss-2m`."""
     recipe, name = design.recipe, design.model.name
     if design.scheme:
@@ -181,12 +181,12 @@ def telling_name(design: Design) -> str:
     height, units = design.report.size[2], recipe.units
     size = f"{height:.0f}{units}" if height >= 1 else ""
     words = [source[:30], form * (form != "smooth"), recipe.placement.kind * (not is_plain), size]
-    return plain_name(" ".join(words).lower())
+    return safe_name(" ".join(words).lower())
 
 
 def export_file(design: Design, ending: str, name: str = "") -> tuple[str, bytes]:
     """Return the export's file name and content. Several files are put in one zip."""
-    name = plain_name(name) or telling_name(design)
+    name = safe_name(name) or default_name(design)
     files = _files_of(design, name + ending)
     return next(iter(files.items())) if len(files) == 1 else (f"{name}{ending}.zip", _zip(files))
 
@@ -196,7 +196,7 @@ class Bundle(NamedTuple):
     problems: list[str]
 
 
-def export_bundle(designs: Mapping[str, Callable[[], Design]], purpose: Purpose) -> Bundle:
+def export_bundle(designs: Mapping[str, Callable[[], Design]], group: ExportGroup) -> Bundle:
     """Zip the files of these named designs. One that cannot be made does not stop the others."""
     files, problems = dict[str, bytes](), []
     for name, make in track(designs.items(), "Exporting", len(designs)):
@@ -205,8 +205,8 @@ def export_bundle(designs: Mapping[str, Callable[[], Design]], purpose: Purpose)
         except InputError as error:
             problems.append(f"{name} is left out: {error}")
             continue
-        if not (endings := endings_for(purpose, design)):
-            problems.append(f"{name} has no files {purpose.title.lower()}")
+        if not (endings := endings_for(group, design)):
+            problems.append(f"{name} has no files {group.title.lower()}")
         for ending in track(endings, "Writing", len(endings)):
             try:
                 files |= _files_of(design, name + ending)

@@ -28,7 +28,7 @@ class BoardFrame:
     trail: int = 0  # for how many frames a dead cell stays visible
     rooms: NDArray[np.integer] | None = None  # walls separate cells with different numbers
     labels: tuple[tuple[float, float, str], ...] = ()  # x, y and text
-    room: Voxels | None = None  # one layer: the sites that may live, if not all may
+    region: Voxels | None = None  # one layer: the sites that may live, if not all may
     centre: tuple[float, float] = (0, 0)  # the x, y about which the pencil mirrors
     site: dict[str, object] | None = None  # a floor plan's boundary, north, scale and pins
 
@@ -41,8 +41,8 @@ class BoardFrame:
             "generation": self.generation,
             "corner": corner.tolist(),
             "wide": is_wide,
-            "cells": _base64(offsets.astype("<u4" if is_wide else "<u2")),
-            "tones": _base64(self.tones.astype(np.uint8)),
+            "cells": base64_of(offsets.astype("<u4" if is_wide else "<u2")),
+            "tones": base64_of(self.tones.astype(np.uint8)),
             "palette": self.palette,
             "counters": self.counters,
             "lattice": self.lattice,
@@ -50,7 +50,7 @@ class BoardFrame:
             "trail": self.trail,
             "rooms": None if self.rooms is None else self.rooms.tolist(),
             "labels": self.labels,
-            "room": self.room and _runs(self.room),
+            "region": self.region and _runs(self.region),
             "centre": self.centre,
             "site": self.site,
         }
@@ -65,13 +65,14 @@ def hex_colours(colours: NDArray[Any]) -> list[str]:
     return ["#" + bytes(colour).hex() for colour in colours.round().astype(np.uint8)]
 
 
-def _runs(room: Voxels) -> list[list[int]]:
+def _runs(region: Voxels) -> list[list[int]]:
     """Return the row, the first column and the last column of each run of sites."""
-    rows, ends = np.nonzero(np.diff(room.cells[0], prepend=False, append=False))
-    _, top, left = room.corner
+    rows, ends = np.nonzero(np.diff(region.cells[0], prepend=False, append=False))
+    _, top, left = region.corner
     runs: list[list[int]] = np.c_[rows[::2] + top, ends[::2] + left, ends[1::2] + left - 1].tolist()
     return runs
 
 
-def _base64(values: NDArray[Any]) -> str:
+def base64_of(values: NDArray[Any]) -> str:
+    """Encode an array for the page. web/arrays.js decodes it."""
     return b64encode(values.tobytes()).decode()

@@ -13,7 +13,6 @@ from pydantic import BaseModel
 
 from voxelife.apps.studio.automata import Automaton
 from voxelife.apps.studio.keys import without
-from voxelife.apps.studio.lengths import scaled
 from voxelife.core.errors import InputError
 from voxelife.core.file_keys import NO_FILE
 from voxelife.core.schema import Group, given_keys, groups_in, kind_of, settings_of, value_at
@@ -23,6 +22,7 @@ from voxelife.geometry.placement.scale import triple
 from voxelife.pipeline.filled_in import saved_keys
 from voxelife.pipeline.kinds import engine_class
 from voxelife.pipeline.recipe import Recipe
+from voxelife.pipeline.unit_conversion import scaled
 from voxelife_exporters.model import MILLIMETRES
 
 Earlier = Sequence[Recipe]

@@ -1,4 +1,4 @@
-"""The few controls that stand in front. They follow from the recipe, wherever it came from."""
+"""Choose the main controls for a recipe. They are shown above More."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,11 +7,11 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from voxelife.apps.studio.examples import RECIPES
-from voxelife.apps.studio.lengths import scaled
 from voxelife.core.schema import value_at
 from voxelife.engines.steering.options import is_steered
 from voxelife.housing.rules.table import RULE_NAMES
 from voxelife.pipeline.recipe import Recipe
+from voxelife.pipeline.unit_conversion import scaled
 
 LENGTH = "length"  # in place of a unit: the recipe's own
 
@@ -24,7 +24,7 @@ class Conversion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Main:
+class MainControl:
     key: str
     label: str
     unit: str = ""
@@ -113,12 +113,12 @@ def _item(place: int) -> Conversion:
 
 PERCENT = Conversion(_percent, _with_percent)
 
-LOOK = Main("engine.look", "Look")
-FORM, PLACEMENT = Main("form.kind", "Form"), Main("placement.kind", "Placement")
-RULE, LAYERS = Main("engine.rule", "Rule"), Main("engine.layers", "Layers")
-GENERATIONS = Main("engine.generations", "Generations")
-HEIGHT = Main("placement.height", "Height", LENGTH, help="The whole model's height.")
-LOFT_HEIGHT = Main(
+LOOK = MainControl("engine.look", "Look")
+FORM, PLACEMENT = MainControl("form.kind", "Form"), MainControl("placement.kind", "Placement")
+RULE, LAYERS = MainControl("engine.rule", "Rule"), MainControl("engine.layers", "Layers")
+GENERATIONS = MainControl("engine.generations", "Generations")
+HEIGHT = MainControl("placement.height", "Height", LENGTH, help="The whole model's height.")
+LOFT_HEIGHT = MainControl(
     "engine.loft",
     "Height",
     LENGTH,
@@ -127,18 +127,23 @@ LOFT_HEIGHT = Main(
     names_its_key=False,
 )
 PROFILE = tuple(
-    Main("engine.envelope.profile", label, LENGTH, None, conversion, names_its_key=False)
+    MainControl("engine.envelope.profile", label, LENGTH, None, conversion, names_its_key=False)
     for label, conversion in (("Height", _along_profile(1, 1)), ("Width", _along_profile(0, 2)))
 )
-DENSITY = Main(
+DENSITY = MainControl(
     "engine.density", "Density", "%", (5, 60, 1), PERCENT, help="How much of the shape is filled."
 )
-CELL = Main("placement.cell", "Cell size", LENGTH, help="Smaller cells give a finer pattern.")
-SKIN = Main("engine.envelope.skin", "Wall depth", LENGTH, help="How deep the pattern grows.")
-TWIST = Main("placement.twist", "Twist", "°")
-RADIUS, ARC = Main("placement.radius", "Radius", LENGTH), Main("placement.arc", "Arc", "°")
-TUBE = Main("structure.tube", "Tube", LENGTH, None, _item(0), help="The outside diameter.")
-ROW_PATTERN = Main(
+CELL = MainControl(
+    "placement.cell", "Cell size", LENGTH, help="Smaller cells give a finer pattern."
+)
+SKIN = MainControl("engine.envelope.skin", "Wall depth", LENGTH, help="How deep the pattern grows.")
+TWIST = MainControl("placement.twist", "Twist", "°")
+RADIUS, ARC = (
+    MainControl("placement.radius", "Radius", LENGTH),
+    MainControl("placement.arc", "Arc", "°"),
+)
+TUBE = MainControl("structure.tube", "Tube", LENGTH, None, _item(0), help="The outside diameter.")
+ROW_PATTERN = MainControl(
     "engine.rule",
     "Pattern",
     names={
@@ -150,7 +155,7 @@ ROW_PATTERN = Main(
         "Rule110": "Streaks",
     },
 )
-FLAT_PATTERN = Main(
+FLAT_PATTERN = MainControl(
     "engine.rule",
     "Pattern",
     names={
@@ -161,28 +166,32 @@ FLAT_PATTERN = Main(
     },
 )
 PLATE_SIZE = tuple(
-    Main("form.size", label, LENGTH, None, _item(place), help="Of the plate.", names_its_key=False)
+    MainControl(
+        "form.size", label, LENGTH, None, _item(place), help="Of the plate.", names_its_key=False
+    )
     for place, label in enumerate(("Width", "Height"))
 )
 SCREEN = (
-    Main("form.open", "Open", "%", (10, 70, 1), PERCENT, help="How much of the plate is open."),
+    MainControl(
+        "form.open", "Open", "%", (10, 70, 1), PERCENT, help="How much of the plate is open."
+    ),
     CELL,
-    Main("form.plate_thickness", "Thickness", LENGTH),
+    MainControl("form.plate_thickness", "Thickness", LENGTH),
 )
 IMAGE = (
-    Main("seed.image.size", "Image size", "cells", (8, 128, 1)),
-    Main("seed.image.invert", "Invert image"),
+    MainControl("seed.image.size", "Image size", "cells", (8, 128, 1)),
+    MainControl("seed.image.invert", "Invert image"),
 )
-BLOCK = Main("engine.rule", "Type", names={name: name.capitalize() for name in RULE_NAMES})
+BLOCK = MainControl("engine.rule", "Type", names={name: name.capitalize() for name in RULE_NAMES})
 HOUSING = (
-    Main("engine.layers", "Floors"),
-    Main("engine.floor_area_ratio", "Floor area ratio"),
-    Main("engine.coverage", "Site covered", "%", (10, 80, 1), PERCENT),
-    Main("site.setback", "Setback", LENGTH),
+    MainControl("engine.layers", "Floors"),
+    MainControl("engine.floor_area_ratio", "Floor area ratio"),
+    MainControl("engine.coverage", "Site covered", "%", (10, 80, 1), PERCENT),
+    MainControl("site.setback", "Setback", LENGTH),
 )
 
 
-def main_controls(recipe: Recipe) -> list[Main]:
+def main_controls(recipe: Recipe) -> list[MainControl]:
     """Return the controls that matter most for this design, in the order shown."""
     engine, placement = recipe.engine, recipe.placement
     is_row = engine.kind == "elementary"
@@ -212,7 +221,7 @@ def main_controls(recipe: Recipe) -> list[Main]:
             *[RADIUS, ARC] * (placement.kind != "column"),
             TWIST,
         ]
-    return [_suited(main, recipe) for main in found if _has_key(recipe, main.key)]
+    return [_fitted_to_value(main, recipe) for main in found if _has_key(recipe, main.key)]
 
 
 def _has_key(recipe: Recipe, key: str) -> bool:
@@ -220,11 +229,11 @@ def _has_key(recipe: Recipe, key: str) -> bool:
     return name in getattr(type(value_at(recipe, group)), "model_fields", ())
 
 
-def _suited(main: Main, recipe: Recipe) -> Main:
+def _fitted_to_value(main: MainControl, recipe: Recipe) -> MainControl:
     """Return `main`, or the key's own control if no one number can stand for its value."""
     value = value_at(recipe, main.key)
     is_number = value is None or not main.conversion or main.conversion.read(value) is not None
-    return main if is_number else Main(main.key, main.label)
+    return main if is_number else MainControl(main.key, main.label)
 
 
 def source_of(recipe: Recipe) -> Source | None:

@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from voxelife.apps.studio.fields import label_of
 from voxelife.apps.studio.main_controls import main_controls
+from voxelife.apps.studio.options import label_of
 from voxelife.core.path_sandbox import own_folders
 from voxelife.core.schema import dotted_path, keys_of, settings_of
 from voxelife.pipeline.recipe import Recipe

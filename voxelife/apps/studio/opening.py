@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from voxelife.apps.studio.colony_edits import with_colonies
 from voxelife.apps.studio.editing import with_pattern
-from voxelife.apps.studio.incoming import is_geometry
+from voxelife.apps.studio.geometry_file import is_geometry
 from voxelife.apps.studio.uploads import Upload
 from voxelife.core.csv_rows import AmbiguousTableError
 from voxelife.core.errors import InputError

@@ -20,8 +20,8 @@ from voxelife.apps.studio.panes.start import Start
 from voxelife.apps.studio.panes.versions import VersionStrip
 from voxelife.apps.studio.panes.widgets import WEB, box
 from voxelife.apps.studio.session import Session
-from voxelife.apps.studio.verdicts.judge import Judge
-from voxelife.apps.studio.versions import VERSIONS, Shelf
+from voxelife.apps.studio.verdicts.checker import Checker
+from voxelife.apps.studio.versions import VERSIONS, VersionFolder
 from voxelife.pipeline.recipe import Recipe
 
 
@@ -63,9 +63,9 @@ async def open_page(recipe: Recipe, folder: Path, autosave_folder: Path) -> None
         recent = Recent(autosaver, transfer)
         header(session, transfer, recent, start := Start(session, transfer))
         BoardPane(session, transfer)
-        with FormPane(judge := Judge(session)).pane:
-            versions = VersionStrip(transfer, Shelf(autosave_folder / VERSIONS))
-        Inspector(session, judge, transfer)
+        with FormPane(checker := Checker(session)).pane:
+            versions = VersionStrip(transfer, VersionFolder(autosave_folder / VERSIONS))
+        Inspector(session, checker, transfer)
     autosaves = [] if history else await session.work(partial(autosaves_in, autosave_folder))
     for autosave in autosaves:
         if autosave.path.name == name:

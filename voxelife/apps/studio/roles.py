@@ -11,21 +11,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from voxelife.apps.studio.editing import DEFAULT_KEYS, with_seed
-from voxelife.apps.studio.incoming import Incoming, Medium
+from voxelife.apps.studio.geometry_file import GeometryFile, Medium
 from voxelife.apps.studio.keys import without
-from voxelife.apps.studio.lengths import with_units
 from voxelife.apps.studio.main_controls import source_of
 from voxelife.apps.studio.purposes import purposes
 from voxelife.core.errors import InputError
 from voxelife.core.schema import given_keys, value_at
 from voxelife.core.units import FileUnits
-from voxelife.core.wording import figure, lengths
+from voxelife.core.wording import figure, lengths, significant
 from voxelife.engines.patterns.formats import read_pattern
 from voxelife.engines.patterns.options import Bitmap
 from voxelife.engines.steering.options import is_steered
 from voxelife.geometry.cad.curves import read_paths
 from voxelife.geometry.profile import revolved
 from voxelife.pipeline.recipe import Recipe
+from voxelife.pipeline.unit_conversion import with_units
 from voxelife_exporters.model import MILLIMETRES, Units
 
 BUILDING = 6000  # mm; anything larger is measured in metres or feet
@@ -40,27 +40,29 @@ class Role:
     title: str
     caption: str
     media: tuple[Medium, ...]
-    apply: Callable[[Recipe, Incoming], Recipe]
+    apply: Callable[[Recipe, GeometryFile], Recipe]
     layer: str = "$^"  # matches the names of the layers that are likely to hold it
 
 
 def _round(length: float) -> float:
-    return float(f"{length:.2g}")
+    return significant(length, 2)
 
 
-def _units_for(file: Incoming) -> Units:
+def _units_for(file: GeometryFile) -> Units:
     is_large = file.extent.max() * file.millimetres > BUILDING
     if file.millimetres in (MILLIMETRES["in"], MILLIMETRES["ft"]):
         return "ft" if is_large else "in"
     return "m" if is_large else "mm"
 
 
-def _file_keys(file: Incoming) -> dict[str, object]:
+def _file_keys(file: GeometryFile) -> dict[str, object]:
     keys = {"file": file.path, "cad_layer": file.layer, "file_units": file.file_units}
     return {name: value for name, value in keys.items() if value}
 
 
-def _start(purpose: str, recipe: Recipe, file: Incoming, *, keeps: bool) -> tuple[Recipe, float]:
+def _start(
+    purpose: str, recipe: Recipe, file: GeometryFile, *, keeps: bool
+) -> tuple[Recipe, float]:
     """Return the design to put the file in, and the factor from the file's units to its own."""
     if not keeps:
         look, is_own = value_at(recipe, "engine.look"), "colour" in recipe.model_fields_set
@@ -76,7 +78,7 @@ def _is_sample(recipe: Recipe) -> bool:
     return bool((source := source_of(recipe)) and source.is_sample)
 
 
-def _suits(recipe: Recipe, label: str, file: Incoming, cell: float) -> bool:
+def _suits(recipe: Recipe, label: str, file: GeometryFile, cell: float) -> bool:
     """Return whether the design has such a part, with cells near `cell` in the file's units."""
     source, own = source_of(recipe), recipe.placement.cell
     if not (source and source.label == label and own):
@@ -85,7 +87,7 @@ def _suits(recipe: Recipe, label: str, file: Incoming, cell: float) -> bool:
     return bool(0.6 < ratio < 1.7)
 
 
-def _as_envelope(recipe: Recipe, file: Incoming) -> Recipe:
+def _as_envelope(recipe: Recipe, file: GeometryFile) -> Recipe:
     if file.medium == "drawing":
         paths = read_paths(file.path, "m", file.layer, "m")
         file = replace(file, triangles=revolved(paths, file.path.name).corners)
@@ -108,8 +110,8 @@ def _as_envelope(recipe: Recipe, file: Incoming) -> Recipe:
     return recipe.with_keys(keys | {"engine.envelope": envelope | _file_keys(file)})
 
 
-def _as_surface(recipe: Recipe, file: Incoming) -> Recipe:
-    """Lay an open screen over it. Or else make a roof a shell of tubes, and a wall a woven skin."""
+def _as_surface(recipe: Recipe, file: GeometryFile) -> Recipe:
+    """Lay the current screen over the surface. If none, a roof gets a truss, and a wall a look."""
     if recipe.form.is_plate:
         finest = (
             np.sqrt(file.area) / PHOTOGRAPH_CELLS * file.millimetres / MILLIMETRES[recipe.units]
@@ -117,7 +119,7 @@ def _as_surface(recipe: Recipe, file: Incoming) -> Recipe:
         cell = max(_round(finest), float(np.mean(recipe.placement.cell or 0)))
         recipe = without(recipe, "form.size", "engine.size", "engine.layers", "engine.mask")
         return recipe.replace(placement={"kind": "surface", "cell": cell} | _file_keys(file))
-    is_roof = np.abs(file.normals[:, 2]).sum() > 0.4 * file.area
+    is_roof = np.abs(file.surface.area_vectors[:, 2]).sum() > 0.4 * file.area
     is_roof &= file.extent.max() * file.millimetres > BUILDING / 2
     source = source_of(recipe)
     is_truss = recipe.form.has_structure if source and source.label == "Surface" else is_roof
@@ -137,7 +139,7 @@ def _as_surface(recipe: Recipe, file: Incoming) -> Recipe:
     return recipe.replace(placement={"kind": "surface", "cell": cell} | _file_keys(file))
 
 
-def _as_plan(recipe: Recipe, file: Incoming) -> Recipe:
+def _as_plan(recipe: Recipe, file: GeometryFile) -> Recipe:
     look = value_at(recipe, "engine.look") or "arcade"
     keys = {"engine.look": look, "engine.layers": 32, "form.detail": 2, "form.flat_top": True}
     if file.medium == "image":
@@ -150,7 +152,7 @@ def _as_plan(recipe: Recipe, file: Incoming) -> Recipe:
     return Recipe.load(None, keys | ({"placement.cell": _round(cell)} if cell else {}))
 
 
-def _as_site(recipe: Recipe, file: Incoming) -> Recipe:
+def _as_site(recipe: Recipe, file: GeometryFile) -> Recipe:
     is_own = recipe.engine.has_site and not _is_sample(recipe)
     recipe = recipe if recipe.engine.has_site else purposes()["housing"].recipe()
     if not is_own and _units_for(file) == "ft":
@@ -164,7 +166,7 @@ def _as_site(recipe: Recipe, file: Incoming) -> Recipe:
     return recipe.with_keys({"site": {name: x for name, x in site.items() if x is not None}})
 
 
-def _as_neighbours(recipe: Recipe, file: Incoming) -> Recipe:
+def _as_neighbours(recipe: Recipe, file: GeometryFile) -> Recipe:
     if file.layer:
         raise InputError("neighbours are read from the whole file; choose All layers")
     keys = {"site.neighbours": file.path, "site.neighbours_file_units": file.file_units}
@@ -176,7 +178,7 @@ def _as_neighbours(recipe: Recipe, file: Incoming) -> Recipe:
     return without(recipe, "engine.density").with_keys(keys | sunny)
 
 
-def _bitmap(file: Incoming) -> dict[str, int]:
+def _bitmap(file: GeometryFile) -> dict[str, int]:
     """Return the keys that read an image at a size that grows quickly."""
     assert file.tones is not None
     keys = {"size": ACROSS} if max(file.tones.shape) > 2 * ACROSS else {}
@@ -185,7 +187,7 @@ def _bitmap(file: Incoming) -> dict[str, int]:
     return keys
 
 
-def _as_seed(recipe: Recipe, file: Incoming) -> Recipe:
+def _as_seed(recipe: Recipe, file: GeometryFile) -> Recipe:
     if source_of(recipe) or value_at(recipe, "engine.loft") or recipe.form.is_plate:
         recipe = Recipe(**DEFAULT_KEYS)
     seed: dict[str, object] = {"pattern": file.path}
@@ -196,7 +198,7 @@ def _as_seed(recipe: Recipe, file: Incoming) -> Recipe:
     return with_seed(with_units(recipe, _units_for(file)), seed, keeps_rule=False)
 
 
-def _as_openings(recipe: Recipe, file: Incoming) -> Recipe:
+def _as_openings(recipe: Recipe, file: GeometryFile) -> Recipe:
     assert file.tones is not None
     keys: dict[str, object] = {}
     if not recipe.form.is_plate:
@@ -205,14 +207,14 @@ def _as_openings(recipe: Recipe, file: Incoming) -> Recipe:
         rows, columns = np.array(file.tones.shape) * max(size) / max(file.tones.shape)
         own = float(np.mean(recipe.placement.cell or np.inf))
         cell = min(_round(max(size) / PHOTOGRAPH_CELLS), own)
-        keys = {"form.size": [float(f"{x:.4g}") for x in (columns, rows)], "placement.cell": cell}
+        keys = {"form.size": [significant(x, 4) for x in (columns, rows)], "placement.cell": cell}
         if (thickness := value_at(recipe, "form.plate_thickness")) and thickness > cell / 8:
             keys["form.plate_thickness"] = _round(cell / 10)  # it sets the thinnest line
     field = {"kind": "image", "file": file.path, "values": [0.06, 0.7]}
     return without(recipe, "form.open").with_keys(keys | {"form.open": field})
 
 
-def _as_density(recipe: Recipe, file: Incoming) -> Recipe:
+def _as_density(recipe: Recipe, file: GeometryFile) -> Recipe:
     assert file.tones is not None
     if recipe.form.is_plate or not (is_steered(recipe.engine) or value_at(recipe, "engine.look")):
         rows, columns = np.rint(np.array(file.tones.shape) * 2 * ACROSS / max(file.tones.shape))
@@ -275,7 +277,7 @@ ROLES = {
 }
 
 
-def size_of(file: Incoming) -> str:
+def size_text(file: GeometryFile) -> str:
     """Return the file's real size as text."""
     if file.tones is not None:
         return "An image of {1:,} × {0:,} pixels".format(*file.tones.shape)
@@ -284,22 +286,22 @@ def size_of(file: Incoming) -> str:
     return lengths(tuple(side for side in sides if side > 1e-6 * max(sides)) or (0,), units)
 
 
-def lot_names(file: Incoming) -> list[str]:
+def lot_names(file: GeometryFile) -> list[str]:
     """Name each of the file's lots by its number and its area."""
     units = _units_for(file)
     scale = (file.millimetres / MILLIMETRES[units]) ** 2
     return [f"Lot {n}: {figure(x.area * scale)} {units}²" for n, x in enumerate(file.lots, 1)]
 
 
-def roles_for(file: Incoming) -> list[str]:
+def roles_for(file: GeometryFile) -> list[str]:
     return [name for name, role in ROLES.items() if file.medium in role.media]
 
 
-def likely_layer(role: str, file: Incoming) -> str | None:
+def likely_layer(role: str, file: GeometryFile) -> str | None:
     return next((x for x in file.layers if re.search(ROLES[role].layer, x, re.IGNORECASE)), None)
 
 
-def likely_units(recipe: Recipe, file: Incoming) -> FileUnits | None:
+def likely_units(recipe: Recipe, file: GeometryFile) -> FileUnits | None:
     """Guess the units of a file that states none."""
     if file.declared or file.medium == "image":
         return None
@@ -313,7 +315,7 @@ def likely_units(recipe: Recipe, file: Incoming) -> FileUnits | None:
     return "mm" if is_small or longest > 2000 else "m"
 
 
-def likely_role(recipe: Recipe, file: Incoming) -> str:
+def likely_role(recipe: Recipe, file: GeometryFile) -> str:
     """Guess what a file is, from its content and from the design that is open."""
     source = source_of(recipe)
     label, has_site = source.label if source else "", recipe.engine.has_site
@@ -329,8 +331,9 @@ def likely_role(recipe: Recipe, file: Incoming) -> str:
         if has_site:
             return "neighbours"
         # A massing may lack its floor and its roof, which leaves only level edges open.
-        slopes = np.abs(np.diff(file.rim[..., 2])) > 1e-4 * file.extent.max()
-        is_sheet = len(file.rim) and (label == "Surface" or slopes.sum() > len(file.rim) / 5)
+        open_edges = file.surface.along(np.flatnonzero(file.surface.uses == 1))
+        slopes = np.abs(open_edges[:, 2]) > 1e-4 * file.extent.max()
+        is_sheet = len(slopes) and (label == "Surface" or slopes.mean() > 0.2)
         return "surface" if is_sheet or not file.extent.all() else "envelope"
     is_land = file.extent.max() * file.millimetres > 5 * BUILDING
     if has_site or (is_land and likely_layer("site", file)):

@@ -1,10 +1,10 @@
 """Turn a design of a building's size into a model that fits a printer."""
 
 from voxelife.apps.studio.keys import without_filled_in
-from voxelife.apps.studio.lengths import with_units
 from voxelife.apps.studio.verdicts.solids import LARGEST_PRINT, scale_to_bed
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.recipe import Recipe
+from voxelife.pipeline.unit_conversion import with_units
 from voxelife_exporters.model import MILLIMETRES
 
 SCALES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 2500, 5000, 10_000)

@@ -132,6 +132,11 @@ class Session:
         if await self.change(edit, key=key, amend=amend, restart=key == "engine.kind"):
             self._gesture = key, time.monotonic()
 
+    def refuse(self, key: str, message: str) -> None:
+        """Show why a typed value was not applied, beside its control."""
+        self.refusal = Problem(key, message)
+        self.changed.send()
+
     async def open(self, load: Callable[[], Recipe]) -> None:
         """Switch to another design."""
         await self.change(lambda _: load(), restart=True, is_new_design=True)

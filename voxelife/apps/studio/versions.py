@@ -13,8 +13,8 @@ from io import BytesIO
 from pathlib import Path
 
 from voxelife.apps.studio.autosave import Autosave, autosaves_in, write_durably
-from voxelife.apps.studio.exports import export_file, numbered, plain_name, telling_name
-from voxelife.apps.studio.verdicts.judge import CHECKS, verdict_of
+from voxelife.apps.studio.exports import default_name, export_file, numbered, safe_name
+from voxelife.apps.studio.verdicts.checker import CHECKS, verdict_of
 from voxelife.core.errors import InputError
 from voxelife.core.reading import reading
 from voxelife.core.schema import value_at
@@ -60,7 +60,7 @@ class Version(Autosave):
 
 
 @dataclass(frozen=True)
-class Shelf:
+class VersionFolder:
     """The folder of versions. Several tabs and servers may use it at once."""
 
     folder: Path
@@ -76,7 +76,7 @@ class Shelf:
             with suppress(OSError):
                 if version.path.read_bytes() == content:
                     return version, False
-        path = _reserve(self.folder, plain_name(name) or telling_name(design))
+        path = _reserve(self.folder, safe_name(name) or default_name(design))
         try:
             write_durably(path, lambda: content)
         except BaseException:
@@ -85,7 +85,7 @@ class Shelf:
         return next(one for one in self.versions() if one.path == path), True
 
     def rename(self, version: Version, name: str) -> Version:
-        if not (name := plain_name(name)):
+        if not (name := safe_name(name)):
             raise InputError("a name needs a letter or a digit")
         return version if name == version.name else _move(version, self.folder, name)
 

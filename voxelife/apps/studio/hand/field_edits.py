@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 
 from voxelife.apps.studio.hand.regions import box_of, region_box, with_region
+from voxelife.core.csv_rows import number_in
+from voxelife.core.errors import InputError
 from voxelife.core.options import Options
 from voxelife.core.schema import value_at
+from voxelife.core.wording import significant
 from voxelife.engines.steering.options import USUAL_DENSITY, Steerable
 from voxelife.geometry.fields.attractor import Attractor
 from voxelife.geometry.fields.field import AnyField, Mix, Paint, extremes, range_of
@@ -20,7 +23,7 @@ from voxelife.geometry.placement.transform import Points
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.recipe import Recipe
 
-Path = tuple[str | int, ...]  # from a field to a part of it, as in ("under", "points", 0)
+FieldPath = tuple[str | int, ...]  # from a field to a part of it, as in ("under", "points", 0)
 
 DENSITY = "engine.density"
 LABELS = {"form.open": "Open share", "form.choice": "Module", "colour.field": "Colour"}
@@ -50,6 +53,12 @@ class FieldKey:
         """Whether the page shows its values in per cent, as the main controls do."""
         return self.key in (DENSITY, "form.open")
 
+    def parse(self, text: str) -> float:
+        """Return the value that a typed number stands for."""
+        if (number := number_in(text.strip().removesuffix("%" * self.is_share).strip())) is None:
+            raise InputError("type a number")
+        return round(number / 100, 6) if self.is_share else number
+
     def field_in(self, recipe: Recipe) -> AnyField | None:
         """Return the key's field. A look or a loft may give the density."""
         if self.key == DENSITY and isinstance(recipe.engine, Steerable):
@@ -59,7 +68,7 @@ class FieldKey:
 
     def field_or_even(self, recipe: Recipe) -> AnyField:
         field = self.field_in(recipe)
-        return rounded(sum(self.usual) / 2) if field is None else field
+        return significant(sum(self.usual) / 2, 2) if field is None else field
 
     def box_in(self, recipe: Recipe, design: Design | None) -> Points:
         """Return the corners of what the field will cover, to place a new one there."""
@@ -89,7 +98,9 @@ def field_keys(recipe: Recipe, design: Design | None) -> dict[str, FieldKey]:
             )
         elif bounds:  # a length, which must suit the cells
             cell = min(design.transform.cell) if design else 1
-            least, thin, thick, most = (rounded(cell * share) for share in (0.02, 0.08, 0.25, 0.5))
+            least, thin, thick, most = (
+                significant(cell * share, 2) for share in (0.02, 0.08, 0.25, 0.5)
+            )
             keys.append(FieldKey(f"form.{name}", (least, most), (thick, thin)))
     keys.append(FieldKey("colour.field", (0, 1), (1, 0)))
     return {one.key: one for one in keys}
@@ -99,7 +110,7 @@ def kind_of_field(field: AnyField) -> str:
     return getattr(field, "kind", "list" if isinstance(field, tuple) else "number")
 
 
-def parts_of(field: AnyField, path: Path = ()) -> Iterator[tuple[Path, AnyField]]:
+def parts_of(field: AnyField, path: FieldPath = ()) -> Iterator[tuple[FieldPath, AnyField]]:
     """Yield the simple fields within mixes and under paint."""
     if isinstance(field, Paint):
         yield from parts_of(field.under, (*path, "under"))
@@ -127,7 +138,7 @@ def with_part(field: Any, path: Sequence[str | int], value: object) -> Any:
     return field.replace(**{step: inner})
 
 
-def numbers_in(field: AnyField, only: str = "") -> dict[Path, str]:
+def numbers_in(field: AnyField, only: str = "") -> dict[FieldPath, str]:
     """Return the place and the caption of each value, in all the parts or in those of one kind."""
     numbers = {}
     for path, part in parts_of(field):
@@ -159,17 +170,19 @@ def new_field(key: FieldKey, kind: str, old: AnyField, box: Points) -> AnyField:
 
     match kind:
         case "number":
-            return rounded((low + high) / 2)
+            return significant((low + high) / 2, 2)
         case "gradient":
             return Gradient(start=point(-0.3, 0, -0.35), end=point(0.3, 0, 0.35), values=values)
         case "attractor":
-            return Attractor(points=[point(0, -0.4, 0)], reach=rounded(size / 2), values=values)
+            return Attractor(
+                points=[point(0, -0.4, 0)], reach=significant(size / 2, 2), values=values
+            )
         case "sun":
             return SunField(values=values)
     return values
 
 
-def with_kind(key: FieldKey, field: AnyField, kind: str, box: Points) -> AnyField:
+def with_field_kind(key: FieldKey, field: AnyField, kind: str, box: Points) -> AnyField:
     """Return `field` with a part of this kind. That replaces a plain part, or else the first."""
     parts = list(parts_of(field))
     if any(kind_of_field(part) == kind for _, part in parts):
@@ -185,7 +198,7 @@ def is_plain(field: AnyField) -> bool:
 
 
 def with_attractor(key: FieldKey, field: AnyField, point: Sequence[float], box: Points) -> AnyField:
-    based = with_kind(key, field, "attractor", box)
+    based = with_field_kind(key, field, "attractor", box)
     path, part = next(one for one in parts_of(based) if isinstance(one[1], Attractor))
     kept = part_at(part, ["points"]) if based is field else ()
     changed: AnyField = with_part(based, (*path, "points"), (*kept, point))
@@ -193,7 +206,7 @@ def with_attractor(key: FieldKey, field: AnyField, point: Sequence[float], box: 
 
 
 def without_attractor(field: AnyField, path: Sequence[str | int]) -> AnyField:
-    """Remove the point at `path`. After the last, the value far from it is everywhere."""
+    """Remove the point at `path`. If it was the last, the far value applies everywhere."""
     part = part_at(field, path[:-2])
     points = [point for place, point in enumerate(part.points) if place != path[-1]]
     is_left = points or part.file or part.segments
@@ -206,7 +219,3 @@ def with_paint(field: AnyField, stroke: Stroke) -> Paint:
     if isinstance(field, Paint):
         return field.replace(strokes=(*field.strokes, stroke))
     return Paint(under=field, strokes=[stroke])
-
-
-def rounded(number: float) -> float:
-    return float(f"{number:.2g}")

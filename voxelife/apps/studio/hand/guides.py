@@ -1,6 +1,5 @@
 """What is shown over the form: its region, tinted by a field, and the handles of a tool."""
 
-from base64 import b64encode
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.apps.studio.automata import Automaton
+from voxelife.apps.studio.frames import base64_of
 from voxelife.apps.studio.hand.field_edits import DENSITY, FieldKey, parts_of
 from voxelife.apps.studio.hand.lofts import middle_of_plan, reach_of_plan
 from voxelife.apps.studio.hand.profiles import profile_of
@@ -42,7 +42,7 @@ def tint_range(key: FieldKey, field: AnyField) -> Range:
     return float(np.nanmin(values)), float(np.nanmax(values))
 
 
-def shell_of(preview: Preview, key: FieldKey | None) -> dict[str, object] | None:
+def guide_mesh(preview: Preview, key: FieldKey | None) -> dict[str, object] | None:
     """Return a mesh around the sites that may live, with the field of `key` at its vertices.
 
     If there is no such region, the mesh lies around the cells.
@@ -69,9 +69,9 @@ def shell_of(preview: Preview, key: FieldKey | None) -> dict[str, object] | None
     corner = world.min(axis=0)
     return {
         "corner": corner.tolist(),
-        "points": _text((world - corner).astype("<f4")),
-        "faces": _text(faces[:, ::-1].astype("<u4")),
-        "values": key and _text(tints[tuple(points.round().astype(int).T)].astype("<f4")),
+        "points": base64_of((world - corner).astype("<f4")),
+        "faces": base64_of(faces[:, ::-1].astype("<u4")),
+        "values": key and base64_of(tints[tuple(points.round().astype(int).T)].astype("<f4")),
     }
 
 
@@ -201,7 +201,3 @@ def _tinted_sites(preview: Preview, key: FieldKey | None) -> tuple[Voxels, NDArr
     with collecting_notes():
         values[inside] = sample(key.field_or_even(preview.source), scene, key.key).values
     return Voxels(inside, np.zeros(3, np.int64)), values
-
-
-def _text(values: NDArray[Any]) -> str:
-    return b64encode(values.tobytes()).decode()

@@ -9,6 +9,7 @@ from voxelife.apps.studio.hand.regions import GRAIN, How, Outlines, drawn_area
 from voxelife.apps.studio.keys import without
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
+from voxelife.core.wording import significant
 from voxelife.engines.loft import Level
 from voxelife.engines.mask import DiscMask, Mask, PolygonMask, RingMask, area_of, polygon_mask
 from voxelife.geometry.placement.scale import triple
@@ -37,7 +38,7 @@ def with_new_loft(recipe: Recipe, design: Design) -> Recipe:
     plan = _scaled(plan, min(layers / 3 / reach_of_plan(area_of(plan)), 1))
     loft = [
         Level(
-            height=float(f"{round(up * layers) * triple(cell)[2]:.9g}"), plan=_scaled(plan, width)
+            height=significant(round(up * layers) * triple(cell)[2], 9), plan=_scaled(plan, width)
         )
         for up, width in START
     ]
@@ -52,7 +53,7 @@ def with_plan_drawn(recipe: Recipe, place: int, outlines: Outlines, how: How) ->
     board = Automaton(recipe)
     old = area_of(value_at(board.engine, "loft")[place].plan)
     area = drawn_area(outlines, board.space, how, old)
-    recipe, loft = _typed(recipe)
+    recipe, loft = _as_typed_plans(recipe)
     shift = middle_of_plan(old) - middle_of_plan(area_of(loft[place].plan))
     loft[place] = loft[place].replace(plan=polygon_mask(area, shift))
     return _with_loft(recipe, loft)
@@ -60,34 +61,34 @@ def with_plan_drawn(recipe: Recipe, place: int, outlines: Outlines, how: How) ->
 
 def with_plan_moved(recipe: Recipe, place: int, rise: float, scale: float) -> Recipe:
     """Raise one plan by whole layers, and scale it. It stays between its neighbours."""
-    recipe, loft = _typed(recipe)
+    recipe, loft = _as_typed_plans(recipe)
     cell = triple(recipe.placement.cell)[2]
     height = loft[place].height + round(rise / cell) * cell
     if place:
         height = max(height, loft[place - 1].height + cell)
     if place + 1 < len(loft):
         height = min(height, loft[place + 1].height - cell)
-    loft[place] = Level(height=float(f"{height:.9g}"), plan=_scaled(loft[place].plan, scale))
+    loft[place] = Level(height=significant(height, 9), plan=_scaled(loft[place].plan, scale))
     return _with_loft(recipe, loft)
 
 
 def with_plan_added(recipe: Recipe, place: int) -> Recipe:
     """Copy a plan to just after its `place`: halfway to the next, or above the last."""
-    recipe, loft = _typed(recipe)
+    recipe, loft = _as_typed_plans(recipe)
     cell, level = triple(recipe.placement.cell)[2], loft[place]
     gap = (
         loft[place + 1].height - level.height
         if place + 1 < len(loft)
         else (level.height - loft[0].height) / 2
     )
-    height = float(f"{level.height + max(round(gap / 2 / cell), 1) * cell:.9g}")
+    height = significant(level.height + max(round(gap / 2 / cell), 1) * cell, 9)
     return _with_loft(
         recipe, [*loft[: place + 1], level.replace(height=height), *loft[place + 1 :]]
     )
 
 
 def without_plan(recipe: Recipe, place: int) -> Recipe:
-    recipe, loft = _typed(recipe)
+    recipe, loft = _as_typed_plans(recipe)
     if len(loft) == 2:
         raise InputError("A loft needs at least two plans")
     return _with_loft(recipe, loft[:place] + loft[place + 1 :])
@@ -103,7 +104,7 @@ def reach_of_plan(area: "Area") -> float:
     return float(np.ptp(np.reshape(area.bounds, (2, 2)), axis=0).max() / 2)
 
 
-def _typed(recipe: Recipe) -> tuple[Recipe, list[Level]]:
+def _as_typed_plans(recipe: Recipe) -> tuple[Recipe, list[Level]]:
     """Return the loft with typed plans only, which stand where its drawings and fitted plans do."""
     loft = list(value_at(recipe, "engine.loft"))
     if not any(level.layer is not None or value_at(level, "plan.file") for level in loft):

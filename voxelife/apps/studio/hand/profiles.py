@@ -8,6 +8,7 @@ from voxelife.apps.studio.hand.lofts import SHAPE_KEYS
 from voxelife.apps.studio.keys import without
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
+from voxelife.core.wording import significant
 from voxelife.engines.envelope import Envelope
 from voxelife.engines.steering.options import LOFT_DENSITY, is_steered
 from voxelife.geometry.placement.scale import triple
@@ -44,9 +45,9 @@ def profile_of(design: Design) -> Points | None:
 
 def with_new_profile(recipe: Recipe, design: Design) -> Recipe:
     """Return `recipe` as a vessel of the height of `design`, in place of its shape."""
-    height = float(f"{np.ptp(design.model.bounds(), axis=0).max():.2g}")
-    cell = float(f"{height / LAYERS:.2g}")
-    profile = _typed(np.array(START) * height)
+    height = significant(np.ptp(design.model.bounds(), axis=0).max(), 2)
+    cell = significant(height / LAYERS, 2)
+    profile = _rounded(np.array(START) * height)
     plain = without(recipe, *SHAPE_KEYS, "seed")
     if plain.placement.kind != "column":
         plain = plain.replace(placement={"kind": "column"})
@@ -107,13 +108,13 @@ def _with_points(recipe: Recipe, design: Design, points: Points) -> Recipe:
     plain = without(
         recipe, *chosen, "engine.layers", "placement.at", "placement.height", "filled_in"
     )
-    engine = plain.engine.replace(envelope=Envelope(profile=_typed(points), **kept))
+    engine = plain.engine.replace(envelope=Envelope(profile=_rounded(points), **kept))
     cell = recipe.placement.cell or design.recipe.placement.cell
     return plain.replace(engine=engine, placement=plain.placement.replace(cell=cell))
 
 
 def _thinned(curve: Points, size: float) -> Points:
-    """Return few points of a rising curve, and none that are too close above each other."""
+    """Simplify a rising curve, and drop points that are too close in height."""
     import shapely
 
     if len(curve) > 1:
@@ -127,7 +128,7 @@ def _thinned(curve: Points, size: float) -> Points:
     return np.array(kept)
 
 
-def _typed(points: Points) -> list[list[float]]:
+def _rounded(points: Points) -> list[list[float]]:
     """Round points to four digits of their size."""
     rounded: list[list[float]] = points.round(3 - int(np.log10(np.ptp(points)) // 1)).tolist()
     return rounded

@@ -38,12 +38,12 @@ def box_of(design: Design | None) -> Points:
     return np.asarray(design.model.bounds() + design.model.origin, float) if design else DESK
 
 
-def size_of(design: Design | None) -> float:
+def longest_side(design: Design | None) -> float:
     return float(np.ptp(box_of(design), axis=0).max())
 
 
 def region_box(recipe: Recipe) -> Points:
-    """Return the same for the region of a steered recipe, without growing it."""
+    """Return the corners of a steered recipe's region, without growing it."""
     board = Automaton(recipe)
     goal = board.engine.goal(board.pattern, board.recipe, recipe.random_seed)
     assert goal

@@ -39,6 +39,7 @@ class BoardCanvas(
     ui.element,
     component="../web/board.js",
     dependencies=[
+        "../web/arrays.js",  # the guide over the form uses it too
         "../web/lattice.js",
         "../web/painting.js",
         "../web/outbox.js",

@@ -7,7 +7,7 @@ from typing import Any
 
 from nicegui import events, ui
 
-from voxelife.apps.studio.incoming import Incoming
+from voxelife.apps.studio.geometry_file import MAX_CHOICES, GeometryFile
 from voxelife.apps.studio.messages import for_page
 from voxelife.apps.studio.panes.widgets import (
     MENU,
@@ -25,7 +25,7 @@ from voxelife.apps.studio.roles import (
     likely_units,
     lot_names,
     roles_for,
-    size_of,
+    size_text,
 )
 from voxelife.apps.studio.session import FILE, Session
 from voxelife.apps.studio.tasks import LatestTask, message_of
@@ -38,8 +38,8 @@ AS_STATED = "As the file says"
 
 
 class BringIn(ui.dialog):
-    _whole: Incoming
-    _file: Incoming  # with the chosen layer and units
+    _whole: GeometryFile
+    _file: GeometryFile  # with the chosen layer and units
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class BringIn(ui.dialog):
     async def ask_about(self, upload: Upload) -> None:
         """Show the file, with the likeliest answers chosen. Raise if it cannot be read."""
         session = self.session
-        whole = await session.work(lambda: Incoming.read(upload.stored()))
+        whole = await session.work(lambda: GeometryFile.read(upload.stored()))
         self._whole = self._file = replace(whole, file_units=likely_units(session.recipe, whole))
         self._title.text = f"What is {upload.name}?"
         await self._choose_role(
@@ -77,7 +77,7 @@ class BringIn(ui.dialog):
         session, problem = self.session, ""
         try:
             if layer != self._file.layer:
-                read = await session.work(partial(Incoming.read, self._file.path, layer))
+                read = await session.work(partial(GeometryFile.read, self._file.path, layer))
                 self._file = replace(read, file_units=self._file.file_units)
             if self._role not in roles_for(self._file):  # a Rhino file has curves and solids
                 self._role = await session.work(partial(likely_role, session.recipe, self._file))
@@ -95,7 +95,7 @@ class BringIn(ui.dialog):
 
     def _show(self, problem: str = "") -> None:
         file = self._file
-        self._size.text = size_of(file)
+        self._size.text = size_text(file)
         if self._pictured != (file.path, file.layer, file.lot):
             self._view.clear()
             self._task.start(self._add_picture(file))
@@ -141,8 +141,10 @@ class BringIn(ui.dialog):
             options = {key or "": name for key, name in names.items()}
             menu = ui.select(options, value=chosen or "", on_change=changed)
             set_label(menu.props(MENU).classes("field"), label)
+        if len(names) > MAX_CHOICES:
+            ui.label(f"The menu has only the first {MAX_CHOICES:,}.").classes("muted")
 
-    async def _add_picture(self, file: Incoming) -> None:
+    async def _add_picture(self, file: GeometryFile) -> None:
         self._pictured = file.path, file.layer, file.lot
         content, media = await self.session.work(partial(file.picture, self._whole))
         with self._view.clear():

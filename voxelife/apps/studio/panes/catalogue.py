@@ -8,7 +8,16 @@ from itertools import zip_longest
 from nicegui import ui
 
 from voxelife.apps.studio.frames import INK
-from voxelife.apps.studio.panes.widgets import FIELD, MENU, Sheet, box, button, card, set_label, svg
+from voxelife.apps.studio.panes.widgets import (
+    FIELD,
+    MENU,
+    CardDialog,
+    box,
+    button,
+    card,
+    set_label,
+    svg,
+)
 from voxelife.apps.studio.session import Session
 from voxelife.core.pattern import Pattern
 from voxelife.core.wording import counted
@@ -18,7 +27,7 @@ from voxelife.engines.patterns.catalogue import Entry
 PAGE = 42
 
 
-class Catalogue(Sheet):
+class Catalogue(CardDialog):
     def __init__(self, session: Session, pick: Callable[[Entry], object]) -> None:
         super().__init__(session, "Patterns", "Pick one up, then click the board to stamp it.")
         self._pick = pick

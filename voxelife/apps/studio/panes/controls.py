@@ -8,7 +8,6 @@ from nicegui import events, ui
 
 from voxelife.apps.studio.automata import Automaton
 from voxelife.apps.studio.editing import with_value
-from voxelife.apps.studio.fields import Option, format_value, span_around
 from voxelife.apps.studio.keys import without
 from voxelife.apps.studio.main_controls import LENGTH
 from voxelife.apps.studio.messages import (
@@ -17,21 +16,23 @@ from voxelife.apps.studio.messages import (
     with_own_folders,
     without_own_folders,
 )
+from voxelife.apps.studio.options import Option, format_value, span_around
 from voxelife.apps.studio.panes.widgets import (
-    FIELD,
     MENU,
     box,
     button,
     set_class,
     set_label,
     set_prop,
+    text_field,
     tool,
 )
-from voxelife.apps.studio.session import Problem, Session
+from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.toggles import Toggles
 from voxelife.core.colour import PALETTES
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
+from voxelife.core.wording import significant
 from voxelife.engines.rules.names import RULES
 from voxelife.housing.rules.table import RULE_NAMES
 from voxelife.pipeline.recipe import Recipe
@@ -51,7 +52,7 @@ class Control:
         self._text: ui.input | None = None
         self._widget: Widget | None = None
         self._asked: object = None  # the last value that was sent
-        self._obstacles: list[str] = []  # the keys that stand in its way
+        self._obstacles: list[str] = []  # the other keys that prevent it
         self._conversion = option.main and option.main.conversion
         self._spanned: object = None  # what a length's slider was last fitted for
         with box(f"control {option.widget}") as self.row:
@@ -64,7 +65,7 @@ class Control:
                         )
             self._add_widgets()
             self._message = ui.label().classes("complaint").props("role=alert")
-            self._cure = button("", self._apply_cure, "outlined cure")
+            self._fix = button("", self._apply_fix, "outlined fix")
         self.show()
 
     def _add_widgets(self) -> None:
@@ -80,9 +81,7 @@ class Control:
             if option.widget == "slider":
                 low, high, step = option.span
                 self._widget = ui.slider(min=low, max=high, step=step).props("dense")
-            self._text = ui.input().props(f"{FIELD} spellcheck=false autocomplete=off")
-            set_label(self._text.classes("field"), option.handle)
-            self._text.on("change", lambda event: self._type(str(event.args)))
+            self._text = text_field(option.handle, self._type)
         if self._widget:
             set_label(self._widget, f"{option.handle} slider" if self._text else option.handle)
             self._widget.on_value_change(self._on_change)
@@ -95,7 +94,7 @@ class Control:
             unit = session.recipe.units if self.option.unit == LENGTH else self.option.unit
             set_prop(self._text, "suffix", unit)
         if self._text and not (session.refusal and session.refusal.key == key):
-            hint = float(f"{automatic:.4g}") if isinstance(automatic, float) else automatic
+            hint = significant(automatic, 4) if isinstance(automatic, float) else automatic
             text, hint = self._format(value), format_value(hint) if value is None else ""
             hint = "none" if value == () else hint
             if len(text) > LONGEST_TEXT or "\n" in text:
@@ -137,12 +136,12 @@ class Control:
         set_class(self.row, "refused", bool(problem))
         is_refused = problem and problem is session.refusal and self._asked is not None
         self._obstacles = obstacles_to(key, message, session.given) if is_refused else []
-        self._cure.set_visibility(bool(self._obstacles))
+        self._fix.set_visibility(bool(self._obstacles))
         if self._obstacles:
             names = for_page(" and ".join(self._obstacles), session.given)
-            self._cure.text = f"Reset {names}, and apply"
+            self._fix.text = f"Reset {names}, and apply"
 
-    async def _apply_cure(self) -> None:
+    async def _apply_fix(self) -> None:
         key, value, obstacles = self.option.key, self._asked, self._obstacles
         earlier = self.session.history.now.earlier
         await self.session.change(
@@ -164,7 +163,7 @@ class Control:
 
     def _format(self, value: object) -> str:
         is_short = self.option.main and isinstance(value, float)  # its field is narrow
-        return format_value(float(f"{value:.5g}") if is_short else value)
+        return format_value(significant(value, 5) if is_short else value)
 
     def _hint(self, automatic: str) -> str:
         """Return the placeholder for an empty field."""
@@ -194,8 +193,8 @@ class Control:
         try:
             await self._send(self.option.parse(text))
         except InputError as error:
-            self.session.refusal, self._asked = Problem(self.option.key, str(error)), None
-            self.session.changed.send()
+            self._asked = None
+            self.session.refuse(self.option.key, str(error))
 
     def _on_change(self, event: events.ValueChangeEventArguments[Any]) -> Awaitable[None] | None:
         """Send a value only if the user chose it. This must be decided before anything awaits."""

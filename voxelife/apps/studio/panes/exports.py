@@ -5,22 +5,22 @@ from functools import partial
 from nicegui import ui
 
 from voxelife.apps.studio.exports import (
+    EXPORT_GROUPS,
     PRINTER,
-    PURPOSES,
-    Purpose,
+    ExportGroup,
+    default_name,
     described,
     endings_for,
     endings_of,
-    plain_name,
-    telling_name,
+    safe_name,
 )
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
 from voxelife.apps.studio.panes.verdicts import offer_scale_model
-from voxelife.apps.studio.panes.widgets import FIELD, Sheet, box, button, set_label
+from voxelife.apps.studio.panes.widgets import FIELD, CardDialog, box, button, set_label
 from voxelife.pipeline.design import Design
 
 
-class Exports(Sheet):
+class Exports(CardDialog):
     def __init__(self, transfer: FileTransfer) -> None:
         super().__init__(transfer.session, "Export", "Click a file to download it.")
         self._transfer = transfer
@@ -36,7 +36,7 @@ class Exports(Sheet):
             self.show()
 
     def _rename(self) -> None:
-        self.session.name = plain_name(self._name.value or "")
+        self.session.name = safe_name(self._name.value or "")
 
     async def fill(self) -> None:
         """List the files, once the real form is built: a draft cannot give them all."""
@@ -50,10 +50,10 @@ class Exports(Sheet):
             waiting.text = f"There is no form to export. {reason}"
             return
         design = session.preview.design
-        self._name.props["placeholder"] = telling_name(design)
+        self._name.props["placeholder"] = default_name(design)
         with self.grid.clear():
-            for purpose in PURPOSES:
-                self._add_purpose(purpose, design)
+            for group in EXPORT_GROUPS:
+                self._add_group(group, design)
             with box("all-files", "details"):
                 endings = endings_of(design)
                 with box("", "summary"):
@@ -62,26 +62,26 @@ class Exports(Sheet):
                     for ending in endings:
                         self._add_file(ending, design)
 
-    def _add_purpose(self, purpose: Purpose, design: Design) -> None:
-        endings = endings_for(purpose, design)
+    def _add_group(self, group: ExportGroup, design: Design) -> None:
+        endings = endings_for(group, design)
         with box("export-purpose", "section") as section:
-            set_label(section, purpose.title)
+            set_label(section, group.title)
             with box("export-title"):
-                ui.icon(f"sym_r_{purpose.icon}")
-                ui.label(purpose.title)
+                ui.icon(f"sym_r_{group.icon}")
+                ui.label(group.title)
             for ending in endings:
                 self._add_file(ending, design)
             if not endings:
                 ui.label("This design has no such files.").classes("muted none")
             elif len(endings) > 1:
-                download = partial(self._download_all, purpose, design)
+                download = partial(self._download_all, group, design)
                 button(f"Download all {len(endings)}", download, "outlined")
-            if purpose is PRINTER:
+            if group is PRINTER:
                 offer_scale_model(self.session, design)
 
-    async def _download_all(self, purpose: Purpose, design: Design) -> None:
-        name = self.session.name or telling_name(design)
-        await self._transfer.export_bundle({name: lambda: design}, purpose)
+    async def _download_all(self, group: ExportGroup, design: Design) -> None:
+        name = self.session.name or default_name(design)
+        await self._transfer.export_bundle({name: lambda: design}, group)
 
     def _add_file(self, ending: str, design: Design) -> None:
         title, about = described(ending, design)

@@ -1,14 +1,14 @@
 """Edit a field with a menu of kinds and a slider for each value."""
 
+import math
 from functools import partial
 from typing import Any
 
 from nicegui import events, ui
 
-from voxelife.apps.studio.fields import format_value
 from voxelife.apps.studio.hand.field_edits import (
     FieldKey,
-    Path,
+    FieldPath,
     field_keys,
     kind_of_field,
     new_field,
@@ -16,18 +16,21 @@ from voxelife.apps.studio.hand.field_edits import (
     part_at,
     with_part,
 )
+from voxelife.apps.studio.options import format_value
 from voxelife.apps.studio.panes.controls import Control
 from voxelife.apps.studio.panes.widgets import (
-    FIELD,
     MENU,
     box,
     set_class,
     set_label,
     set_prop,
+    text_field,
     tool,
 )
-from voxelife.apps.studio.session import Problem, Session
+from voxelife.apps.studio.session import Session
+from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
+from voxelife.core.wording import significant
 from voxelife.geometry.fields.field import AnyField
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.recipe import Recipe
@@ -61,8 +64,8 @@ class ValueSliders:
     def __init__(self, session: Session) -> None:
         self.session, self._box = session, box("field-values")
         self._layout: object = None
-        self._rows: dict[Path, tuple[ui.slider, ui.input]] = {}
-        self._shown: dict[Path, float] = {}
+        self._rows: dict[FieldPath, tuple[ui.slider, ui.input]] = {}
+        self._shown: dict[FieldPath, float] = {}
         self._waiting = 0  # the number of edits in progress
 
     def show(self, key: FieldKey, field: AnyField | None, only: str = "") -> None:
@@ -78,37 +81,33 @@ class ValueSliders:
             if not self._waiting:  # do not move a slider during a drag
                 slider.value = self._shown[path] = min(max(value, key.span[0]), key.span[1])
 
-    def _row(self, key: FieldKey, path: Path, name: str) -> tuple[ui.slider, ui.input]:
+    def _row(self, key: FieldKey, path: FieldPath, name: str) -> tuple[ui.slider, ui.input]:
         low, high = key.span
         with box("field-value"):
             ui.label(name).classes("muted")
             slider = ui.slider(min=low, max=high, step=step_for(key)).props("dense")
-            text = ui.input().props(f"{FIELD} spellcheck=false autocomplete=off").classes("field")
+            text = text_field(f"{key.label} {name.lower()}", partial(self._type, key, path))
         set_prop(text, "suffix", "%" * key.is_share)
         set_label(slider, f"{key.label} {name.lower()} slider")
-        set_label(text, f"{key.label} {name.lower()}")
         slider.on_value_change(partial(self._slide, key, path))
-        text.on("change", lambda event: self._type(key, path, str(event.args)))
         return slider, text
 
     async def _slide(
-        self, key: FieldKey, path: Path, event: events.ValueChangeEventArguments[Any]
+        self, key: FieldKey, path: FieldPath, event: events.ValueChangeEventArguments[Any]
     ) -> None:
         if event.value != self._shown.get(path):
             self._shown[path] = event.value
             await self._set(key, path, event.value, is_dragged=True)
 
-    async def _type(self, key: FieldKey, path: Path, text: str) -> None:
+    async def _type(self, key: FieldKey, path: FieldPath, text: str) -> None:
         try:
-            number = float(text.replace(",", ".").removesuffix("%"))
-        except ValueError:
-            self.session.refusal = Problem(key.key, "type a number")
-            self.session.changed.send()
+            number = key.parse(text)
+        except InputError as error:
+            self.session.refuse(key.key, str(error))
         else:
-            number = round(number / 100, 6) if key.is_share else number
             await self._set(key, path, number, is_dragged=False)
 
-    async def _set(self, key: FieldKey, path: Path, value: float, *, is_dragged: bool) -> None:
+    async def _set(self, key: FieldKey, path: FieldPath, value: float, *, is_dragged: bool) -> None:
         design = design_in(self.session)
 
         def edit(recipe: Recipe) -> Recipe:
@@ -131,9 +130,7 @@ class FieldControl(Control):
             self._by_hand = tool("drag_pan", "Move it in the 3D view", self._open_tool)
             self._as_text = tool("data_object", "Type it as in a recipe", self._toggle_text)
         self._sliders = ValueSliders(self.session)
-        self._text = ui.input().props(f"{FIELD} spellcheck=false autocomplete=off")
-        set_label(self._text.classes("field field-text"), self.option.key)
-        self._text.on("change", lambda event: self._type(str(event.args)))
+        self._text = text_field(self.option.key, self._type).classes("field-text")
 
     def show(self) -> None:
         super().show()
@@ -180,4 +177,4 @@ class FieldControl(Control):
 
 def step_for(key: FieldKey) -> float:
     """Return a round step that divides a key's sliders into about a hundred."""
-    return float(f"1e{int(f'{key.span[1] - key.span[0]:e}'.partition('e')[2]) - 2}")
+    return 10.0 ** (math.floor(math.log10(significant(key.span[1] - key.span[0], 6))) - 2)

@@ -9,7 +9,7 @@ from nicegui import events, ui
 
 from voxelife.apps.server.middleware import MAX_REQUEST_BYTES
 from voxelife.apps.studio import blob_store
-from voxelife.apps.studio.exports import Purpose, export_bundle, export_file
+from voxelife.apps.studio.exports import ExportGroup, export_bundle, export_file
 from voxelife.apps.studio.opening import holds_design, needs_role, open_uploads
 from voxelife.apps.studio.panes.bring_in import BringIn
 from voxelife.apps.studio.session import Session
@@ -66,15 +66,15 @@ class FileTransfer(ui.element, component="../web/file_transfer.js"):
         self.run_method("wait", -1)
 
     async def export_bundle(
-        self, designs: Mapping[str, Callable[[], Design]], purpose: Purpose
+        self, designs: Mapping[str, Callable[[], Design]], group: ExportGroup
     ) -> None:
-        """Download one zip of the files that these named designs have for `purpose`."""
+        """Download one zip of the files that these named designs have for `group`."""
         name = next(iter(designs)) if len(designs) == 1 else f"{len(designs)}-versions"
         self.run_method("wait", 1)
         try:
-            content, problems = await self.session.work(partial(export_bundle, designs, purpose))
+            content, problems = await self.session.work(partial(export_bundle, designs, group))
             if content:
-                self.download(f"{name}-{purpose.word}.zip", content)
+                self.download(f"{name}-{group.word}.zip", content)
             if problems:
                 self.session.notify(
                     problems[0] + f" (and {len(problems) - 1} more)" * bool(problems[1:])

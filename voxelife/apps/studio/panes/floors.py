@@ -106,7 +106,7 @@ class Floors:
     def _show(self) -> None:
         session, plans = self.session, self._plans
         self._strip.set_visibility(bool(plans))
-        self._is_pinning &= self._start == session.starts  # a new design puts the tool down
+        self._is_pinning &= self._start == session.starts  # a new design deselects the tool
         self._start = session.starts
         set_prop(self._board, "drawsBoxes", self._is_pinning and bool(plans))
         if not (plans and session.board.frame):

@@ -10,7 +10,7 @@ from voxelife.apps.studio.panes.steering import Steering
 from voxelife.apps.studio.panes.verdicts import VerdictBar
 from voxelife.apps.studio.panes.widgets import WEB, box, set_class, set_prop, tool
 from voxelife.apps.studio.previews import MAX_SHOWN_TRIANGLES, Preview
-from voxelife.apps.studio.verdicts.judge import Judge
+from voxelife.apps.studio.verdicts.checker import Checker
 from voxelife.apps.studio.verdicts.verdict import Verdict
 
 import_module("nicegui.elements.scene")  # this makes its three.js available to the page
@@ -23,16 +23,16 @@ class Viewer(
         "../web/meshes.js",
         "../web/ground.js",
         "../web/studio-stage.js",
-        "../web/trouble.js",
+        "../web/marks.js",
     ],
 ):
     pass
 
 
 class FormPane:
-    def __init__(self, judge: Judge) -> None:
-        self.session = session = judge.session
-        self.judge = judge
+    def __init__(self, checker: Checker) -> None:
+        self.session = session = checker.session
+        self.checker = checker
         self._shown: Preview | None = None
         self._marked: tuple[Verdict | None, bool] | None = None
         self._cut: tuple[int | None, str] | None = None
@@ -45,7 +45,7 @@ class FormPane:
                 self._note = ui.label().classes("toolbar note")
                 with box("corner"):
                     tool("fit_screen", "Fit the form", lambda: self.viewer.run_method("fit"))
-            self._verdicts = VerdictBar(judge)
+            self._verdicts = VerdictBar(checker)
         self.viewer.on("ready", self._reload)
         self.viewer.on("cut", lambda event: session.cut_at(int(event.args)), throttle=0.05)
         self._verdicts.changed.append(self._show)  # it follows every change of the session
@@ -75,7 +75,7 @@ class FormPane:
 
     def _show_status(self) -> None:
         session, preview = self.session, self.session.preview
-        levels = {verdict.level for verdict in self.judge.verdicts.values()}
+        levels = {verdict.level for verdict in self.checker.verdicts.values()}
         if session.is_building or session.is_checking:
             is_drafted = preview and preview.is_draft and preview.source is session.recipe
             state, text = "busy", "Draft · refining" if is_drafted else "Building"
@@ -83,7 +83,7 @@ class FormPane:
             state, text = "none", ""
         elif not preview.packed:
             state, text = "warning", "Too heavy to show"
-        elif not self.judge.is_done:
+        elif not self.checker.is_done:
             state, text = "checking", "Checking"
         elif "bad" in levels:
             state, text = "bad", "Needs a change"
@@ -97,16 +97,16 @@ class FormPane:
 
     def _show_marks(self, is_shown: bool) -> None:
         # Marks stay as long as their form does.
-        judged = self.judge.judged if is_shown and self.judge.judged is self._shown else None
-        verdict = self._verdicts.marked if judged else None
+        checked = self.checker.checked if is_shown and self.checker.checked is self._shown else None
+        verdict = self._verdicts.marked if checked else None
         # Red bars would be lost among coloured ones. Other marks pale the form on a click.
         is_pale = self._verdicts.is_clicked or bool(
             verdict and verdict.marks and verdict.marks.radius
         )
         if (verdict, is_pale) != self._marked:
             self._marked, address = (verdict, is_pale), None
-            if judged and verdict and verdict.marks:
-                packed = verdict.marks.packed(judged.design.model.bounds())
+            if checked and verdict and verdict.marks:
+                packed = verdict.marks.packed(checked.design.model.bounds())
                 address = blob_store.put(self.viewer.client.id, "marks", packed)
             self.viewer.run_method("mark", address, is_pale)
 

@@ -3,11 +3,11 @@
 from functools import partial
 
 from voxelife.apps.studio.examples import Example, examples
-from voxelife.apps.studio.panes.widgets import Sheet, card, set_label
+from voxelife.apps.studio.panes.widgets import CardDialog, card, set_label
 from voxelife.apps.studio.session import Session
 
 
-class Gallery(Sheet):
+class Gallery(CardDialog):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Gallery", "Start from an example. Undo brings your design back.")
 

@@ -4,8 +4,8 @@ from functools import partial
 
 from nicegui import app, ui
 
-from voxelife.apps.studio.fields import MAIN_OPTIONS, Option, kind_option, main_option, options_of
-from voxelife.apps.studio.main_controls import Main, Source, main_controls, source_of
+from voxelife.apps.studio.main_controls import MainControl, Source, main_controls, source_of
+from voxelife.apps.studio.options import MAIN_OPTIONS, Option, kind_option, main_option, options_of
 from voxelife.apps.studio.panes.controls import Control, PaletteControl, RuleControl
 from voxelife.apps.studio.panes.field_editor import FieldControl, keys_in
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
@@ -13,7 +13,7 @@ from voxelife.apps.studio.panes.pickers import PICTURED, PictureControl
 from voxelife.apps.studio.panes.report import ReportPane
 from voxelife.apps.studio.panes.widgets import box, button, set_label
 from voxelife.apps.studio.session import Session
-from voxelife.apps.studio.verdicts.judge import Judge
+from voxelife.apps.studio.verdicts.checker import Checker
 from voxelife.core.schema import Group, kind_of, value_at
 from voxelife.pipeline.recipe import Recipe
 
@@ -24,15 +24,15 @@ SPECIAL: dict[str, type[Control]] = {"engine.rule": RuleControl, "colour.palette
 
 
 class Inspector:
-    def __init__(self, session: Session, judge: Judge, transfer: FileTransfer) -> None:
+    def __init__(self, session: Session, checker: Checker, transfer: FileTransfer) -> None:
         self.session, self._transfer = session, transfer
-        self._front: tuple[list[Main], Source | None] = [], None
+        self._front: tuple[list[MainControl], Source | None] = [], None
         self._controls: list[Control] = []
         self._kinds: dict[str, type] = {}  # the class of each displayed group
         self._unfolded: set[str] = app.storage.tab.setdefault("unfolded", set())
         with box("inspector", "aside"):
             self._sections = box("sections")
-            ReportPane(judge)
+            ReportPane(checker)
         session.changed.append(self._show)
         session.built.append(self._show)
 

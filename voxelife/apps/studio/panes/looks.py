@@ -3,12 +3,12 @@
 from functools import partial
 
 from voxelife.apps.studio.editing import with_look
-from voxelife.apps.studio.panes.widgets import Sheet, card, set_label
+from voxelife.apps.studio.panes.widgets import CardDialog, card, set_label
 from voxelife.apps.studio.session import Session
 from voxelife.engines.looks.look import LOOK_NAMES, named_look
 
 
-class Looks(Sheet):
+class Looks(CardDialog):
     def __init__(self, session: Session) -> None:
         hint = "Pick a texture. It fills your shape, or else the one in its picture."
         super().__init__(session, "Looks", hint)

@@ -19,8 +19,10 @@ HOW: dict[How, str] = {"replace": "New outline", "add": "Add to it", "cut": "Cut
 
 
 class OutlineBar:
-    def __init__(self, session: Session, board: ui.element, take_tool: Callable[[], None]) -> None:
-        self.session, self._take_tool = session, take_tool
+    def __init__(
+        self, session: Session, board: ui.element, select_tool: Callable[[], None]
+    ) -> None:
+        self.session, self._select_tool = session, select_tool
         self._how: How = "replace"
         self._place, self._is_open = 0, False  # the plan that is drawn
         self._layout: object = None
@@ -66,9 +68,9 @@ class OutlineBar:
         self.show(self._is_open)
 
     def _choose(self, place: int | None) -> None:
-        """Take up the tool for one plan, or for the last one chosen, and show that plan."""
+        """Select the tool for one plan, or for the last one chosen, and show that plan."""
         self._place = self._place if place is None else place
-        self._take_tool()
+        self._select_tool()
         if place is not None:
             self._go_to_plan(self.session.board.timeline)
 

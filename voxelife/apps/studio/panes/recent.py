@@ -7,10 +7,9 @@ from functools import partial
 from nicegui import ui
 
 from voxelife.apps.studio.autosave import Autosave, Autosaver, autosaves_in
-from voxelife.apps.studio.nearby import render_thumbnail
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
 from voxelife.apps.studio.panes.widgets import (
-    Sheet,
+    CardDialog,
     box,
     button,
     card,
@@ -20,6 +19,7 @@ from voxelife.apps.studio.panes.widgets import (
     tool,
 )
 from voxelife.apps.studio.tasks import message_of
+from voxelife.apps.studio.variations import render_thumbnail
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
 from voxelife.core.wording import counted
@@ -28,7 +28,7 @@ from voxelife.pipeline.recipe import Recipe
 PAGE = 12
 
 
-class Recent(Sheet):
+class Recent(CardDialog):
     def __init__(self, autosaver: Autosaver, transfer: FileTransfer) -> None:
         hint = f"Your designs are kept as you work, in {autosaver.folder}"
         super().__init__(autosaver.session, "Recent", hint)

@@ -5,12 +5,12 @@ from functools import partial
 from nicegui import ui
 
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
-from voxelife.apps.studio.panes.widgets import Sheet, box, card, set_label
+from voxelife.apps.studio.panes.widgets import CardDialog, box, card, set_label
 from voxelife.apps.studio.purposes import Purpose, purposes
 from voxelife.apps.studio.session import Session
 
 
-class Start(Sheet):
+class Start(CardDialog):
     def __init__(self, session: Session, transfer: FileTransfer) -> None:
         hint = "Each opens a design that you can change. Undo brings the last one back."
         super().__init__(session, "What are you making?", hint)

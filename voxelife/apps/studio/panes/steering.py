@@ -9,7 +9,7 @@ from nicegui import events, ui
 
 from voxelife.apps.studio.hand import field_edits, guides, lofts, profiles
 from voxelife.apps.studio.hand.field_edits import DENSITY, FieldKey, kind_of_field, parts_of
-from voxelife.apps.studio.hand.regions import size_of
+from voxelife.apps.studio.hand.regions import longest_side
 from voxelife.apps.studio.panes.field_editor import (
     BY_HAND,
     ValueSliders,
@@ -31,13 +31,11 @@ from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.tasks import LatestTask
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
-from voxelife.core.wording import figure
+from voxelife.core.wording import figure, significant
 from voxelife.engines.region import Confined
 from voxelife.geometry.fields.stroke import Stroke
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.recipe import Recipe
-
-Edit = Callable[[Recipe], Recipe]
 
 # Each tool's icon and hint.
 TOOLS = {
@@ -52,7 +50,7 @@ TINTS = "#ffffff", "#7fd6c8", "#0e8f8c", "#074a5a"  # unlike the palettes, so it
 BRUSH = 4, 50, 16  # the least, greatest and first radius, in hundredths of the model's size
 
 
-class Overlay(ui.element, component="../web/steering.js", dependencies=["../web/shell.js"]):
+class Overlay(ui.element, component="../web/steering.js", dependencies=["../web/guide.js"]):
     pass
 
 
@@ -78,7 +76,7 @@ class Steering:
             with box("strip-row"):
                 self._chips = box("strip-row")
                 self._hint = ui.label().classes("muted steer-hint")
-                self._start = button("", self._start_anyway, "strong")
+                self._start = button("", self._start_tool, "strong")
                 tool("close", "Put the tool away", partial(self.open, ""))
             self._values = ValueSliders(session)
             with box("field-values") as self._brush:
@@ -92,23 +90,23 @@ class Steering:
             self.overlay.on(name, handler)
         self.overlay.on("ready", self._reload).on("choose", self._choose_plan)
         session.steer = self.open
-        session.opened.append(self._put_away)
+        session.opened.append(self._deselect)
         session.changed.append(self._show)
         session.built.append(self._show)
         self.overlay.client.on_delete(self._task.stop)
 
     async def open(self, name: str, key: str = "") -> None:
-        """Take up a tool, and add what it moves if that is missing and replaces nothing."""
+        """Select a tool. If it has nothing to edit, add that, unless the user's work would go."""
         if self._tool == "plans" and name != "plans":
             self.session.stop_outlining()
         self._tool, self._key = name, key or self._key
         self._show()
         if self._tool and self._is_missing() and not self._would_replace():
-            await self._start_anyway()
+            await self._start_tool()
         elif self._tool == "plans":
             self._draw_plan(None)
 
-    def _put_away(self) -> None:
+    def _deselect(self) -> None:
         self._tool = ""
 
     def _draw_plan(self, place: int | None) -> None:
@@ -172,12 +170,12 @@ class Steering:
             return not any(field_edits.is_plain(part) for _, part in parts)
         return any(value_at(recipe, key) for key in (*SHAPES, "engine.edits"))
 
-    async def _start_anyway(self) -> None:
+    async def _start_tool(self) -> None:
         name, key, design = self._tool, self._field_key, self._design
         if name in BY_HAND:
             box = partial(key.box_in, self.session.recipe, design)
             await self._edit_field(
-                lambda x: x if name == "paint" else field_edits.with_kind(key, x, name, box())
+                lambda x: x if name == "paint" else field_edits.with_field_kind(key, x, name, box())
             )
         elif design:
             start = lofts.with_new_loft if name == "plans" else profiles.with_new_profile
@@ -203,7 +201,7 @@ class Steering:
         if self._tool:
             self._show_strip()
         if self._tool in BY_HAND:
-            key, size = self._field_key, size_of(self._design)
+            key, size = self._field_key, longest_side(self._design)
             set_prop(
                 self.overlay,
                 "handles",
@@ -237,7 +235,7 @@ class Steering:
         self._show_brush()
 
     def _show_brush(self) -> None:
-        radius = field_edits.rounded(size_of(self._design) * (self._size.value or 0) / 100)
+        radius = significant(longest_side(self._design) * (self._size.value or 0) / 100, 2)
         self._size_text.text = f"{figure(2 * radius)} {self.session.recipe.units}"
         value = self._paint.value or 0
         self._paint_text.text = f"{value:.0%}" if self._field_key.is_share else figure(value)
@@ -251,7 +249,7 @@ class Steering:
             self._draw_plan(int(event.args[0]))
 
     def _show_guide(self, preview: Preview | None) -> None:
-        """Send the region's shell and its handles. A draft gets them only while it is steered."""
+        """Send the guide and the handles. A draft gets them only while it is steered."""
         source = preview, self._tool, self._key, self._shows_guide
         is_exact = self._tool and (self._tool not in BY_HAND or self._field_key.key == DENSITY)
         if source != self._sent and not (preview and preview.is_draft and not is_exact):
@@ -260,7 +258,7 @@ class Steering:
             self._task.start(self._send_guide(preview))
 
     async def _send_guide(self, preview: Preview | None) -> None:
-        name, key, shell = self._tool, self._field_key, None
+        name, key, guide = self._tool, self._field_key, None
         if preview and name in ("profile", "plans"):
             make = guides.profile_handles if name == "profile" else guides.plan_handles
             self.overlay.props["handles"] = await self.session.work(partial(make, preview.design))
@@ -275,11 +273,11 @@ class Steering:
                 or any(value_at(source, shape) for shape in SHAPES)
             ):
                 with suppress(InputError):  # the form's own build says what is wrong
-                    shell = await self.session.work(
-                        partial(guides.shell_of, preview, key if is_tinted else None)
+                    guide = await self.session.work(
+                        partial(guides.guide_mesh, preview, key if is_tinted else None)
                     )
             set_prop(self.overlay, "range", guides.tint_range(key, key.field_or_even(source)))
-        self.overlay.run_method("showShell", shell, self._shows_guide)
+        self.overlay.run_method("showGuide", guide, self._shows_guide)
         set_prop(self.overlay, "data-current", "true")
 
     async def _move(self, event: events.GenericEventArguments) -> None:
@@ -324,7 +322,9 @@ class Steering:
 
         await self._edit(edit, key.key, drag)
 
-    async def _edit(self, edit: Edit, key: str = "", drag: object = None) -> None:
+    async def _edit(
+        self, edit: Callable[[Recipe], Recipe], key: str = "", drag: object = None
+    ) -> None:
         """Apply an edit. All the moves of one `drag` are undone together."""
         session = self.session
         amend = bool(drag) and drag == self._drag[0] and session.recipe is self._drag[1]

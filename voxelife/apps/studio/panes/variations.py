@@ -6,10 +6,18 @@ from random import Random
 
 from nicegui import app, ui
 
-from voxelife.apps.studio.nearby import Variation, variations
-from voxelife.apps.studio.panes.widgets import Sheet, box, button, card, data_url, set_label, tool
+from voxelife.apps.studio.panes.widgets import (
+    CardDialog,
+    box,
+    button,
+    card,
+    data_url,
+    set_label,
+    tool,
+)
 from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.tasks import message_of
+from voxelife.apps.studio.variations import Variation, variations
 from voxelife.pipeline.recipe import Recipe
 
 CARDS = 8
@@ -25,7 +33,7 @@ class Round:
     taken: Variation | None = None
 
 
-class Variations(Sheet):
+class Variations(CardDialog):
     def __init__(self, session: Session) -> None:
         hint = "Each has one small change. Click one to continue from it."
         super().__init__(session, "Variations", hint)
@@ -74,10 +82,10 @@ class Variations(Sheet):
             waiting = [box("card waiting", "button") for _ in range(missing)]
         found = variations(shown.source, Random(shown.number))
         try:
-            while waiting and (near := await self.session.work(lambda: next(found, None))):
-                if near not in shown.found:  # a round that was left early starts again
-                    shown.found.append(near)
-                    self._add_card(shown, near)
+            while waiting and (variation := await self.session.work(lambda: next(found, None))):
+                if variation not in shown.found:  # a round that was left early starts again
+                    shown.found.append(variation)
+                    self._add_card(shown, variation)
                     waiting.pop().delete()
             shown.is_complete = True
         except Exception as error:
@@ -86,18 +94,18 @@ class Variations(Sheet):
         for placeholder in waiting:
             placeholder.delete()
 
-    def _add_card(self, shown: Round, near: Variation) -> None:
+    def _add_card(self, shown: Round, variation: Variation) -> None:
         async def keep() -> None:
             kept.classes("on")
-            await self.session.keep(near.recipe)
+            await self.session.keep(variation.recipe)
 
-        with self.grid, box("variation" + " taken" * (near is shown.taken)):
-            image = data_url(near.picture, "image/png")
-            caption = near.caption + " · you chose this" * (near is shown.taken)
-            card(image, caption, "", partial(self._take, shown, near))
+        with self.grid, box("variation" + " taken" * (variation is shown.taken)):
+            image = data_url(variation.picture, "image/png")
+            caption = variation.caption + " · you chose this" * (variation is shown.taken)
+            card(image, caption, "", partial(self._take, shown, variation))
             set_label(kept := tool("bookmark_add", "Keep as a version", keep), f"Keep {caption}")
 
-    async def _take(self, shown: Round, near: Variation) -> None:
+    async def _take(self, shown: Round, variation: Variation) -> None:
         self.close()
-        shown.taken = near
-        await self.session.change(lambda _: near.recipe, generation=0)
+        shown.taken = variation
+        await self.session.change(lambda _: variation.recipe, generation=0)

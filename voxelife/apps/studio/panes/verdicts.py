@@ -1,4 +1,4 @@
-"""The bar beneath the form: a chip for each verdict, and the chosen one's reason and cures."""
+"""The bar beneath the form: a chip for each verdict, and the chosen one's reason and fixes."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from voxelife.apps.studio.panes.widgets import box, button, set_class
 from voxelife.apps.studio.scale_model import model_scale, scale_model
 from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.tasks import Signal
-from voxelife.apps.studio.verdicts.judge import Judge
+from voxelife.apps.studio.verdicts.checker import Checker
 from voxelife.apps.studio.verdicts.verdict import Check, Verdict
 from voxelife.pipeline.design import Design
 
@@ -31,36 +31,38 @@ def offer_scale_model(session: Session, design: Design) -> None:
 
 
 class VerdictBar:
-    def __init__(self, judge: Judge) -> None:
-        self.judge, self.changed = judge, Signal()
+    def __init__(self, checker: Checker) -> None:
+        self.checker, self.changed = checker, Signal()
         self._clicked: tuple[Check | None, object] = None, None  # and the form that was on show
         self._is_marking = True
         self._shown: object = None
         with box("verdicts") as self._bar:
             self._chips = box("verdict-chips")
             self._reason = box("verdict-reason")
-        judge.changed.append(self._show)
+        checker.changed.append(self._show)
 
     @property
     def marked(self) -> Verdict | None:
         """The verdict whose trouble is to be marked on the model."""
         check = self._chosen()
-        return self.judge.verdicts[check] if check and self._is_marking else None
+        return self.checker.verdicts[check] if check and self._is_marking else None
 
     @property
     def is_clicked(self) -> bool:
         """Whether the user chose the verdict on show."""
-        return self._clicked[0] in self.judge.verdicts and self._clicked[1] is self.judge.judged
+        return (
+            self._clicked[0] in self.checker.verdicts and self._clicked[1] is self.checker.checked
+        )
 
     def _chosen(self) -> Check | None:
         """Return the check that was clicked, or else the one with the worst verdict."""
         if self.is_clicked:
             return self._clicked[0]
-        verdicts = self.judge.verdicts
+        verdicts = self.checker.verdicts
         return min(verdicts, key=lambda one: list(ICONS).index(verdicts[one].level), default=None)
 
     def _choose(self, check: Check) -> None:
-        self._clicked, self._is_marking = (check, self.judge.judged), True
+        self._clicked, self._is_marking = (check, self.checker.checked), True
         self._show()
 
     def _toggle_marks(self) -> None:
@@ -68,36 +70,42 @@ class VerdictBar:
         self._show()
 
     def _show(self) -> None:
-        judge, chosen = self.judge, self._chosen()
-        set_class(self._bar, "provisional", not judge.is_current)
-        state = [*judge.verdicts.values()], chosen, judge.trying, [*judge.failed], self._is_marking
-        is_unchecked = judge.is_done and not chosen
+        checker, chosen = self.checker, self._chosen()
+        set_class(self._bar, "provisional", not checker.is_current)
+        state = (
+            [*checker.verdicts.values()],
+            chosen,
+            checker.trying,
+            [*checker.failed],
+            self._is_marking,
+        )
+        is_unchecked = checker.is_done and not chosen
         if (state, is_unchecked) != self._shown:
             self._shown = state, is_unchecked
             with self._chips.clear():
-                for check, verdict in judge.verdicts.items():
+                for check, verdict in checker.verdicts.items():
                     look = f"verdict is-{verdict.level}" + " chosen" * (check is chosen)
                     chip = button(verdict.headline, partial(self._choose, check), look)
                     chip.props["icon"] = f"sym_r_{ICONS[verdict.level]}"
             with self._reason.clear():
                 if chosen:
-                    self._explain(chosen, judge.verdicts[chosen])
+                    self._explain(chosen, checker.verdicts[chosen])
                 elif is_unchecked:
                     ui.label(UNCHECKED).classes("muted verdict-detail")
         self.changed.send()
 
     def _explain(self, check: Check, verdict: Verdict) -> None:
-        judge = self.judge
+        checker = self.checker
         with box("verdict-detail"):
-            ui.label(for_page(verdict.detail, self.judge.session.given))
+            ui.label(for_page(verdict.detail, self.checker.session.given))
             if verdict.marks:
                 words = "Hide marks" if self._is_marking else "Show marks"
                 button(words, self._toggle_marks, "link")
-        with box("cures"):
-            if judge.judged and not verdict.cures:
-                offer_scale_model(judge.session, judge.judged.design)
-            for cure in verdict.cures:
-                look = "strong" if cure is verdict.cures[0] else "outlined"
-                label = "Trying…" if cure is judge.trying else cure.label
-                pressed = button(label, partial(judge.cure, check, cure), look)
-                pressed.set_enabled(not judge.trying and cure not in judge.failed)
+        with box("fixes"):
+            if checker.checked and not verdict.fixes:
+                offer_scale_model(checker.session, checker.checked.design)
+            for fix in verdict.fixes:
+                look = "strong" if fix is verdict.fixes[0] else "outlined"
+                label = "Trying…" if fix is checker.trying else fix.label
+                pressed = button(label, partial(checker.fix, check, fix), look)
+                pressed.set_enabled(not checker.trying and fix not in checker.failed)

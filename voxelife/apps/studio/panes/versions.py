@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from nicegui import ui
 
-from voxelife.apps.studio.exports import PURPOSES, RECIPES, Purpose
+from voxelife.apps.studio.exports import AS_RECIPES, EXPORT_GROUPS, ExportGroup
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
 from voxelife.apps.studio.panes.widgets import (
     FIELD,
-    Sheet,
+    CardDialog,
     box,
     button,
     data_url,
@@ -21,7 +21,7 @@ from voxelife.apps.studio.panes.widgets import (
     tool,
 )
 from voxelife.apps.studio.tasks import LatestTask, message_of
-from voxelife.apps.studio.versions import Figure, Shelf, Version
+from voxelife.apps.studio.versions import Figure, Version, VersionFolder
 from voxelife.core.errors import InputError
 from voxelife.pipeline.build import build
 from voxelife.pipeline.recipe import Recipe
@@ -32,8 +32,8 @@ COMPARED = 4  # of the newest, if none is ticked
 
 
 class VersionStrip:
-    def __init__(self, transfer: FileTransfer, shelf: Shelf) -> None:
-        self.session, self.transfer, self.shelf = transfer.session, transfer, shelf
+    def __init__(self, transfer: FileTransfer, store: VersionFolder) -> None:
+        self.session, self.transfer, self.store = transfer.session, transfer, store
         self.versions: list[Version] = []
         self._cards: dict[Version, ui.element] = {}
         self._ticked: set[Path] = set()
@@ -61,14 +61,14 @@ class VersionStrip:
         await session.wait_until_built()
         shown, name = session.preview, "" if recipe else session.name
 
-        def store() -> tuple[Version, bool]:
+        def save() -> tuple[Version, bool]:
             if not (design := build(recipe) if recipe else shown and shown.design):
                 raise InputError("There is no form to keep yet.")
-            version, is_new = self.shelf.keep(design, name)
+            version, is_new = self.store.keep(design, name)
             version.picture(design)
             return version, is_new
 
-        if (kept := await self.change(store)) and not kept[1]:
+        if (kept := await self.change(save)) and not kept[1]:
             session.notify(f"This design is already kept, as {kept[0].name}.")
 
     async def change(self, job: Callable[[], Result]) -> Result | None:
@@ -83,7 +83,7 @@ class VersionStrip:
 
     async def show(self) -> None:
         """Show what is in the folder, also from other tabs."""
-        self.versions = await self.session.work(self.shelf.versions)
+        self.versions = await self.session.work(self.store.versions)
         for gone in self._cards.keys() - self.versions:
             self._cards.pop(gone).delete()
         for place, version in enumerate(self.versions):
@@ -97,7 +97,7 @@ class VersionStrip:
         return await self.change(partial(self._rename, version, name)) or version
 
     def _rename(self, version: Version, name: str) -> Version:
-        renamed = self.shelf.rename(version, name)
+        renamed = self.store.rename(version, name)
         if version.path in self._ticked:
             self._ticked = self._ticked - {version.path} | {renamed.path}
         return renamed
@@ -107,14 +107,14 @@ class VersionStrip:
         await self.session.open(version.recipe)
 
     def export_button(self, chosen: Callable[[], list[Version]]) -> ui.button:
-        """Add a button whose menu downloads the chosen versions' files, for one purpose."""
+        """Add a button whose menu downloads the chosen versions' files, for one group."""
 
-        async def export(purpose: Purpose) -> None:
-            await self.transfer.export_bundle({v.name: v.design for v in chosen()}, purpose)
+        async def export(group: ExportGroup) -> None:
+            await self.transfer.export_bundle({v.name: v.design for v in chosen()}, group)
 
         with button("Export these", look="outlined") as added, ui.menu().classes("menu"):
-            for purpose in (*PURPOSES, RECIPES):
-                ui.menu_item(purpose.title, partial(export, purpose)).props("dense")
+            for group in (*EXPORT_GROUPS, AS_RECIPES):
+                ui.menu_item(group.title, partial(export, group)).props("dense")
         return added
 
     def _add_card(self, version: Version) -> ui.element:
@@ -149,11 +149,11 @@ class VersionStrip:
 
     async def _remove(self, version: Version) -> None:
         self._ticked.discard(version.path)
-        await self.change(lambda: self._removed.append(self.shelf.remove(version)))
+        await self.change(lambda: self._removed.append(self.store.remove(version)))
 
     async def _undo(self) -> None:
         if self._removed:
-            await self.change(partial(self.shelf.put_back, self._removed.pop()))
+            await self.change(partial(self.store.put_back, self._removed.pop()))
 
     def _show_actions(self) -> None:
         count = len(self.ticked)
@@ -164,9 +164,9 @@ class VersionStrip:
         self._export.text = f"Export {count}" if count else "Export all"
 
 
-class Comparison(Sheet):
+class Comparison(CardDialog):
     def __init__(self, strip: VersionStrip) -> None:
-        hint = f"Tick versions in the strip to choose them. They are kept in {strip.shelf.folder}"
+        hint = f"Tick versions in the strip to choose them. They are kept in {strip.store.folder}"
         super().__init__(strip.session, "Compare", hint)
         self._strip = strip
         self._versions: list[Version] = []

@@ -43,6 +43,13 @@ def button(text: str, action: Callable[[], Any] | None = None, look: str = "quie
     return pressed.props("flat dense no-caps no-wrap :ripple=false")
 
 
+def text_field(name: str, on_type: Callable[[str], Any]) -> ui.input:
+    """Add a text field. `on_type` gets its text on Enter, or when it loses the focus."""
+    field = ui.input().props(f"{FIELD} spellcheck=false autocomplete=off").classes("field")
+    set_label(field, name)
+    return field.on("change", lambda event: on_type(str(event.args)))
+
+
 def set_class(element: ui.element, name: str, is_on: bool) -> None:
     """Add or remove a CSS class."""
     element.classes(add=name) if is_on else element.classes(remove=name)
@@ -74,7 +81,7 @@ def svg(view: str, shapes: str, attributes: str = "") -> str:
     return data_url(text.encode(), "image/svg+xml")
 
 
-class Sheet(ui.dialog):
+class CardDialog(ui.dialog):
     """A dialog with a grid of cards. A background task fills it, until the dialog is closed."""
 
     def __init__(self, session: Session, title: str, hint: str) -> None:

@@ -1,1 +1,1 @@
-"""Whether a design can be made: the checks, their marks on the model, and their cures."""
+"""Whether a design can be made: the checks, their marks on the model, and their fixes."""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from voxelife.apps.studio.verdicts.solids import is_printed
-from voxelife.apps.studio.verdicts.verdict import Change, Cure, Marks, Verdict
+from voxelife.apps.studio.verdicts.verdict import Change, Fix, Marks, Verdict
 from voxelife.core.attachment import find_attachment
-from voxelife.core.wording import counted, lengths
+from voxelife.core.wording import counted, lengths, significant
 from voxelife.forms.screen.cutting import MISSED, ScreenPlates
 from voxelife.forms.screen.form import Screen
 from voxelife.housing.documents.attach import Documents
@@ -22,8 +22,8 @@ def check_cutting(design: Design) -> Verdict | None:
         straight = Change("It has no twist or taper.", {"placement.twist": 0, "placement.taper": 1})
         flat = Change("It is now a flat plate.", {"placement.kind": "column"})
         detail = "It is twisted or stretched, so it has no flat cut file."
-        cures = _panels_of(design, "Divide it into panels"), Cure("Flatten it", [straight, flat])
-        return Verdict("bad", "Cannot be cut from a sheet", detail, cures=cures)
+        fixes = _panels_of(design, "Divide it into panels"), Fix("Flatten it", [straight, flat])
+        return Verdict("bad", "Cannot be cut from a sheet", detail, fixes=fixes)
 
     hole, thickness, size = plates.smallest_hole, plates.thickness, plates.small
     finest = min(form.web or hole, hole)
@@ -32,14 +32,14 @@ def check_cutting(design: Design) -> Verdict | None:
         return _pressed_panels(design) or Verdict("good", "Can be cut", detail)
     least = max(thickness, 1.5 * plates.kerf)
     keys = {"form.web": max(form.web or 0, thickness), "form.smallest_hole": max(hole, least)}
-    wider = Cure("Widen them", [Change(f"No web or hole is under {size(thickness)}.", keys)])
+    wider = Fix("Widen them", [Change(f"No web or hole is under {size(thickness)}.", keys)])
     if plates.kerf >= hole:
         detail = f"Holes may be {size(hole)} wide, but the beam burns away {size(plates.kerf)}."
-        return Verdict("bad", "Too fine to cut", detail, cures=(wider,))
+        return Verdict("bad", "Too fine to cut", detail, fixes=(wider,))
     thin = Change(f"The plate is now {size(finest)} thick.", {"form.plate_thickness": finest})
     detail = f"Webs or holes of {size(finest)} may not cut cleanly in {size(thickness)} plate."
-    cures = (Cure("Use a thinner plate", [thin]), wider)
-    return Verdict("warning", "Too fine to cut", detail, cures=cures)
+    fixes = (Fix("Use a thinner plate", [thin]), wider)
+    return Verdict("warning", "Too fine to cut", detail, fixes=fixes)
 
 
 def _pressed_panels(design: Design) -> Verdict | None:
@@ -49,19 +49,19 @@ def _pressed_panels(design: Design) -> Verdict | None:
     dots = np.column_stack([table[axis] for axis in "xyz"])[pressed] - design.model.origin
     headline = f"{counted(len(dots), 'panel')} to press"
     detail = "They curve both ways, so they can be cut, but not rolled into shape."
-    cure = _panels_of(design, "Use smaller panels")
-    return Verdict("warning", headline, detail, Marks(dots=dots), (cure,))
+    fix = _panels_of(design, "Use smaller panels")
+    return Verdict("warning", headline, detail, Marks(dots=dots), (fix,))
 
 
-def _panels_of(design: Design, label: str) -> Cure:
-    """Return a cure that tries ever smaller panels, since those bend less."""
+def _panels_of(design: Design, label: str) -> Fix:
+    """Return a fix that tries ever smaller panels, since those bend less."""
     size = design.recipe.panels.size or (max(design.report.size),) * 2
     changes = []
     for share in (0.7, 0.5, 0.35, 0.25, 0.15):
-        panel = tuple(float(f"{side * share:.2g}") for side in size)
+        panel = tuple(significant(side * share, 2) for side in size)
         description = f"Its panels are now up to {lengths(panel, design.recipe.units)}."
         changes.append(Change(description, {"panels.size": panel}))
-    return Cure(label, changes)
+    return Fix(label, changes)
 
 
 def check_openness(design: Design) -> Verdict | None:
@@ -77,10 +77,10 @@ def check_openness(design: Design) -> Verdict | None:
     same = {"form.plate_thickness": plates.thickness, "form.web": form.web}
     changes = [
         Change(f"Cells are now {lengths((size,), units)} wide.", same | {"placement.cell": size})
-        for size in (float(f"{cell * factor:.2g}") for factor in (1.4, 2, 3, 4.5))
+        for size in (significant(cell * factor, 2) for factor in (1.4, 2, 3, 4.5))
     ]
     detail = f"{missed:.0%} of it is less open than you asked for, as its webs take up the room."
-    return Verdict("warning", "Not open enough", detail, cures=(Cure("Use larger cells", changes),))
+    return Verdict("warning", "Not open enough", detail, fixes=(Fix("Use larger cells", changes),))
 
 
 def check_limits(design: Design) -> Verdict | None:
@@ -98,7 +98,7 @@ def check_limits(design: Design) -> Verdict | None:
         for seed in range(first, first + OTHER_LAYOUTS)
     ]
     detail = f"{'; '.join(map(str, missed))}."
-    return Verdict("bad", "Misses its brief", detail, cures=(Cure("Try other layouts", changes),))
+    return Verdict("bad", "Misses its brief", detail, fixes=(Fix("Try other layouts", changes),))
 
 
 def check_sun(design: Design) -> Verdict | None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.apps.studio.previews import MAX_SHOWN_TRIANGLES
-from voxelife.apps.studio.verdicts.verdict import Change, Cure, Marks, Verdict, resizing
+from voxelife.apps.studio.verdicts.verdict import Change, Fix, Marks, Verdict, resizing
 from voxelife.core.limits import require_within
 from voxelife.core.schema import value_at
 from voxelife.core.wording import counted, lengths
@@ -19,7 +19,7 @@ from voxelife.pipeline.design import Design
 from voxelife_exporters.model import MILLIMETRES
 from voxelife_exporters.model.mesh import Mesh, cone_volumes
 
-LARGEST_PRINT = 1000  # mm; a larger design is taken as built, unless its recipe names a printer
+LARGEST_PRINT = 1000  # mm; a larger design counts as a building, unless its recipe names a printer
 FEW_OVERHANGS = 0.01  # of the surface, which a support-free form stays under
 PLUMB_LINES = 12
 SUPPORT_FREE = Change("It now has braces and a plate.", {"print.support_free": True})
@@ -75,7 +75,7 @@ def check_balance(design: Design) -> Verdict | None:
         "Has loose pieces" if floats.any() else "Tips over",
         detail if is_one else f"{' and '.join(counts)}.",
         marks,
-        (Cure("Make it one solid", [solid]) if is_loose else Cure("Add a base", changes),),
+        (Fix("Make it one solid", [solid]) if is_loose else Fix("Add a base", changes),),
     )
 
 
@@ -88,11 +88,11 @@ def check_overhangs(design: Design) -> Verdict | None:
     if steep.share < FEW_OVERHANGS and not len(starts):
         return Verdict("good", "Prints", f"It needs no supports: {share}.")
     detail = share + (f", with {counted(len(starts), 'start')} in mid-air." if len(starts) else ".")
-    cures: tuple[Cure, ...] = (Cure("Make it support-free", [SUPPORT_FREE]),)
+    fixes: tuple[Fix, ...] = (Fix("Make it support-free", [SUPPORT_FREE]),)
     if design.recipe.print.support_free or not design.recipe.form.can_be_support_free:
-        detail, cures = f"{detail} Turn on supports in your slicer.", ()
+        detail, fixes = f"{detail} Turn on supports in your slicer.", ()
     marks = Marks(faces=mesh.vertices[mesh.faces[steep.faces]], dots=mesh.vertices[starts])
-    return Verdict("warning", "Needs supports", detail, marks, cures)
+    return Verdict("warning", "Needs supports", detail, marks, fixes)
 
 
 def check_bed(design: Design) -> Verdict | None:
@@ -114,8 +114,8 @@ def check_bed(design: Design) -> Verdict | None:
     corners = np.array(list(product((0, 1), repeat=3)))
     edges = [pair for pair in combinations(corners, 2) if abs(pair[0] - pair[1]).sum() == 1]
     marks = Marks(bars=corner + np.multiply(edges, bed))
-    cures = (*shrink, Cure("Cut it into parts", [cut]))
-    return Verdict("bad", "Too large for the bed", sizes, marks, cures)
+    fixes = (*shrink, Fix("Cut it into parts", [cut]))
+    return Verdict("bad", "Too large for the bed", sizes, marks, fixes)
 
 
 def scale_to_bed(design: Design) -> float:
@@ -144,9 +144,9 @@ def check_necks(design: Design) -> Verdict | None:
         is_sure = neck.width >= least
         return Verdict("good", "Thick enough", detail) if is_sure else None
     scale = least / (neck.width or neck.uncertainty / 2)
-    cures = resizing(design, "Make it larger", [scale * spare for spare in (1.1, 1.5, 2.2)])
+    fixes = resizing(design, "Make it larger", [scale * spare for spare in (1.1, 1.5, 2.2)])
     detail += f" A print needs {lengths((least,), recipe.units)}."
-    return Verdict("warning", "Has thin parts", detail, Marks(dots=[neck.at]), cures)
+    return Verdict("warning", "Has thin parts", detail, Marks(dots=[neck.at]), fixes)
 
 
 def _solid(design: Design) -> Mesh:
@@ -156,7 +156,7 @@ def _solid(design: Design) -> Mesh:
 
 
 def _lone_starts(design: Design) -> list[int]:
-    """Return the starts in mid-air, except specks that lower material beside them holds."""
+    """Return the starts in mid-air, except small ones that touch lower material nearby."""
     from scipy.spatial import KDTree
 
     points, starts = design.solid.vertices, mid_air_starts(design.solid)

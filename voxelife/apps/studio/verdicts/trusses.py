@@ -3,10 +3,10 @@
 import numpy as np
 
 from voxelife.apps.studio.verdicts.solids import is_printed
-from voxelife.apps.studio.verdicts.verdict import Change, Cure, Marks, Verdict, resizing
+from voxelife.apps.studio.verdicts.verdict import Change, Fix, Marks, Verdict, resizing
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
-from voxelife.core.wording import counted, lengths
+from voxelife.core.wording import counted, lengths, significant
 from voxelife.forms.structure.summary import DISCLAIMER, structure_rows, three_digits
 from voxelife.pipeline.design import Design
 from voxelife_exporters.model import MILLIMETRES
@@ -46,7 +46,7 @@ def check_loads(design: Design) -> Verdict | None:
         ]
         bars = counted(analysis.falling_bars, "bar")
         detail = f"Nothing holds up {bars}: they have no feet, or only hinged feet in a line."
-        return Verdict("bad", "Falls", detail, marks, (Cure("Hold it up", changes),), rows)
+        return Verdict("bad", "Falls", detail, marks, (Fix("Hold it up", changes),), rows)
     stiff = sized | fixed | {"structure.stiffen": True}
     changes = [
         Change("Each bar is now the lightest size that carries its load.", sized),
@@ -57,7 +57,7 @@ def check_loads(design: Design) -> Verdict | None:
         f"{counted(int(failing.sum()), 'bar')} overloaded",
         f"The worst has {three_digits(use.max())} times the load that it can carry, {load}.",
         marks,
-        (Cure("Strengthen the bars", changes), *_reductions(design)),
+        (Fix("Strengthen the bars", changes), *_reductions(design)),
         rows,
     )
 
@@ -74,8 +74,8 @@ def check_crossings(design: Design) -> Verdict | None:
         Change("Only the shorter bars are kept.", untangled | {"form.links": "lean"}),
     ]
     detail = f"{counted(analysis.crossings, 'pair')} of bars would pass through each other."
-    cures = (Cure("Untangle them", changes),)
-    return Verdict("warning", "Bars cross", detail, Marks(dots=analysis.crossed[1]), cures)
+    fixes = (Fix("Untangle them", changes),)
+    return Verdict("warning", "Bars cross", detail, Marks(dots=analysis.crossed[1]), fixes)
 
 
 def check_hubs(design: Design) -> Verdict | None:
@@ -89,8 +89,8 @@ def check_hubs(design: Design) -> Verdict | None:
     return Verdict("good", "Hubs fit the bed", f"Its {kit.hubs:,} hubs print on a bed of {bed}.")
 
 
-def _reductions(design: Design) -> tuple[Cure, ...]:
-    """Return a cure that keeps the bars: fewer layers of a column, or else a smaller size."""
+def _reductions(design: Design) -> tuple[Fix, ...]:
+    """Return a fix that keeps the bars: fewer layers of a column, or else a smaller size."""
     recipe, layers = design.recipe, value_at(design.recipe, "engine.layers")
     is_shaped = value_at(recipe, "engine.loft") or value_at(recipe, "engine.envelope")
     if not (layers and recipe.placement.has_level_layers) or is_shaped:
@@ -98,7 +98,7 @@ def _reductions(design: Design) -> tuple[Cure, ...]:
     same = {"placement.cell": recipe.placement.cell, "placement.height": None}
     fewer = dict.fromkeys(max(round(layers * share), 2) for share in SHARES)
     changes = [Change(f"It now has {n} layers.", same | {"engine.layers": n}) for n in fewer]
-    return (Cure("Make it lower", changes),)
+    return (Fix("Make it lower", changes),)
 
 
 def _stock(design: Design) -> list[list[float]]:
@@ -111,5 +111,5 @@ def _stock(design: Design) -> list[list[float]]:
     stock = np.array(rods if is_solid else TUBES + rods)
     stock = stock[stock[:, 0] <= widest]
     stock = stock[stock[:, 0] >= min(0.99 * thinnest, widest / 4)]
-    sizes = [[float(f"{size / unit:.4g}") for size in tube] for tube in stock]
+    sizes = [[significant(size / unit, 4) for size in tube] for tube in stock]
     return [[outside, min(wall, outside / 2)] for outside, wall in sizes]  # a rod may round up

@@ -1,4 +1,4 @@
-"""The `Verdict` of one check, with the places of the trouble and the cures for it."""
+"""The `Verdict` of one check, with marks where the problem is, and fixes for it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from voxelife.core.schema import value_at
-from voxelife.core.wording import lengths
+from voxelife.core.wording import lengths, significant
 from voxelife.geometry.placement.scale import scaled_cell
 from voxelife.pipeline.design import Design
 
@@ -39,7 +39,7 @@ class Change(NamedTuple):
     keys: Mapping[str, object]
 
 
-class Cure(NamedTuple):
+class Fix(NamedTuple):
     """Changes to try in turn, the mildest first. Only one that passes the check is applied."""
 
     label: str
@@ -52,7 +52,7 @@ class Verdict:
     headline: str
     detail: str
     marks: Marks | None = None
-    cures: tuple[Cure, ...] = ()
+    fixes: tuple[Fix, ...] = ()
     rows: tuple[tuple[str, str], ...] = ()  # for the report
 
     @property
@@ -63,8 +63,8 @@ class Verdict:
 Check = Callable[[Design], Verdict | None]  # None if it does not apply
 
 
-def resizing(design: Design, label: str, factors: Iterable[float]) -> tuple[Cure, ...]:
-    """Return a cure that scales the design, unless drawn geometry or a finish fixes its size."""
+def resizing(design: Design, label: str, factors: Iterable[float]) -> tuple[Fix, ...]:
+    """Return a fix that scales the design, unless drawn geometry or a finish fixes its size."""
     recipe, placement = design.recipe, design.recipe.placement
     drawn = ("engine.envelope", "engine.loft", "placement.points", "placement.flattened")
     if recipe.finish.add or any(value_at(recipe, key) is not None for key in drawn):
@@ -72,13 +72,13 @@ def resizing(design: Design, label: str, factors: Iterable[float]) -> tuple[Cure
     changes = []
     for factor in factors:
         keys: dict[str, object] = {
-            key: float(f"{length * factor:.3g}")
+            key: significant(length * factor, 3)
             for key in ("placement.height", "placement.radius", "form.radius", "form.end_radius")
             if isinstance(length := value_at(recipe, key), float)
             if not (key.startswith("form.") and recipe.structure)
         }
         if placement.cell and not placement.height:
-            keys["placement.cell"] = scaled_cell(placement.cell, float(f"{factor:.2g}"))
-        height = lengths((float(f"{design.report.size[2] * factor:.2g}"),), recipe.units)
+            keys["placement.cell"] = scaled_cell(placement.cell, significant(factor, 2))
+        height = lengths((significant(design.report.size[2] * factor, 2),), recipe.units)
         changes.append(Change(f"It is now about {height} high.", keys))
-    return (Cure(label, changes),)
+    return (Fix(label, changes),)

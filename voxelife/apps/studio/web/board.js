@@ -73,7 +73,7 @@ export default {
 
     fit(onlyIfOutOfView) {
       const { canvas } = this.$refs;
-      const { xs = [], ys, edges, site, room: runs } = this.frames[0] ?? {};
+      const { xs = [], ys, edges, site, region: runs } = this.frames[0] ?? {};
       const [low, high] = [[Infinity, Infinity], [-Infinity, -Infinity]];
       const include = (x, y) =>
         centreOf(this.lattice(), x, y).forEach((at, axis) => {
@@ -144,8 +144,8 @@ export default {
 
     allows([x, y]) {
       const frame = this.frames[0];
-      if (!frame?.room) return true;
-      frame.rows ??= frame.room.reduce((rows, run) => rows.set(run[0], [...(rows.get(run[0]) ?? []), run]), new Map());
+      if (!frame?.region) return true;
+      frame.rows ??= frame.region.reduce((rows, run) => rows.set(run[0], [...(rows.get(run[0]) ?? []), run]), new Map());
       return Boolean(frame.rows.get(y)?.some(([, first, last]) => first <= x && x <= last));
     },
 

@@ -1,5 +1,6 @@
 // Unpack a frame of the board, and paint it on a canvas.
 
+import { decodeArray } from "arrays";
 import { LATTICES, cellAt, centreOf } from "lattice";
 
 const PAPER = "#fcfbf8";
@@ -9,17 +10,10 @@ const GRID = "#8a7f6c";
 const WALL = "#4a4f57";
 const PEN = "#e08a4f";
 
-function bytes(text) {
-  const letters = atob(text);
-  const values = new Uint8Array(letters.length);
-  for (let at = 0; at < letters.length; at++) values[at] = letters.charCodeAt(at);
-  return values;
-}
-
 export function unpackFrame(message) {
-  const offsets = new (message.wide ? Uint32Array : Uint16Array)(bytes(message.cells).buffer);
+  const offsets = decodeArray(message.wide ? Uint32Array : Uint16Array, message.cells);
   const [top, left] = message.corner;
-  const tones = bytes(message.tones);
+  const tones = decodeArray(Uint8Array, message.tones);
   const xs = Int32Array.from(tones, (_, at) => left + offsets[2 * at + 1]);
   const ys = Int32Array.from(tones, (_, at) => top + offsets[2 * at]);
   return { ...message, xs, ys, tones, lattice: LATTICES[message.lattice] };
@@ -45,12 +39,12 @@ export class Painter {
     return [this.left + right * this.size, this.top + down * this.size];
   }
 
-  // `room` has the runs of sites that may live. Without it, all within the `edges` may.
-  ground({ edges, room }, hasGrid) {
+  // `region` has the runs of sites that may live. Without it, all within the `edges` may.
+  ground({ edges, region }, hasGrid) {
     const { pen } = this;
-    pen.fillStyle = edges || room ? OUTSIDE : PAPER;
+    pen.fillStyle = edges || region ? OUTSIDE : PAPER;
     pen.fillRect(0, 0, this.width, this.height);
-    if (room) this.room(room);
+    if (region) this.region(region);
     else if (edges) {
       const near = (at) => Math.max(-1e6, Math.min(at - 0.5, 1e6));
       const [left, right] = [edges.left, edges.left + edges.width].map(near);
@@ -65,10 +59,10 @@ export class Painter {
     if (hasGrid && this.size >= 6 * devicePixelRatio) this.grid();
   }
 
-  room(runs) {
+  region(runs) {
     const { pen, size, lattice } = this;
     const [across, down] = [size / 2, (size * lattice.pitch) / 2];
-    // Each run is painted twice, so that the larger first coat remains as a line around them all.
+    // Each run is painted twice, so that the first, larger one leaves an outline.
     for (const [colour, grown] of [[EDGE, Math.ceil(1.5 * devicePixelRatio)], [PAPER, 0]]) {
       pen.fillStyle = colour;
       for (const [row, first, last] of runs) {

@@ -1,11 +1,11 @@
-// Handles, a brush and a shell over the form. Points here are in the model's coordinates.
+// Handles, a brush and a guide over the form. Points here are in the model's coordinates.
 //
 // A handle has a `name`, a `path` that the server knows it by, and a point `at`. With a `radius`,
 // it is shown that far to the right of the point, and moves in and out; if it `lifts`, also up and
 // down. It may have a `value` to be tinted by, a line `to` another point, and `outlines`.
 
 import { THREE } from "nicegui-scene";
-import { Shell, tinter } from "shell";
+import { Guide, tinter } from "guide";
 
 const CLICK = 4; // pixels that the pointer may move during a click
 const STEEP = 0.8; // the sine of the camera's elevation, above which points move in plan
@@ -108,29 +108,29 @@ export default {
       const hit = this.rayOf(event).ray.intersectPlane(plane, new THREE.Vector3());
       return hit && this.toModel(hit);
     },
-    onShell(event) {
-      const [hit] = this.shell ? this.rayOf(event).intersectObject(this.shell) : [];
+    onGuide(event) {
+      const [hit] = this.guide ? this.rayOf(event).intersectObject(this.guide) : [];
       return hit && this.toModel(hit.point);
     },
     tintOf(value) {
       return tinter(this.ramp, this.range ?? [0, 1])(value);
     },
 
-    showShell(message, isShown) {
+    showGuide(message, isShown) {
       if (!this.stage || this.stroke) return;
-      this.shell?.dispose();
-      this.shell = message && new Shell(message, tinter(this.ramp, this.range ?? [0, 1]));
-      if (this.shell) this.stage.scene.add(this.shell);
+      this.guide?.dispose();
+      this.guide = message && new Guide(message, tinter(this.ramp, this.range ?? [0, 1]));
+      if (this.guide) this.stage.scene.add(this.guide);
       this.isShown = isShown;
       this.place();
     },
     place() {
-      const { shell, frame } = this;
-      if (shell && frame) {
-        shell.position.copy(this.toScene(shell.corner));
-        shell.scale.setScalar(1 / frame.longest);
-        shell.updateMatrixWorld();
-        shell.setStrength(!this.isShown ? "hidden" : this.tool && shell.values ? "strong" : "faint");
+      const { guide, frame } = this;
+      if (guide && frame) {
+        guide.position.copy(this.toScene(guide.corner));
+        guide.scale.setScalar(1 / frame.longest);
+        guide.updateMatrixWorld();
+        guide.setStrength(!this.isShown ? "hidden" : this.tool && guide.values ? "strong" : "faint");
       }
       this.stage?.renderUnlessHeld();
       this.draw();
@@ -202,7 +202,7 @@ export default {
     // Drawing on the form
 
     pointAt(event) {
-      if (this.tool !== "profile") return this.onShell(event);
+      if (this.tool !== "profile") return this.onGuide(event);
       return this.handles?.length ? this.onPlane(event, vector(this.handles[0].at)) : null;
     },
     press(event) {
@@ -229,7 +229,7 @@ export default {
       if (isPaint) {
         const steps = run.length ? Math.ceil((4 * gap) / this.brush.radius) : 1;
         for (let step = 0; step < steps; step++) {
-          this.shell.dab(point.clone().lerp(run.at(-1) ?? point, step / steps), this.brush);
+          this.guide.dab(point.clone().lerp(run.at(-1) ?? point, step / steps), this.brush);
         }
         this.stage.render();
       }
@@ -238,7 +238,7 @@ export default {
     release(event) {
       const { pressed, stroke } = this;
       const isClick = pressed && Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) <= CLICK;
-      const clicked = isClick && this.tool === "attractor" && this.onShell(event);
+      const clicked = isClick && this.tool === "attractor" && this.onGuide(event);
       let points = (clicked ? [clicked] : (stroke ?? [])).map((point) => point.toArray());
       if (this.tool === "profile") points = points.map((xyz) => [vector(xyz).dot(this.right()), xyz[2]]);
       if (points.length) this.$emit("draw", { points: points.map((point) => point.map(this.rounded)) });
@@ -275,7 +275,6 @@ export default {
         const [width, height] = [this.canvas.clientWidth, this.canvas.clientHeight];
         const place = round ? [Math.min(x, width - 16), THREE.MathUtils.clamp(y, 20, height - 20)] : [x, y];
         const fill = value === undefined ? null : `rgb(${this.tintOf(value).map((channel) => Math.round(255 * channel))})`;
-        
         return { handle, key: String(path), transform: `translate(${place})`, fill, caption: handle.caption };
       });
       if (this.tool === "profile" && handles.length > 1) {

@@ -75,7 +75,7 @@ export class Stage {
     this.render();
   }
 
-  // While a form is on its way, a frame for what is drawn over it would only delay that form.
+  // Skip rendering while a form is loading, since a frame would only delay it.
   async holdFor(arrival) {
     this.holds++;
     try {

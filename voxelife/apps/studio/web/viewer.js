@@ -4,7 +4,7 @@ import { surroundings } from "ground";
 import { pale, setCut, unpackForm } from "meshes";
 import { THREE } from "nicegui-scene";
 import { Stage } from "studio-stage";
-import { removeMarks, unpackMarks } from "trouble";
+import { removeMarks, unpackMarks } from "marks";
 
 const fetched = (address) =>
   fetch(address).then(

@@ -1,4 +1,4 @@
-"""A mesh, drawing or image as it is read before the studio asks what it is."""
+"""Read a mesh, drawing or image, so that the studio can show it and ask for its role."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,6 +19,8 @@ from voxelife.geometry.cad.drawn import Points
 from voxelife.geometry.fields.image import read_tones
 from voxelife.geometry.file_sizes import declared_unit
 from voxelife.geometry.meshes import files as meshes
+from voxelife.geometry.meshes.mending import welded_surface
+from voxelife.geometry.meshes.surface import Surface
 from voxelife.housing.site.coordinates import GEOJSON
 from voxelife.pipeline.envelope_file import TRIANGLE_LIMIT
 from voxelife_exporters.model import Model, ModelLayer, View
@@ -32,8 +34,8 @@ Medium = Literal["mesh", "drawing", "map", "image"]
 NO_POINTS = np.empty((0, 3))
 METRES_PER_DEGREE = 111_320
 PICTURE_SIZE = 560
-MOST_LAYERS = 300  # on offer
-MOST_POINTS = 200_000  # in a picture
+MAX_CHOICES = 5000  # layers or lots in a menu
+MAX_POINTS = 200_000  # in a picture
 
 
 def is_geometry(file: Upload) -> bool:
@@ -41,7 +43,7 @@ def is_geometry(file: Upload) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Incoming:
+class GeometryFile:
     """What one layer of a file shows, or all of them, in the file's own coordinates."""
 
     path: Path
@@ -101,10 +103,10 @@ class Incoming:
         outlines = self.outlines if self.medium == "drawing" else []
         areas = (shapely.make_valid(shapely.Polygon(x[:, :2])) for x in outlines if len(x) > 3)
         found = sorted((area for area in areas if area.area), key=lambda area: -area.area)
-        return found[:MOST_LAYERS] if len(found) > 1 else []
+        return found[:MAX_CHOICES] if len(found) > 1 else []
 
     def point_in_lot(self) -> Points | None:
-        """Return a point of the chosen lot. It avoids the outlines within, which it would pick."""
+        """Return a point of the chosen lot. It lies in no smaller lot, or it would pick that."""
         import shapely
 
         if self.lot is None:
@@ -114,30 +116,19 @@ class Incoming:
         return np.array(free.point_on_surface().coords[0])
 
     @cached_property
-    def normals(self) -> Points:
-        """Each triangle's normal, as long as its area."""
-        first, second, third = self.triangles.swapaxes(0, 1)
-        return np.cross(second - first, third - first) / 2
+    def surface(self) -> Surface:
+        return welded_surface(self.triangles)
 
     @property
     def area(self) -> float:
-        return float(np.linalg.norm(self.normals, axis=1).sum())
-
-    @cached_property
-    def rim(self) -> Points:
-        """The mesh's open edges, as pairs of points."""
-        points, faces = np.unique(self.triangles.reshape(-1, 3), axis=0, return_inverse=True)
-        faces = faces.reshape(-1, 3)
-        ends = np.sort(np.stack([faces, np.roll(faces, 1, axis=1)], axis=-1).reshape(-1, 2))
-        edges, uses = np.unique(ends @ [len(points), 1], return_counts=True)
-        return np.asarray(points[np.column_stack(np.divmod(edges[uses == 1], len(points)))])
+        return float(self.surface.areas.sum())
 
     @property
     def is_photograph(self) -> bool:
-        """Whether it has many middle tones, as a drawing or a logo has not."""
+        """Whether it has many middle tones, unlike a drawing or a logo."""
         return self.tones is not None and bool(np.mean(np.abs(self.tones - 0.5) < 0.25) > 0.2)
 
-    def picture(self, whole: "Incoming") -> tuple[bytes, str]:
+    def picture(self, whole: "GeometryFile") -> tuple[bytes, str]:
         """Return a picture and its media type. A drawing has the `whole` file faintly behind."""
         from PIL import Image
 
@@ -155,15 +146,15 @@ class Incoming:
         image.save(file := BytesIO(), "PNG", compress_level=1)
         return file.getvalue(), "image/png"
 
-    def _svg(self, whole: "Incoming") -> str:
+    def _svg(self, whole: "GeometryFile") -> str:
         # An upright drawing is seen from its broad side, and any other from above.
         axes = np.delete([0, 1, 2], 2 - np.argmin(self.extent[::-1]))
         low, high = self.box[:, axes]
         scale = 1000 / (float((high - low).max()) or 1)
 
-        def path(part: Incoming, colour: str, width: float) -> str:
+        def path(part: GeometryFile, colour: str, width: float) -> str:
             lines = [*part.curves, *np.repeat(part.points[:, None], 2, axis=1)]
-            step = sum(map(len, lines)) // MOST_POINTS + 1
+            step = sum(map(len, lines)) // MAX_POINTS + 1
             flat = ((x[:, axes] - (low + high) / 2) * (scale, -scale) for x in lines[::step])
             data = "".join("M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in one) for one in flat)
             return f'<path d="{data}" stroke="{colour}" stroke-width="{width}"/>'
@@ -206,7 +197,7 @@ class Incoming:
             for area, label in zip(areas, labels, strict=True)
             if self.layer in (None, label)
         ]
-        layers = tuple(dict.fromkeys(labels))[:MOST_LAYERS] if name else ()
+        layers = tuple(dict.fromkeys(labels))[:MAX_CHOICES] if name else ()
         return replace(self, curves=curves, layers=layers, declared=1000 if system else None)
 
 
@@ -219,4 +210,4 @@ def _layers_in(path: Path) -> tuple[str, ...]:
         names = {placed.layer for placed in rhino.visible_geometry(rhino.open_3dm(path))}
     elif path.suffix.lower() in DRAWINGS:
         names = drawings.layers_in(path)
-    return tuple(sorted(names - {""}, key=str.lower))[:MOST_LAYERS] if len(names) > 1 else ()
+    return tuple(sorted(names - {""}, key=str.lower))[:MAX_CHOICES] if len(names) > 1 else ()

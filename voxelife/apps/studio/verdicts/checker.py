@@ -1,4 +1,4 @@
-"""Run the checks once a session's form is built, and apply a cure that has been seen to work."""
+"""Run the checks once a session's form is built, and apply a fix only if it passes its check."""
 
 import asyncio
 from contextlib import suppress
@@ -9,7 +9,7 @@ from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.tasks import LatestTask, Signal, message_of
 from voxelife.apps.studio.verdicts import briefs, solids, trusses
-from voxelife.apps.studio.verdicts.verdict import Change, Check, Cure, Verdict
+from voxelife.apps.studio.verdicts.verdict import Change, Check, Fix, Verdict
 from voxelife.core.errors import InputError
 from voxelife.core.progress import track
 from voxelife.pipeline.design import Design
@@ -41,9 +41,9 @@ def verdict_of(check: Check, design: Design) -> Verdict | None:
         return Verdict("unknown", f"{CHECKS[check]} not checked", message_of(error))
 
 
-def cured(recipe: Recipe, check: Check, cure: Cure) -> tuple[Change, Preview] | None:
+def try_fix(recipe: Recipe, check: Check, fix: Fix) -> tuple[Change, Preview] | None:
     """Return the first change after which `check` finds no trouble, with its form."""
-    for change in track(cure.changes, "Trying cures", len(cure.changes)):
+    for change in track(fix.changes, "Trying fixes", len(fix.changes)):
         given = {key: value for key, value in change.keys.items() if value is not None}
         with suppress(InputError):
             edited = without(recipe, *change.keys.keys() - given).with_keys(given)
@@ -53,25 +53,25 @@ def cured(recipe: Recipe, check: Check, cure: Cure) -> tuple[Change, Preview] | 
     return None
 
 
-class Judge:
+class Checker:
     """Holds the verdicts on a session's form. Any edit cancels its work."""
 
     def __init__(self, session: Session) -> None:
         self.session, self.changed = session, Signal()
         self.verdicts: dict[Check, Verdict] = {}
-        self.judged: Preview | None = None  # the form that the verdicts are about
-        self.trying: Cure | None = None
-        self.failed: list[Cure] = []  # the cures that were tried on this form in vain
+        self.checked: Preview | None = None  # the form that the verdicts are about
+        self.trying: Fix | None = None
+        self.failed: list[Fix] = []  # the fixes that failed on this form
         self._pending: list[Check] = []
         self._current: Preview | None = None  # the session's form, unless an edit is under way
-        self._checks, self._cures = LatestTask(), LatestTask()
+        self._checks, self._fixes = LatestTask(), LatestTask()
         for signal in (session.checking, session.changed, session.built):
             signal.append(self._follow)
-        session.closed.append(partial(self._turn_to, None))
+        session.closed.append(partial(self._switch_to, None))
 
     @property
     def is_current(self) -> bool:
-        return self._current is not None and self._current is self.judged
+        return self._current is not None and self._current is self.checked
 
     @property
     def is_done(self) -> bool:
@@ -81,35 +81,35 @@ class Judge:
         """Return the report's rows: warnings, then notes, then the figures."""
         if not (preview := self.session.preview):
             return []
-        verdicts = self.verdicts.values() if preview is self.judged else ()
+        verdicts = self.verdicts.values() if preview is self.checked else ()
         warnings = [("Warning", f"{v.headline}. {v.detail}") for v in verdicts if v.is_trouble]
         first = HOUSING_ROWS if preview.design.scheme else ()
         rows = sorted(preview.rows(), key=lambda row: (row[0] != "Note", row[0] not in first))
         return [*warnings, *rows, *(row for verdict in verdicts for row in verdict.rows)]
 
-    def cure(self, check: Check, cure: Cure) -> None:
+    def fix(self, check: Check, fix: Fix) -> None:
         if self.is_current:
-            self.trying = cure
-            self._cures.start(self._cure(check, cure))
+            self.trying = fix
+            self._fixes.start(self._fix(check, fix))
             self.changed.send()
 
     def _follow(self) -> None:
         session = self.session
-        self._turn_to(None if session.is_building or session.is_checking else session.preview)
+        self._switch_to(None if session.is_building or session.is_checking else session.preview)
         if not session.preview:
-            self.verdicts, self.judged = {}, None
+            self.verdicts, self.checked = {}, None
         self.changed.send()
 
-    def _turn_to(self, preview: Preview | None) -> None:
+    def _switch_to(self, preview: Preview | None) -> None:
         if preview is not self._current:
             self._current, self.trying = preview, None
-            self._cures.stop()
+            self._fixes.stop()
             self._checks.start(self._check(preview)) if preview else self._checks.stop()
 
     async def _check(self, preview: Preview) -> None:
-        if preview is not self.judged:
+        if preview is not self.checked:
             await asyncio.sleep(CHECK_DELAY)
-            self.judged, self.verdicts, self.failed, self._pending = preview, {}, [], list(CHECKS)
+            self.checked, self.verdicts, self.failed, self._pending = preview, {}, [], list(CHECKS)
         while self._pending:
             check = self._pending[0]
             if verdict := await self.session.work(partial(verdict_of, check, preview.design)):
@@ -118,10 +118,10 @@ class Judge:
             if verdict or not self._pending:
                 self.changed.send()
 
-    async def _cure(self, check: Check, cure: Cure) -> None:
+    async def _fix(self, check: Check, fix: Fix) -> None:
         session, found = self.session, None
         try:
-            found = await session.work(partial(cured, session.recipe, check, cure))
+            found = await session.work(partial(try_fix, session.recipe, check, fix))
         except Exception as error:
             session.notify(message_of(error))
         self.trying = None
@@ -129,6 +129,6 @@ class Judge:
             session.notify(f"{found[0].description} Undo reverses it.")
             await asyncio.shield(session.adopt(found[1]))  # this edit cancels the task, as any does
         else:
-            self.failed.append(cure)
-            session.notify(f"“{cure.label}” was not enough, so your design is unchanged.")
+            self.failed.append(fix)
+            session.notify(f"“{fix.label}” was not enough, so your design is unchanged.")
             self.changed.send()

@@ -8,7 +8,7 @@ from random import Random
 
 from voxelife.apps.studio.automata import Automaton
 from voxelife.apps.studio.editing import with_value
-from voxelife.apps.studio.fields import format_value, options_of
+from voxelife.apps.studio.options import format_value, options_of
 from voxelife.apps.studio.strokes import with_stroke
 from voxelife.apps.studio.toggles import Toggles
 from voxelife.core.errors import InputError
@@ -22,8 +22,8 @@ TRIES = 80
 PICTURE_SIZE = [420, 420]
 MAX_SIZE_RATIO = 4  # skip variations whose cell count changes by more than this factor
 
-Step = tuple[str, Recipe]  # what changed, and the result
-Stepper = Callable[[Recipe, Recipe, Random], Step]  # takes a recipe and its resolved form
+Varied = tuple[str, Recipe]  # what changed, and the result
+Vary = Callable[[Recipe, Recipe, Random], Varied]  # takes a recipe and its resolved form
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,20 @@ def variations(recipe: Recipe, rng: Random) -> Iterator[Variation]:
     own = build(_thumbnail_recipe(recipe))
     yield Variation("As it is", recipe, first := _render_png(own))
     seen, captions = {first}, set()
-    for turn, step in enumerate(islice(cycle(_steps(own.recipe)), TRIES)):
+    for turn, vary in enumerate(islice(cycle(_ways_to_vary(own.recipe)), TRIES)):
         try:
-            caption, near = step(recipe, own.recipe, rng)
-            subject = caption.rpartition(" ")[0] if step is _vary_slider else caption
+            caption, varied = vary(recipe, own.recipe, rng)
+            subject = caption.rpartition(" ")[0] if vary is _vary_slider else caption
             if subject in captions and turn < TRIES // 2:  # other options get their turn first
                 continue
             captions.add(subject)
-            design = build(_thumbnail_recipe(near))
+            design = build(_thumbnail_recipe(varied))
         except InputError:
             continue
         is_near = 1 / MAX_SIZE_RATIO <= len(design.stack) / len(own.stack) <= MAX_SIZE_RATIO
         if is_near and (picture := _render_png(design)) not in seen:
             seen.add(picture)
-            yield Variation(caption, near, picture)
+            yield Variation(caption, varied, picture)
 
 
 def render_thumbnail(recipe: Recipe) -> bytes:
@@ -71,25 +71,25 @@ def _thumbnail_recipe(recipe: Recipe) -> Recipe:
     return recipe.with_keys({"picture.size": PICTURE_SIZE, **detail})
 
 
-def _steps(resolved: Recipe) -> list[Stepper]:
-    steps: list[Stepper] = [_vary_slider, _vary_slider]
+def _ways_to_vary(resolved: Recipe) -> list[Vary]:
+    ways: list[Vary] = [_vary_slider, _vary_slider]
     if resolved.seed.soup or value_at(resolved, "engine.mutation_rate"):
-        steps[1:1] = [_vary_random_seed, _vary_random_seed]
+        ways[1:1] = [_vary_random_seed, _vary_random_seed]
     if resolved.engine.takes_seed and resolved.engine.has_board:
-        steps.insert(1, _vary_cell)
+        ways.insert(1, _vary_cell)
     if Toggles.of(value_at(resolved, "engine.rule") or ""):
-        steps.append(_vary_rule)
+        ways.append(_vary_rule)
     if value_at(resolved, "engine.founders"):
-        steps += [_vary_lifespan, _vary_lifespan]
-    return steps
+        ways += [_vary_lifespan, _vary_lifespan]
+    return ways
 
 
-def _vary_random_seed(recipe: Recipe, resolved: Recipe, rng: Random) -> Step:
+def _vary_random_seed(recipe: Recipe, resolved: Recipe, rng: Random) -> Varied:
     number = rng.randrange(10_000)
     return f"Random seed {number}", with_value(recipe, "random_seed", number)
 
 
-def _vary_cell(recipe: Recipe, resolved: Recipe, rng: Random) -> Step:
+def _vary_cell(recipe: Recipe, resolved: Recipe, rng: Random) -> Varied:
     cells = Automaton(recipe).frame(0).cells.tolist() or [[0, 0]]
     y, x = (place + rng.randint(-1, 1) for place in rng.choice(cells))
     state = int([y, x] not in cells)
@@ -97,7 +97,7 @@ def _vary_cell(recipe: Recipe, resolved: Recipe, rng: Random) -> Step:
     return caption, with_stroke(recipe, Edit(cells=[(x, y)], state=state))
 
 
-def _vary_rule(recipe: Recipe, resolved: Recipe, rng: Random) -> Step:
+def _vary_rule(recipe: Recipe, resolved: Recipe, rng: Random) -> Varied:
     toggles = Toggles.of(value_at(resolved, "engine.rule"))
     assert toggles
     row, least = rng.choice([("birth", 3), ("survival", 0)])  # fewer births flood the board
@@ -105,13 +105,13 @@ def _vary_rule(recipe: Recipe, resolved: Recipe, rng: Random) -> Step:
     return f"Rule {rule}", with_value(recipe, "engine.rule", rule)
 
 
-def _vary_lifespan(recipe: Recipe, resolved: Recipe, rng: Random) -> Step:
+def _vary_lifespan(recipe: Recipe, resolved: Recipe, rng: Random) -> Varied:
     first, *rest = (founder.model_dump() for founder in value_at(resolved, "engine.founders"))
     first["lifespan"] += rng.choice([-1, 1]) * rng.randint(1, 12)
     return f"Lifespan {first['lifespan']}", recipe.with_keys({"engine.founders": [first, *rest]})
 
 
-def _vary_slider(recipe: Recipe, resolved: Recipe, rng: Random) -> Step:
+def _vary_slider(recipe: Recipe, resolved: Recipe, rng: Random) -> Varied:
     """Change the value of a random slider by a small amount."""
     sections = ("engine",) if recipe.engine.has_site else ("engine", "form", "placement")
     options = [

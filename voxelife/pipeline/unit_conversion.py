@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from voxelife.core.embedded import Embedded
 from voxelife.core.schema import given_keys, value_at
 from voxelife.core.units import unit_symbol
+from voxelife.core.wording import significant
 from voxelife.engines.envelope import Envelope
 from voxelife.geometry.cad.drawn import is_drawing
 from voxelife.geometry.fields.attractor import Attractor
@@ -59,7 +60,7 @@ def scaled(value: Any, factor: float) -> Any:
     if isinstance(value, bool):
         return value
     if isinstance(value, int | float):
-        return float(f"{value * factor:.15g}")
+        return significant(value * factor, 15)
     if isinstance(value, tuple | list):
         return [scaled(item, factor) for item in value]
     if isinstance(value, str | Embedded):

@@ -1,4 +1,4 @@
-// Marks of a verdict's trouble, drawn over the form. `Marks.packed` in verdict.py has the layout.
+// Red marks on the form, where a check found a problem. `Marks.packed` in verdict.py has the layout.
 
 import { THREE } from "nicegui-scene";
 

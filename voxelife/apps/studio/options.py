@@ -11,10 +11,11 @@ from typing import Any, Literal, Self, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from voxelife.apps.studio.main_controls import LENGTH, Main
+from voxelife.apps.studio.main_controls import LENGTH, MainControl
 from voxelife.core.csv_rows import number_in
 from voxelife.core.embedded import Embedded
 from voxelife.core.schema import Group, alternatives, choices_in, groups_in, kind_of, value_at
+from voxelife.core.wording import significant
 from voxelife.housing.layout.brief import HousingBrief
 from voxelife.pipeline.kinds import form_class
 from voxelife.pipeline.length_keys import is_length
@@ -68,7 +69,7 @@ class Option:
     span: tuple[float, float, float] = (0, 1, 1)  # a slider's ends and step
     groups: tuple[Group, ...] = ()
     unit: str = ""
-    main: Main | None = None  # if it stands in front
+    main: MainControl | None = None  # if it is a main control
 
     @classmethod
     def of(cls, key: str, field: FieldInfo) -> Self:
@@ -115,8 +116,8 @@ def label_of(name: str) -> str:
     return LABELS.get(name) or name.replace("_", " ").capitalize()
 
 
-def main_option(main: Main, recipe: Recipe) -> Option:
-    """Return the option for a control that stands in front."""
+def main_option(main: MainControl, recipe: Recipe) -> Option:
+    """Return the option for a main control."""
     path, _, name = main.key.rpartition(".")
     if name == "kind":
         option = kind_option(Option.of(path, Recipe.model_fields[path]), recipe)
@@ -144,7 +145,7 @@ def span_around(length: float) -> tuple[float, float, float]:
     """Return the ends and the step of a slider that runs from about half a length to twice it."""
     step = 10.0 ** math.floor(math.log10(length / 10))
     step /= 2 if length < 30 * step else 1
-    low, high = (float(f"{round(length * by / step) * step:.6g}") for by in (0.5, 2))
+    low, high = (significant(round(length * by / step) * step, 6) for by in (0.5, 2))
     return low, high, step
 
 
@@ -170,7 +171,7 @@ def format_value(value: object, *, quoted: bool = False) -> str:
     if isinstance(value, str | Path | Embedded):
         return json.dumps(str(value), ensure_ascii=False) if quoted else str(value)
     if isinstance(value, float):
-        value = float(f"{value:.12g}")  # without the noise of arithmetic
+        value = significant(value, 12)  # without the noise of arithmetic
     return "" if value is None else json.dumps(value).removesuffix(".0")
 
 

@@ -1,5 +1,6 @@
-// The translucent shell around the sites that may live, tinted by a field.
+// The guide: a translucent mesh around the sites that may live, tinted by a field.
 
+import { decodeArray } from "arrays";
 import { THREE } from "nicegui-scene";
 
 const PLAIN = new THREE.Color("#7f9cc0");
@@ -21,13 +22,6 @@ const MATERIAL = new THREE.ShaderMaterial({
   depthWrite: false,
 });
 
-function array(Type, text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let at = 0; at < letters.length; at++) bytes[at] = letters.charCodeAt(at);
-  return new Type(bytes.buffer);
-}
-
 // Return a function from a value to red, green and blue, each from 0 to 1.
 export function tinter(ramp, [low, high]) {
   const stops = ramp.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255));
@@ -39,17 +33,17 @@ export function tinter(ramp, [low, high]) {
 }
 
 // Its coordinates are the model's, measured from `corner`.
-export class Shell extends THREE.Mesh {
+export class Guide extends THREE.Mesh {
   constructor({ corner, points, faces, values }, tintOf) {
     const geometry = new THREE.BufferGeometry()
-      .setAttribute("position", new THREE.BufferAttribute(array(Float32Array, points), 3))
-      .setIndex(new THREE.BufferAttribute(array(Uint32Array, faces), 1));
+      .setAttribute("position", new THREE.BufferAttribute(decodeArray(Float32Array, points), 3))
+      .setIndex(new THREE.BufferAttribute(decodeArray(Uint32Array, faces), 1));
     const { count } = geometry.attributes.position;
     geometry.setAttribute("tint", new THREE.BufferAttribute(new Float32Array(3 * count), 3));
     geometry.computeVertexNormals();
     super(geometry, MATERIAL);
     Object.assign(this, { corner: new THREE.Vector3(...corner), tintOf });
-    this.values = values && array(Float32Array, values);
+    this.values = values && decodeArray(Float32Array, values);
     const plain = PLAIN.clone().convertLinearToSRGB().toArray();
     for (let at = 0; at < count; at++) {
       geometry.attributes.tint.setXYZ(at, ...(values ? tintOf(this.values[at]) : plain));
@@ -62,7 +56,7 @@ export class Shell extends THREE.Mesh {
     this.visible = strength !== "hidden";
   }
 
-  // Show one touch of the brush at once. The server's shell follows.
+  // Show one touch of the brush at once. The server's guide follows.
   dab(point, { radius, value }) {
     const { position, tint } = this.geometry.attributes;
     const [centre, vertex] = [point.clone().sub(this.corner), new THREE.Vector3()];
