@@ -162,8 +162,9 @@ class Control:
         return self._conversion.read(value) if self._conversion and value is not None else value
 
     def _format(self, value: object) -> str:
-        is_short = self.option.main and isinstance(value, float)  # its field is narrow
-        return format_value(significant(value, 5) if is_short else value)
+        if self.option.main and isinstance(value, float):  # its field is narrow
+            value = significant(value, 5)
+        return format_value(value)
 
     def _hint(self, automatic: str) -> str:
         """Return the placeholder for an empty field."""
