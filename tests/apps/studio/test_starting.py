@@ -84,6 +84,7 @@ def test_a_survey_with_lots_apart_asks_for_one(tab, tmp_path):
         corners = [(left, 0), (right, 0), (right, 36), (left, 36)]
         drawing.modelspace().add_lwpolyline(corners, close=True)
     drawing.saveas(tmp_path / "lots.dxf")
+    start(tab, "A blank board")
     tab.open(tmp_path / "lots.dxf")
     tab.page.get_by_role("radio", name="A site").click()
     expect(tab.control("Lot")).to_be_visible()
