@@ -4,10 +4,10 @@ import asyncio
 import re
 
 import pytest
-from voxelife.apps.studio.start_checks import start_board
 
 import voxelife as vl
 from apps.studio.test_refusals import DRAWING, begun, board_of
+from voxelife.apps.studio.board_runner import start_board
 from voxelife.apps.studio.editing import with_value
 from voxelife.apps.studio.examples import PICTURES, examples
 from voxelife.apps.studio.main_controls import main_controls, source_of

@@ -37,7 +37,7 @@ class BoardRunner:
     def require_startable(self, before: Recipe, recipe: Recipe) -> None:
         """Raise if the board cannot start from `recipe`, but could from `before`."""
         try:
-            self._checked = _inputs_of(recipe), _start(recipe)
+            self._checked = _inputs_of(recipe), start_board(recipe)
         except InputError:
             if _can_start(before):
                 raise
@@ -74,7 +74,7 @@ class BoardRunner:
     async def is_blank(self, recipe: Recipe) -> bool:
         """Return whether the board is empty. That is not an error: drawing starts there."""
         try:
-            automaton = await self._work(partial(_start, recipe))
+            automaton = await self._work(partial(start_board, recipe))
         except Exception:
             return False
         if not automaton or automaton.moment(0).population:
@@ -88,7 +88,7 @@ class BoardRunner:
             if not isinstance(self.timeline, Plans | Slices):
                 self.timeline = self.frame = None
         elif (inputs := _inputs_of(recipe)) != self._inputs:
-            make = Colonies if recipe.engine.kind == "sproutlife" else _start
+            make = Colonies if recipe.engine.kind == "sproutlife" else start_board
             timeline: Timeline | None = self._checked[1] if self._checked[0] == inputs else None
             try:
                 if not timeline:
@@ -115,7 +115,7 @@ def _inputs_of(recipe: Recipe) -> object:
     return *grown, placement.cell, placement.joins_sides
 
 
-def _start(recipe: Recipe) -> Automaton | None:
+def start_board(recipe: Recipe) -> Automaton | None:
     """Load the seed, and return its automaton if it has one. Raise if the seed is invalid."""
     if not recipe.engine.takes_seed:
         return None
@@ -129,7 +129,7 @@ def _start(recipe: Recipe) -> Automaton | None:
 
 def _can_start(recipe: Recipe) -> bool:
     try:
-        _start(recipe)
+        start_board(recipe)
     except InputError:
         return False
     return True
