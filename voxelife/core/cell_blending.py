@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +69,7 @@ def _blend(
     points: NDArray[np.float32],
     keys: Keys,
     shape: NDArray[np.int64],
-    colours: Colours,
+    colours: NDArray[Any],
     is_sharp: bool,
     cursors: NDArray[np.int64],
     weights: NDArray[np.float64],

@@ -81,16 +81,18 @@ def _search(
             for j in range(divisions + 1 - i):
                 at = _mix(a, b, c, i / max(divisions, 1), j / max(divisions, 1))
                 best = _to_face(other_vertices, other_faces, nearest, at)
-                count = push_outward(leaves + nearest, pending) if best > worst[0] else 0
-                while count > 0 and best > worst[0]:
-                    count -= 1
-                    node = pending[count]
-                    if to_box(tree, node, at) >= best:
-                        continue
-                    if node < leaves:
-                        count = push_halves(tree, node, at, pending, count)
-                        continue
-                    gap = _to_face(other_vertices, other_faces, node - leaves, at)
-                    if gap < best:
-                        best, nearest = gap, node - leaves
+                # Most samples have a face within the worst distance, and that search is narrow.
+                for reach in (worst[0], np.inf):
+                    count = push_outward(leaves + nearest, pending) if best > worst[0] else 0
+                    while count > 0 and best > worst[0]:
+                        count -= 1
+                        node = pending[count]
+                        if to_box(tree, node, at) >= min(best, reach):
+                            continue
+                        if node < leaves:
+                            count = push_halves(tree, node, at, pending, count)
+                            continue
+                        gap = _to_face(other_vertices, other_faces, node - leaves, at)
+                        if gap < best:
+                            best, nearest = gap, node - leaves
                 worst[0] = max(worst[0], best)

@@ -86,7 +86,8 @@ class WorkingMesh:
         """
         changed = held.copy()
         for collapses in rounds:
-            is_dropped = changed[collapses.edges].any(axis=1)
+            stays, goes = collapses.edges.T
+            is_dropped = changed[stays] | changed[goes]
             ends = np.zeros_like(held)
             ends[collapses.edges[is_dropped]] = True
             changed |= _with_neighbours(ends, self.mesh)
