@@ -59,6 +59,7 @@ def exported(design, folder):
     panels, start = {}, 0
     for text in space.query('TEXT[layer=="numbers"]'):
         name, (x, y, _), high = text.dxf.text, text.dxf.align_point, text.dxf.height / 2
+        assert high * MILLIMETRES[design.model.units] > 0.5
         box = shapely.box(
             x - 0.8 * len(name) * high, y - high, x + 0.8 * len(name) * high, y + high
         )
@@ -312,3 +313,19 @@ def test_panel_keys_without_a_screen_or_a_size_get_a_note():
 def test_refusals(keys, message):
     with pytest.raises(vl.InputError, match=message):
         build(FLAT | keys)
+
+
+def test_a_raked_bay_that_fits_one_panel_has_no_level_joint(tmp_path):
+    stair = {"kind": "polygon", "points": [[-20, -15], [20, 5], [20, 15], [-20, -5]]}
+    design = build({"engine.mask": stair, "placement.cell": 25, "panels.size": [260, 420]})
+    panels = exported(design, tmp_path)
+    assert sorted(name[-2:] for name in panels) == ["C1", "C2", "C3", "C4"]
+    assert all((one.size <= [260, 420]).all() for one in panels.values())
+
+
+def test_an_elevation_fills_the_material_and_not_the_holes():
+    design = build({"form.size": [400, 300], "placement.cell": 25})
+    (sheet,) = design.model.drawings["elevation"]().sheets
+    (plate,) = (layer for layer in sheet.layers if layer.name == "plate")
+    area = sum(shapely.Polygon(rings[0], rings[1:]).area for rings in plate.regions)
+    assert area == pytest.approx(design.report.volume / design.report.size[1], rel=0.03)

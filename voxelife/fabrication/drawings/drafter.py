@@ -42,7 +42,7 @@ from voxelife_exporters.model.mesh import joined
 
 TRIAL_CUTS = 24
 SHORTEST_DASHED = 5  # mm
-GREY, WHITE = (70, 70, 70), (255, 255, 255)
+GREY, TONE, WHITE = (70, 70, 70), (165, 165, 165), (255, 255, 255)
 PENS = (HEAVY, MEDIUM), (BOLD, LIGHT), (BOLD, FINE)  # for the profile and the contours
 MOST_INK = 0.08  # the share of a view that its contours may cover, before a finer pen is taken
 
@@ -82,7 +82,11 @@ class Drafter:
             room = MOST_INK * sum(shapely.Polygon(x[0], x[1:]).area for x in view.silhouette)
             length = sum(map(length_of, view.contours))
             pens = next((pair for pair in PENS if pair[1] * length <= room), PENS[-1])
-            return self._sheet(name, _linework(view, *pens))
+            backing, *strokes = _linework(view, *pens)
+            is_screen = any(layer.name == "screen" for layer in self.model.layers)
+            # Without a tone, a screen's material cannot be told from its holes.
+            tone = [DrawingLayer("plate", TONE, regions=view.silhouette)] * is_screen
+            return self._sheet(name, [backing, *tone, *strokes])
         matrix = self._matrix(axes)[:2]
         lines = [
             curves.vertices[line] @ matrix[:, :3].T + matrix[:, 3]

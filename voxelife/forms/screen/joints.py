@@ -1,6 +1,6 @@
 """Chooses where the joints between panels run, and cuts a region of the flat wall along them."""
 
-from itertools import pairwise, product
+from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -45,9 +45,14 @@ def pieces_of(region: Region, wall: FlatWall, size: Points, joint: float) -> lis
     for lines in (ys,) if wall.wraps else (xs, ys):  # the outer edge has no joint
         lines[[0, -1]] += [-4 * joint, 4 * joint]
     pieces = []
-    for (row, (y0, y1)), (column, (x0, x1)) in product(*map(enumerate, map(pairwise, (ys, xs)))):
-        frame = shapely.box(x0, y0, x1, y1)
-        pieces += [Piece(row, column, part, frame) for part in parts_of(region & frame)]
+    for column, (x0, x1) in enumerate(pairwise(xs)):
+        strip = region & shapely.box(x0, ys[0], x1, ys[-1])
+        _, bottom, _, top = strip.bounds
+        # On a stair, a bay may fit one panel and still cross a level joint. It gets no joint.
+        is_kept = (ys <= bottom + joint) | (ys >= top - joint) | (top - bottom > size[1])
+        for (row, y0), (_, y1) in pairwise(zip(np.flatnonzero(is_kept), ys[is_kept], strict=True)):
+            frame = shapely.box(x0, y0, x1, y1)
+            pieces += [Piece(int(row), column, part, frame) for part in parts_of(strip & frame)]
     return [
         piece._replace(area=part)
         for piece in _without_slivers(pieces, size, least)
