@@ -238,3 +238,9 @@ def test_options_print_as_their_repr():
 def test_a_likely_mistake_gets_its_cure(mistake, cure):
     with pytest.raises(vl.InputError, match=cure):
         mistake()
+
+
+def test_grow_gives_its_notes_as_warnings():
+    engine = vl.Life(layers=4, mask={"kind": "disc", "radius": 4})
+    with pytest.warns(UserWarning, match="mask"):
+        vl.grow(vl.Recipe(seed=vl.Seed(pattern="30o!"), engine=engine))

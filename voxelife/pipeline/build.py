@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from warnings import warn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -78,8 +79,15 @@ def _make(recipe: Recipe, *, is_blank: bool = False) -> _Made:
 
 
 def grow(recipe: Recipe | str | Path) -> Stack:
-    """Return the cells of a recipe, or of a recipe file, with no repair and no mesh."""
-    return growth_of(_as_recipe(recipe)).stack
+    """Return the cells of a recipe, or of a recipe file, with no repair and no mesh.
+
+    A stack has no report, so the engine's notes are given as warnings.
+    """
+    with collecting_notes() as notes:
+        stack = growth_of(_as_recipe(recipe)).stack
+    for text in notes:
+        warn(text, stacklevel=2)
+    return stack
 
 
 def growth_of(recipe: Recipe) -> Growth[Recipe]:

@@ -25,7 +25,7 @@ from voxelife.pipeline.output_names import OutputWarning, name_notes, view_in
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.report import Report
 from voxelife.pipeline.voxel_export import lost_in_vox
-from voxelife_exporters.formats import WRITERS
+from voxelife_exporters.formats import HOLD_NO_RECIPE, WRITERS
 from voxelife_exporters.formats.side_files import sign_part
 from voxelife_exporters.model import Model as Model
 from voxelife_exporters.model import View
@@ -197,8 +197,10 @@ class Design:
         """Return the recipe text to store in a file. With a user's subclass, a model gets none."""
         if path.suffix.lower() == ".toml":
             return self.recipe.to_toml(folder)
+        if path.suffix.lower() in HOLD_NO_RECIPE or self.recipe.subclasses():
+            return ""
         # Building ignores the search table, and its values may be paths.
-        return "" if self.recipe.subclasses() else self.recipe.replace(search=None).to_toml(folder)
+        return self.recipe.replace(search=None).to_toml(folder)
 
     def _write(self, path: Path, folder: Path) -> None:
         """Write to `path` the file that will end up in `folder`."""

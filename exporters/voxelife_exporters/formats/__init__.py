@@ -32,3 +32,4 @@ WRITERS: dict[str, Writer] = {
     ".html": _lazy_writer("html:write_html"),
     ".gif": _lazy_writer("gif:write_gif"),
 }
+HOLD_NO_RECIPE = ".stl", ".ply", ".vox", ".dxf", ".csv", ".gif"  # so none is made for them

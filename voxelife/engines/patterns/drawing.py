@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from voxelife.core.limits import MAX_SPAN, require_within
 from voxelife.core.pattern import Pattern
 from voxelife.core.stack import Lattice
+from voxelife.core.wording import significant
 from voxelife.engines.patterns.points import SAMPLE, TOLERANCE
 from voxelife.geometry.cad.curves import read_drawing
 from voxelife.geometry.cad.drawn import Points, size_of
@@ -249,7 +250,7 @@ def _spacing(points: Points, lattice: Lattice) -> float | None:
     if len(plan) < 2:
         return None
     sample, norm = plan[:: len(plan) // SAMPLE + 1], np.inf if lattice == "square" else 2
-    gap = float(f"{np.min(KDTree(plan).query(sample, k=[2], p=norm)[0]):.6g}")
+    gap = significant(np.min(KDTree(plan).query(sample, k=[2], p=norm)[0]), 6)
     rows = -plan[:, 1] / gap / ROW_PITCH[lattice]
     sites = np.array([rows, plan[:, 0] / gap - ROW_SHIFT[lattice] * rows])
     return gap if np.abs(sites - sites.round()).max() <= TOLERANCE else None

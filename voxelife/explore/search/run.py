@@ -12,7 +12,7 @@ from voxelife.core.arguments import checks_types
 from voxelife.core.notes import note, note_unused
 from voxelife.core.progress import task
 from voxelife.core.unused_keys import ignored_keys
-from voxelife.core.wording import counted
+from voxelife.core.wording import counted, significant
 from voxelife.explore.batch.cluster import workers_for
 from voxelife.explore.batch.page import page_text
 from voxelife.explore.batch.plan import PlannedDesign
@@ -236,7 +236,7 @@ def _page_data(screening: Screening, request: SearchTask) -> dict[str, object]:
         "axes": [*(goal.name for goal in request.goals), *request.varied],
         "met": meets[rows].tolist(),
         "cloud": {
-            name: [None if math.isnan(v) else float(f"{v:.4g}") for v in values[rows].tolist()]
+            name: [None if math.isnan(v) else significant(v, 4) for v in values[rows].tolist()]
             for name, values in sorted(tried.metrics.items())
             if values.dtype != object
         },

@@ -13,7 +13,7 @@ from voxelife.core.limits import require_within
 from voxelife.core.notes import note
 from voxelife.core.progress import task
 from voxelife.core.unused_keys import Ignored
-from voxelife.core.wording import lengths
+from voxelife.core.wording import lengths, significant
 from voxelife.forms.panels import Panels
 from voxelife.forms.precision_checks import SAFE_REACH
 from voxelife.forms.screen.cutting import Plate, ScreenPlates
@@ -54,7 +54,7 @@ def usual_thickness(cell: float, units: Units) -> float:
 
 def _default(length: float) -> float:
     """Round a default, and keep it a length that a recipe can hold."""
-    return max(float(f"{length:.6g}"), SHORTEST)
+    return max(significant(length, 6), SHORTEST)
 
 
 def _with_usual_values(field: AnyField | None) -> AnyField | None:
@@ -121,7 +121,7 @@ class Screen(Form):
             return usual
         web = self.web or self.plate_thickness or 0
         least = max(web / DEFAULT_WEBS[1], np.sqrt(area / QUICK_SITES))
-        return min(usual, float(f"{max(self.largest_hole / HOLE_CELLS, least):.3g}"))
+        return min(usual, significant(max(self.largest_hole / HOLE_CELLS, least), 3))
 
     def resolved(self, transform: GridTransform) -> Self:
         layers, _, columns = transform.stack.shape

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from voxelife.core.attachment import Attachment, Summary
-from voxelife.core.wording import counted, figure, lengths
+from voxelife.core.wording import counted, figure, lengths, significant
 from voxelife.forms.screen.cutting import Plate, ScreenPlates
 from voxelife.forms.screen.panel_drawing import panel_drawing
 from voxelife.forms.screen.panelling import Panel, Panelling
@@ -72,7 +72,7 @@ class PanelSchedule(Attachment):
             "row": panel.row,
             "column": panel.column,
             **{key: sizes.pop(key) for key in ("width", "height", "thickness")},
-            "mass_kg": float(f"{(area - holes) * screen.thickness / metre**3 * density:.5g}"),
+            "mass_kg": significant((area - holes) * screen.thickness / metre**3 * density, 5),
             "open_share": round(holes / area, 4),
             "openings": len(flat.holes) - fixings,
             "fixing_holes": fixings,

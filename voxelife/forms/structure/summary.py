@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.wording import counted, figure
+from voxelife.core.wording import counted, figure, significant
 from voxelife.forms.structure.analysis import Analysis
 from voxelife.forms.structure.sections import Floats
 from voxelife.forms.structure.stability import STIFF, UNSTABLE
@@ -71,7 +71,7 @@ def _loads(analysis: Analysis) -> str:
 
 def three_digits(value: float) -> str:
     """Format a number to three significant digits, or more from 1,000 up."""
-    return figure(value if abs(value) >= 1000 else float(f"{value:.3g}"))
+    return figure(value if abs(value) >= 1000 else significant(value, 3))
 
 
 def _mechanisms(analysis: Analysis) -> str:

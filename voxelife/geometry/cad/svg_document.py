@@ -18,6 +18,7 @@ import tinycss2
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.reading import NOT_UTF_8, bytes_of
+from voxelife.core.wording import significant
 from voxelife.geometry.cad.drawn import ADVICE, MAX_BYTES, MAX_OBJECTS, Points
 from voxelife.geometry.cad.svg_path_data import cut_at_errors
 
@@ -199,7 +200,7 @@ def _page(root: Element) -> Page:
         scale, stretch = scales.max() if "slice" in fit else scales.min(), 1
         before = np.array([0.5 + (f"{a}Max" in fit) / 2 - (f"{a}Min" in fit) / 2 for a in "xY"])
         visible = view + sides * (scales / scale - 1) * np.array([-before, 1 - before])
-    return Page(view, visible, stretch, float(f"{scale * PIXEL:.10g}") if is_physical else None)
+    return Page(view, visible, stretch, significant(scale * PIXEL, 10) if is_physical else None)
 
 
 def _pixels(length: Any) -> float:

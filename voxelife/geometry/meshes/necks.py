@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.progress import task, track
-from voxelife.core.wording import figure
+from voxelife.core.wording import figure, significant
 from voxelife.geometry.meshes.signed_distance import BAND, Depths, SampleGrid, Sampler
 from voxelife_exporters.model.mesh import Mesh, slabs
 from voxelife_exporters.runtime.native import native
@@ -28,7 +28,7 @@ class Neck:
     uncertainty: float  # the true width may be larger by about this
 
     def described(self, units: str) -> str:
-        width, more = (figure(float(f"{value:.2g}")) for value in (self.width, self.uncertainty))
+        width, more = (figure(significant(value, 2)) for value in (self.width, self.uncertainty))
         return f"{width} {units}, or up to {more} more" if self.width else f"under {more} {units}"
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from voxelife.core.errors import InputError
 from voxelife.core.unused_keys import Context, Ignored
+from voxelife.core.wording import significant
 from voxelife.geometry.placement.transform import Triple
 from voxelife_exporters.model import MILLIMETRES, Units
 
@@ -59,7 +60,7 @@ def triple(cell: float | Triple | None) -> Triple:
 
 def scaled_cell(cell: float | Triple, factor: float, *, only_z: bool = False) -> float | Triple:
     """Return `cell` times `factor`, to six significant digits."""
-    x, y, z = (as_length(float(f"{side * factor:.6g}"), "cells") for side in triple(cell))
+    x, y, z = (as_length(significant(side * factor, 6), "cells") for side in triple(cell))
     if only_z:
         return (*triple(cell)[:2], z)
     return (x, y, z) if isinstance(cell, tuple) else x

@@ -17,7 +17,7 @@ from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Ignored
 from voxelife.core.voxels import Voxels
-from voxelife.core.wording import lengths
+from voxelife.core.wording import lengths, significant
 from voxelife.geometry.placement.placement import Board, Placement
 from voxelife.geometry.placement.scale import Length, as_length, round_digits, triple
 from voxelife.geometry.placement.transform import ROW_SHIFT, GridTransform
@@ -124,7 +124,7 @@ class Surface(FileKeys, Placement):
         depth = triple(cell)[1]
         rows = self.rows or (max(round(self.thickness / depth), 1) if self.thickness else rows)
         require_within(rows, MAX_SIDE, "cells through a surface", "lower placement.thickness")
-        thickness = self.thickness or as_length(float(f"{rows * depth:.12g}"), "a thickness")
+        thickness = self.thickness or as_length(significant(rows * depth, 12), "a thickness")
         return self.replace(cell=cell, rows=rows, thickness=thickness)
 
     @property
