@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 import voxelife as vl
+from voxelife.core.notes import NoteWarning
 from voxelife.core.progress import listening
-from voxelife.pipeline.output_names import OutputWarning
 from voxelife_exporters.render import animation
 
 PLAIN = {"colour.palette": "firebrick", "picture.background": "white", "picture.size": 100}
@@ -99,7 +99,7 @@ def test_frames_report_progress(tmp_path):
 
 
 def test_what_a_gif_cannot_hold_is_noted(tmp_path):
-    with pytest.warns(OutputWarning, match="transparency"):
+    with pytest.warns(NoteWarning, match="transparency"):
         frames(tmp_path / "a.gif", BAR | {"picture.background": "none"})
     design = vl.build(vl.Recipe.load(None, BAR | {"picture.size": "A1"}))
     assert "1,200 pixels" in design.notes_for("a.gif")[0]

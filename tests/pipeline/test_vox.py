@@ -10,8 +10,8 @@ import voxelife as vl
 from vox_bytes import ARMS, COLOURS, model, palette, vox
 from voxelife.apps.studio.opening import open_uploads
 from voxelife.apps.studio.uploads import Upload
+from voxelife.core.notes import NoteWarning
 from voxelife.explore.fit.reading import read_target
-from voxelife.pipeline.output_names import OutputWarning
 
 KEEP = {"form.kind": "blocks", "repair.floating": "keep"}
 FILL = {"engine.rule": "B12345678/S012345678", "seed.pattern": "o!"}
@@ -100,7 +100,7 @@ def test_voxels_lie_as_the_model_s_cells_do_with_their_repairs():
 )
 def test_what_the_file_cannot_hold_is_said(keys, words):
     design = build({"engine.layers": 16, "seed.pattern": "block", "form.kind": "blocks"} | keys)
-    with pytest.warns(OutputWarning, match=words):
+    with pytest.warns(NoteWarning, match=words):
         design.save("a.vox")
     assert words in design.notes_for("a.vox")[0] and not design.notes_for("a.glb")
     assert len(vl.load_stack("a.vox")) == design.report.cells

@@ -9,6 +9,10 @@ MAX_NAMES = 5  # keys in one note
 _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
+class NoteWarning(UserWarning):
+    """A note from a function that returns no report, such as `grow` or `Design.save`."""
+
+
 @contextmanager
 def collecting_notes() -> Iterator[list[str]]:
     """Collect the notes made inside this block, without repeats. Outer blocks do not get them."""

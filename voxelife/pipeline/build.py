@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from voxelife.core.arguments import as_type
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within_budget
-from voxelife.core.notes import collecting_notes, note
+from voxelife.core.notes import NoteWarning, collecting_notes, note
 from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import ignored_keys
@@ -86,7 +86,7 @@ def grow(recipe: Recipe | str | Path) -> Stack:
     with collecting_notes() as notes:
         stack = growth_of(_as_recipe(recipe)).stack
     for text in notes:
-        warn(text, stacklevel=2)
+        warn(text, NoteWarning, stacklevel=2)
     return stack
 
 

@@ -10,6 +10,7 @@ from warnings import warn
 from voxelife.core.arguments import checks_types
 from voxelife.core.attachment import Attachment, find_attachment
 from voxelife.core.errors import InputError
+from voxelife.core.notes import NoteWarning
 from voxelife.core.outputs import check_outputs, has_numbered_parts, write_all
 from voxelife.core.progress import task
 from voxelife.core.stack import Stack
@@ -21,7 +22,7 @@ from voxelife.geometry.meshes import conversion
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.placement.transform import GridTransform
 from voxelife.pipeline.animations import animated, lost_in_gif
-from voxelife.pipeline.output_names import OutputWarning, name_notes, view_in
+from voxelife.pipeline.output_names import name_notes, view_in
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.report import Report
 from voxelife.pipeline.voxel_export import lost_in_vox
@@ -190,7 +191,7 @@ class Design:
         """
         outputs = check_outputs(*paths, inputs=self.inputs)
         for text in (*name_notes(outputs, self.model), *self.losses_in(*outputs)):
-            warn(text, OutputWarning, stacklevel=3)
+            warn(text, NoteWarning, stacklevel=3)
         return write_all(outputs, self._write, self.inputs)
 
     def _recipe_for(self, path: Path, folder: Path) -> str:

@@ -25,10 +25,6 @@ DEFAULT_VIEWS = {  # what a format with several views holds if none is named
 WORD = re.compile(r"[^\W\d]+([- ][^\W\d]+)*")  # one with a digit, such as v2, asks for nothing
 
 
-class OutputWarning(UserWarning):
-    """A file lacks the view that its name seems to ask for, or a part of the design."""
-
-
 def view_in(path: Path, model: Model | None = None) -> str:
     """Return the view, drawing or table that the name asks for, or ''."""
     word, suffix = _word(path), path.suffix.lower()

@@ -20,7 +20,7 @@ from voxelife.apps.cli.common import (
     print_json,
     print_rows,
 )
-from voxelife.core.notes import collecting_notes
+from voxelife.core.notes import NoteWarning, collecting_notes
 from voxelife.core.progress import task
 from voxelife_exporters.formats import WRITERS
 
@@ -73,7 +73,7 @@ def build(
     from voxelife.core.outputs import check_outputs
     from voxelife.pipeline.build import build as build_design
     from voxelife.pipeline.output_keys import for_outputs, notes_on_outputs, uses_of
-    from voxelife.pipeline.output_names import OutputWarning, name_notes, view_in
+    from voxelife.pipeline.output_names import name_notes, view_in
     from voxelife.pipeline.recipe import Recipe
 
     with collecting_notes() as notes:
@@ -92,7 +92,7 @@ def build(
     built = build_design(for_outputs(loaded, uses).with_notes(notes))
     with task("Checking the model"):
         built = built.with_notes([*name_notes(outputs, built.model), *built.notes_for(*outputs)])
-    with warnings.catch_warnings(action="ignore", category=OutputWarning):
+    with warnings.catch_warnings(action="ignore", category=NoteWarning):
         paths = built.save(*outputs)
     analysis = built.structure if loaded.structure and structure is not False else None
     if as_json:

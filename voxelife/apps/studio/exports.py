@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from voxelife.apps.studio.verdicts.solids import is_in_parts, is_printed
 from voxelife.core.attachment import find_attachment
 from voxelife.core.errors import InputError
+from voxelife.core.notes import NoteWarning
 from voxelife.core.outputs import SUFFIXES
 from voxelife.core.path_sandbox import confined_to
 from voxelife.core.progress import track
@@ -20,7 +21,7 @@ from voxelife.core.schema import value_at
 from voxelife.forms.screen.cutting import ScreenPlates
 from voxelife.forms.structure.diagrams import DIAGRAMS
 from voxelife.pipeline.design import Design
-from voxelife.pipeline.output_names import ANIMATIONS, OutputWarning
+from voxelife.pipeline.output_names import ANIMATIONS
 from voxelife_exporters.runtime.staging import FormatError
 
 LONGEST_NAME = 60
@@ -223,7 +224,7 @@ def numbered(name: str) -> Iterator[str]:
 
 
 def _files_of(design: Design, name: str) -> dict[str, bytes]:
-    quietly = catch_warnings(action="ignore", category=OutputWarning)  # the page shows them
+    quietly = catch_warnings(action="ignore", category=NoteWarning)  # the page shows them
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, confined_to(None), quietly:
         return {file.name: file.read_bytes() for file in design.save(Path(scratch, name))}
 

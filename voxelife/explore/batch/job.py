@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from io import BytesIO
 from warnings import catch_warnings
 
-from voxelife.core.notes import collecting_notes
+from voxelife.core.notes import NoteWarning, collecting_notes
 from voxelife.explore.batch.bundle import Bundle
 from voxelife.explore.metrics import Metrics, Value
-from voxelife.pipeline.output_names import OutputWarning
 from voxelife_exporters.model import Model
 
 THUMBNAIL = (400, 400)  # pixels; the largest size that uses the fast lighting
@@ -37,7 +36,7 @@ def run_job(job: Job) -> JobResult:
         with collecting_notes() as on_figures:
             values = metrics.of(job.metrics)
         paths = [folder / f"{job.name}.{suffix}" for suffix in job.formats]
-        with catch_warnings(action="ignore", category=OutputWarning):  # they become notes
+        with catch_warnings(action="ignore", category=NoteWarning):  # they become notes
             design.save(*paths)
         design = design.with_notes([*on_figures, *design.notes_for(*paths)])
         files = {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
