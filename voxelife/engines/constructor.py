@@ -66,8 +66,8 @@ class Constructor(Seeded):
         default=None,
         ge=0,
         le=MAX_GENERATIONS,
-        description="The generation to build; 0 is the seed. Unset, it is the one in which growth "
-        "from the floor can reach the top.",
+        description="The generation to build; 0 is the seed. Unset, it is just enough for growth "
+        "from the floor to reach the top.",
     )
     states: int | None = Field(
         default=None,
@@ -83,7 +83,7 @@ class Constructor(Seeded):
     )
     obstacles: tuple[Obstacle, ...] = Field(default=(), description="Boxes where nothing grows.")
     show_obstacles: Annotated[bool, Ignored.without("obstacles")] = Field(
-        default=False, description="Build the obstacles too, in a state after the last."
+        default=False, description="Build the obstacles too, as one extra state."
     )
     gravity: bool = Field(
         default=False,

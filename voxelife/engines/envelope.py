@@ -88,8 +88,9 @@ class Envelope(FileKeys):
     )
     closed: Annotated[Closed, Ignored.without("skin")] = Field(
         default="none",
-        description="Which level ends of the envelope the skin covers. With none it is a tube. "
-        "It always covers domes, pitched roofs and terraces. Steering makes a closed floor solid.",
+        description="Whether the skin also covers the envelope's flat floor and top. With none, "
+        "it is an open tube. It always covers domes, pitched roofs and terraces. Steering makes a "
+        "closed floor solid.",
     )
     file_units: Annotated[FileUnitsKey, Ignored.without("file"), OF_VOXELS] = None
     cells: Annotated[str | Embedded[NDArray[np.bool_]] | None, Ignored.beside("file")] = Field(
@@ -103,7 +104,7 @@ class Envelope(FileKeys):
     )
     solid: Annotated[str | Embedded[Solid] | None, Ignored.beside("file")] = Field(
         default=None,
-        description="With cells: the whole shape, as exports pack it for a skin and for the sun.",
+        description="With cells: the whole solid, which exports store for a skin or a sun field.",
     )
 
     @classmethod

@@ -37,7 +37,7 @@ class Confined(Options):
     loft: Loft | None = Field(
         default=None,
         description="Plans at heights, from the lowest up. Growth runs from each to the next, and "
-        "branches or merges as it must. It sets the layers, and turns steering on.",
+        "branches or merges where needed. It sets the layers, and turns steering on.",
     )
 
     @property

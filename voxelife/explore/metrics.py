@@ -85,7 +85,7 @@ MEASURES = {
     "porosity": "The empty share of the layers' bounding rectangles.",
     "variety": "How much a layer differs from the one below: 0 not at all, 1 wholly.",
     "symmetry": "The name of the exact symmetry in plan, or none.",
-    "symmetry_score": "The largest share of the cells that a mirror or a rotation keeps in place.",
+    "symmetry_score": "The share of the cells that match under the best mirror or rotation.",
     "dies_at": "The first empty layer, if the growth dies.",
     "repeats_from": "The layer from which the growth repeats, if it does.",
     "period": "The number of layers in that repeat.",
@@ -106,7 +106,7 @@ REPORT = {
 PRINT = {
     "valid": "Whether the mesh is a valid solid.",
     "voids": "Sealed hollows, which would trap resin or powder.",
-    "thinnest_neck": "The widest ball that can pass from any part of a piece to any other.",
+    "thinnest_neck": "The diameter of the largest ball that can travel inside the whole piece.",
     "overhang_area": "The area, off the bed, that leans out past print.overhang.",
     "overhang_share": "That area as a share of all the surface off the bed.",
     "mid_air_starts": "Lowest points that have nothing under them.",

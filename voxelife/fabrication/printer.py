@@ -35,8 +35,8 @@ class Printer(Options):
     )
     fit_bed: Annotated[bool, Ignored.without("bed"), IN_A_KIT] = Field(
         default=True,
-        description="Shrink a model of automatic size until it fits the bed, and note any other "
-        "that does not fit. A command that writes parts turns this off.",
+        description="If you set no size, shrink the model to fit the bed. If you set one that "
+        "does not fit, give a note. A command that writes parts turns this off.",
     )
     overhang: Annotated[float, FOR_OVERHANGS] = Field(
         default=45,

@@ -41,7 +41,7 @@ NO_TOP = Ignored(
 
 
 class Smooth(Form):
-    """A flowing solid that holds every cell and keeps every contact between cells."""
+    """A flowing solid that contains every cell, and joins all cells that touch."""
 
     stands_on_cells = True
     can_be_support_free = True
@@ -64,7 +64,7 @@ class Smooth(Form):
     )
     thickness: Annotated[AnyField, within(0.25, 4, usual=(2, 0.7)), IN_A_DRAFT] = Field(
         default=1.0,
-        description="A field, from 0.25 to 4: a multiple of the usual thickness, at which a strand "
+        description="A field, from 0.25 to 4: a multiple of the usual thickness. At 1, a strand "
         "is one cell across. A core half a cell across always remains.",
     )
     calm: Annotated[float, IN_A_DRAFT] = Field(

@@ -62,8 +62,8 @@ class Trussed(Form):
     )
     radius_by: Annotated[Literal["none", "height", "age"], FOR_TUBES] = Field(
         default="none",
-        description="Vary the radius, from radius in the first layer or for the oldest cells to "
-        "end_radius in the last layer or for the newborn.",
+        description="Vary the tubes from radius to end_radius. By height, that is from the first "
+        "layer to the last. By age, it is from the oldest cells to the newborn.",
     )
     end_radius: Annotated[Length | None, FOR_TUBES] = Field(
         default=None, description="The last radius, for radius_by. By default half the radius."

@@ -10,7 +10,7 @@ HELP = {
     "coverage": "Housing: the share of the site that the building covers.",
     "shared_share": "Housing: the share of the floor area in corridors, cores and shared rooms.",
     "flats": "Housing: the number of flats.",
-    "stacked": "Housing: the share of the upper flats that are simple and stand on their like.",
+    "stacked": "Housing: the share of the upper flats that are a rectangle or L on an equal flat.",
     "chosen_share": "Housing by a table: the share of built cells that are as the rule chose.",
     "vetoed_share": "Housing by a table: the share of the rule's cells that the limits vetoed.",
     "cores": "Housing: the number of stair cores.",

@@ -117,7 +117,8 @@ class Recipe(Options):
     seed: Annotated[Seed, NO_SEED] = Field(default_factory=Seed)
     engine: AnyEngine = Field(default_factory=Life)
     site: Annotated[Plot | None, NO_SUN] = Field(
-        default=None, description="The land, for housing and commons; the place, for a sun field."
+        default=None,
+        description="The site for housing and commons, or the location for a sun field.",
     )
     sun: Annotated[Sun | None, NO_SUN] = Field(
         default=None,
@@ -142,8 +143,8 @@ class Recipe(Options):
     filled_in: Record = Field(
         default_factory=dict,
         repr=False,
-        description="Written by voxelife: the values that a build chose, by what they came from. "
-        "If you override that, they are chosen again.",
+        description="Written by voxelife: the values that a build chose, grouped by their source. "
+        "If you override the source, they are chosen again.",
     )
     _loaded_from: _LoadedFrom = PrivateAttr(_LoadedFrom())
 

@@ -29,13 +29,13 @@ class Search(Options):
     goals: dict[str, Any] = Field(
         default_factory=dict,
         description='Figures that make one design better than another: "max", "min", or a number '
-        "to come near. They count equally. With none, only variety counts.",
+        "to come near. They count equally. With no goals, only variety counts.",
     )
     varied: tuple[str, ...] = Field(
         default=("slenderness", "flare", "porosity", "variety"),
         min_length=1,
         max_length=6,
-        description="The figures in which the designs that are kept should differ.",
+        description="The figures in which the finalists should differ from each other.",
     )
     budget: Annotated[int, Ignored.if_key("search.exhaustive", True)] = Field(
         default=2000,

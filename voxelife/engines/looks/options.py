@@ -44,7 +44,7 @@ class WithLook(Steerable, Confined, LayerTiming):
     look: Annotated[LookName | None, OVERRIDDEN] = Field(
         default=None,
         description="A named texture. It sets the rule, density, speed and weave, except those "
-        "that you set yourself. If there is no region to fill, it gives one.",
+        "that you set yourself. If there is no region to fill, it adds one.",
     )
 
     if TYPE_CHECKING:

@@ -29,8 +29,8 @@ class Bitmap(Options):
         default=None,
         ge=0,
         le=1,
-        description="Pixels darker than this are alive; 0 is black and 1 white. Unset, all "
-        "that differs from a flat background is alive, and in a photograph ink is separated from "
+        description="Pixels darker than this are alive; 0 is black and 1 white. Unset, anything "
+        "that differs from a plain background is alive, and in a photograph ink is separated from "
         "paper, even in uneven light.",
     )
     invert: bool = Field(default=False, description="Light is alive, as for chalk on a blackboard.")

@@ -67,20 +67,20 @@ class Founder(FileKeys):
 
     file: InputPath | None = Field(
         None,
-        description="In place of an origin: a .3dm, DXF or SVG drawing. One such founder stands at "
-        "each point and in each closed shape, at its true place.",
+        description="In place of an origin: a .3dm, DXF or SVG drawing. A copy of this founder "
+        "stands at each point and in each closed shape.",
     )
     origin: Annotated[tuple[Coordinate, Coordinate] | None, Ignored.beside("file"), ALONE] = Field(
         None,
-        description="The `[x, y]` of its centre, with y downward. Unset: mid-board, or one "
-        "such founder on each foot of a mask, envelope or loft.",
+        description="The `[x, y]` of its centre, with y downward. Unset, it is the board's "
+        "centre. In a mask, envelope or loft, a copy stands in each separate part of the floor.",
     )
     angle: int = Field(0, ge=0, le=3, description="Quarter turns, anticlockwise from above.")
     mirror: bool = Field(False, description="Grow the mirror image: a helix winds the other way.")
     lifespan: Annotated[Lifespan | None, CAPPED] = Field(
         None,
-        description="Ticks that it and its descendants live, up to any set `max_lifespan`. Longer "
-        "lives branch more. Unset: one that suits the seed type.",
+        description="How many ticks it and its descendants live, up to `max_lifespan` if that is "
+        "set. Longer lives branch more. Unset: one that suits the seed type.",
     )
     genes: Genes = ()
 

@@ -85,15 +85,15 @@ class SproutLifeOptions(Confined):
         1,
         ge=0,
         le=4,
-        description="How much wood thickens a trunk or a limb for the load that it carries. 2 "
-        "doubles the radius, and 0 adds none.",
+        description="How much a trunk or a limb thickens with the load that it carries. 2 doubles "
+        "the radius, and 0 adds none.",
     )
     from_tick: int | None = Field(
         None,
         ge=0,
         le=MAX_TICKS,
-        description="Start the layers at this tick of the run that `evolve` makes of this "
-        "recipe. Unset keys get the defaults of `evolve`. The earlier ticks must be run first.",
+        description="Run this recipe as `evolve` does, and start the layers at this tick. Unset "
+        "keys get the defaults of `evolve`. The earlier ticks must be run first.",
     )
     size: Annotated[tuple[Side, Side] | None, OR_SQUARE] = Field(
         None,
@@ -114,7 +114,8 @@ class SproutLifeOptions(Confined):
         (),
         max_length=MAX_FOUNDERS,
         description="The organisms at tick 0. You may give just the name of a drawing. Unset: one "
-        "in the centre, one on each foot of a mask, envelope or loft, or none in an evolution.",
+        "in the centre, one in each separate part of the floor of a mask, envelope or loft, or "
+        "none in an evolution.",
     )
     genomes: tuple[Colony | InputPath, ...] = Field(
         (),
@@ -152,7 +153,8 @@ class SproutLifeOptions(Confined):
         37,
         ge=0,
         le=MAX_LIFESPAN,
-        description="Area covered up to this age makes a lineage stronger; later, it weakens it.",
+        description="Area that an organism covers up to this age raises its children's score. "
+        "Area that it covers later lowers that score.",
     )
     min_childbearing_age: int = Field(
         0, ge=0, le=MAX_LIFESPAN, description="Younger organisms' seeds do not sprout."
@@ -178,13 +180,13 @@ class SproutLifeOptions(Confined):
     )
     relative_direction: Annotated[bool, ORIENTED_SEED] = Field(
         False,
-        description="Turn the child of a 2×2 or one-cell seed from its parent's orientation, not "
-        "the board's, so that turns add up from parent to child.",
+        description="Orient the child of a 2×2 or one-cell seed relative to its parent, not to "
+        "the board, so that turns add up from parent to child.",
     )
     crossover: bool = Field(
         False,
-        description="A parent that has touched another organism gives its child each age's genes "
-        "from one of the two, at random.",
+        description="If a parent has touched another organism, its child inherits from both. The "
+        "genes for each age come from one of them, at random.",
     )
 
     @field_validator("founders", "genomes", mode="before")

@@ -23,7 +23,7 @@ class Floors(Meshed):
         "less than 7 m tall.",
     )
     thickness: Length | None = Field(
-        default=None, description="Of a plate. By default a twelfth of the height."
+        default=None, description="The thickness of each plate. By default a twelfth of the height."
     )
     outline: Literal["envelope", "growth"] | None = Field(
         default=None,

@@ -64,7 +64,8 @@ class Modules(Form):
         default="state",
         description="What picks a cell's shape from the list. By state, the first is for state 1, "
         "and the list repeats. By age, the first is for the newborn and the last for all older "
-        "ones. By neighbours, the first that can be turned to meet those that share a face.",
+        "ones. By neighbours, it is the first shape that can be rotated to connect to the cell's "
+        "face neighbours.",
     )
     choice: Annotated[AnyField | None, within(0, 1, usual=(0, 1))] = Field(
         default=None,

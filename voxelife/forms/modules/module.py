@@ -54,8 +54,9 @@ class Module(Options):
     )
     joins: Annotated[tuple[Side, ...] | None, Ignored.if_key("form.by", "state", "age")] = Field(
         default=None,
-        description="When chosen by neighbours: the sides on which it meets them. It is turned to "
-        "fit. Pipes have this built in. Any other shape without this key fits every cell.",
+        description="With by = neighbours: the sides on which it connects to other modules. It is "
+        "turned to fit. Pipes have this built in. Any other shape without this key fits every "
+        "cell.",
     )
 
     @classmethod

@@ -57,7 +57,7 @@ class PathForm(Form):
         ge=0.04,
         le=4,
         description="The tubes' diameter, in cells. Loops and modules run half a cell apart, so "
-        "theirs is 0.3 by default and at most 0.4.",
+        "for them it is 0.3 by default and at most 0.4.",
     )
     stretch: Annotated[Stretch, Ignored.if_key("form.output", "tubes", "lines")] = None
 

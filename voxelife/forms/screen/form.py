@@ -82,7 +82,7 @@ class Screen(Form):
     plate_thickness: Length | None = Field(
         default=None,
         description="In the recipe's units. Unset, it is placement.thickness, the y of "
-        "placement.cell = [x, y, z], or else 3 mm, but from 1/50 to 1/8 of a cell.",
+        "placement.cell = [x, y, z], or else 3 mm, kept between 1/50 and 1/8 of a cell.",
     )
     open: Annotated[AnyField | None, AfterValidator(_with_usual_values), within(0, 1, None)] = (
         Field(
@@ -93,12 +93,12 @@ class Screen(Form):
     )
     web: Length | None = Field(
         default=None,
-        description="The least width of material. Unset, it is the plate's thickness, but from "
-        "1/100 to 1/5 of a cell.",
+        description="The least width of material. Unset, it is the plate's thickness, kept "
+        "between 1/100 and 1/5 of a cell.",
     )
     smallest_hole: Length | None = Field(
         default=None,
-        description="The least width of an opening. Unset, it is chosen as the web is.",
+        description="The least width of an opening. Its default is the same as that of web.",
     )
     largest_hole: Length | None = Field(
         default=None,

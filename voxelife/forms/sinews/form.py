@@ -37,7 +37,7 @@ LOFT_CELLS = 3  # a loft's strands are thick, so for the detail its cells count 
 
 
 class Sinews(Form):
-    """The lines of descent, drawn taut like bone or roots, and thicker where they carry more."""
+    """Tight strands through the layers, like bone or roots, thicker where they carry more."""
 
     can_be_support_free = True
     is_lines = True
@@ -66,7 +66,9 @@ class Sinews(Form):
         "default is 2, or 0 for a family tree.",
     )
     thickness: Annotated[AnyField, within(0.1, 4, usual=(1.5, 0.7))] = Field(
-        default=1.0, description="A field: a multiple of the thickness that a strand's load gives."
+        default=1.0,
+        description="A field: a multiple of each strand's usual thickness, which "
+        "depends on its load.",
     )
     min_thickness: Length | None = Field(
         default=None,

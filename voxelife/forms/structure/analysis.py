@@ -23,8 +23,8 @@ from voxelife_exporters.model import MILLIMETRES, Units
 METRICS = {
     "bars": "Bars in the truss.",
     "truss_mass": "The mass of the tubes in kg, from node centre to node centre.",
-    "feet": "How many separate groups of supports one piece of the truss rises from.",
-    "held_ends": "How many of its held ends one piece of the truss joins: 2 for a whole arch.",
+    "feet": "How many legs one piece stands on. Adjacent supports count as one leg.",
+    "held_ends": "How many supported ends one piece connects: 2 for an unbroken arch.",
     "mechanisms": "Ways that the truss could move if its joints were pins.",
     "falling_bars": "Bars in pieces that the supports do not hold up.",
     "crossings": "Pairs of bars that run into each other between joints.",

@@ -69,7 +69,7 @@ class Structure(Options):
         default=(),
         max_length=100,
         description="Tubes to choose from, as [[21.3, 2], [33.7, 2.6]], with tube if it is set. "
-        "Every bar starts as the lightest, and moves up while it is overloaded.",
+        "Every bar starts as the lightest, and gets a heavier one while it is overloaded.",
     )
     material: MaterialName | None = Field(
         default=None,
@@ -89,8 +89,8 @@ class Structure(Options):
     density: float | None = Field(default=None, ge=1, le=25_000, description="Density in kg/m³.")
     feet: Feet | NodeNumbers = Field(
         default="auto",
-        description="Which nodes are held: the first layer, both ends, those within half a cell "
-        "of the ground, or a list of numbers from the node table. auto holds one end of a "
+        description="Which nodes are supports: the first layer, both ends, those within half a "
+        "cell of the ground, or a list of numbers from the node table. auto supports one end of a "
         "column, both ends of an arch, and a ring where it meets the ground.",
     )
     supports: Literal["pinned", "fixed"] = Field(
@@ -134,7 +134,8 @@ class Structure(Options):
         default=1.5,
         ge=1,
         le=100,
-        description="The partial factor on loads. Weight is also tried at 1, where it helps.",
+        description="The partial factor on loads. Self-weight is also tried with a factor of 1, "
+        "since it can relieve a bar.",
     )
     effective_length: float = Field(
         default=1.0,
@@ -179,7 +180,8 @@ class Structure(Options):
         default=0.05,
         gt=0,
         le=1,
-        description="To prune, a bar is idle if it never carries this share of the largest force.",
+        description="For prune: a bar is idle if its force always stays below this share of the "
+        "largest force.",
     )
     connectors: bool = Field(
         default=False,
@@ -188,13 +190,13 @@ class Structure(Options):
     )
     socket_depth: Annotated[Length | None, NO_KIT] = Field(
         default=None,
-        description="How far a bar goes into its socket. By default two diameters, or 10 mm for "
-        "a thin bar, and down to half of that if bars are short.",
+        description="How far a bar goes into its socket. By default two diameters, or 10 mm for a "
+        "thin bar, and as little as half of that if bars are short.",
     )
     socket_wall: Annotated[Length | None, NO_KIT] = Field(
         default=None,
         description="The wall around a socket. By default 1.6 mm, or 15% of a thick bar's "
-        "diameter; below 4 mm bars it thins to 0.8 mm.",
+        "diameter; for bars under 4 mm, it thins to 0.8 mm.",
     )
     socket_clearance: Annotated[Gap | None, NO_KIT] = Field(
         default=None,

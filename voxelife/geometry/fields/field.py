@@ -184,7 +184,7 @@ class Paint(FieldKind):
     kind: Literal["paint"] = "paint"
     under: AnyField = Field(description="The field where nothing is painted.")
     strokes: tuple[Stroke, ...] = Field(
-        min_length=1, max_length=MAX_STROKES, description="Each covers those before it."
+        min_length=1, max_length=MAX_STROKES, description="Later strokes paint over earlier ones."
     )
 
     @property

@@ -36,9 +36,9 @@ class ImageField(Ramp):
     )
     projection: Literal["front", "around", "top"] | None = Field(
         default=None,
-        description="From where the picture is seen. With around, it is wrapped around the "
-        "vertical axis, with its middle at the front. Unset, it is around on a cylinder, is "
-        "stretched over a surface placement, and is otherwise front.",
+        description="The side from which the picture is projected. With around, it wraps around "
+        "the vertical axis, with its middle at the front. Unset, it wraps around a cylinder, is "
+        "stretched over a surface, or else is projected from the front.",
     )
     pixels: Annotated[Packed | None, Ignored.beside("file")] = Field(
         default=None, description="In place of a file: the picture, as exports pack it."

@@ -22,7 +22,8 @@ class Stroke(Options):
         description="The path of the brush's centre, as [[x, y, z], …].",
     )
     radius: Length = Field(
-        description="How far the brush reaches. It covers fully to half of this, and then fades."
+        description="How far the brush reaches. It paints at full strength within half this "
+        "radius, and fades beyond."
     )
     value: Value = Field(description="The value that it paints.")
 

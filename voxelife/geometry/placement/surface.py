@@ -66,8 +66,8 @@ class Surface(FileKeys, Placement):
     )
     flip: bool = Field(
         default=False,
-        description="Take the other side as the front, which an image is seen from and the sun "
-        "falls on. The front is the outside, the top of a roof, or where a wall's normals point.",
+        description="Use the other side as the front. Images and sun fields apply to the front. "
+        "The front is the outside, the top of a roof, or where a wall's normals point.",
     )
     rings: Annotated[bool | None, Ignored.without("file")] = Field(
         default=None,

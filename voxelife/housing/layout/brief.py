@@ -104,7 +104,7 @@ class HousingBrief(Options):
     facing: Extent | None = Field(
         default=None,
         description="The least distance from a window to the wall that it faces, neighbours "
-        "included. A wall that is nearer is blank. Unset, it is 6 m.",
+        "included. Where there is less room, there is no window. Unset, it is 6 m.",
     )
     court: Distance | None = Field(
         default=None,

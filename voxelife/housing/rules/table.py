@@ -23,8 +23,8 @@ class Row(Options):
 
     cell: Literal[Becomes, "public", "built", "any"] = Field(
         default="any",
-        description="The cells that the row is for. Public ones are corridors, cores and shared "
-        "rooms, and built ones are those and flats.",
+        description="The cells that the row is for. public means corridors, cores and shared "
+        "rooms; built also includes flats.",
     )
     floor: Span = Field(default=None, description="The cell's floor. The ground floor is 0.")
     every: int = Field(
@@ -46,15 +46,18 @@ class Row(Options):
         description="Cells in a straight line to a window that has daylight: 1 at the window.",
     )
     depth: Span = Field(
-        default=None, description="The most built cells behind any of its outside walls."
+        default=None,
+        description="The building's greatest depth behind this cell's outside walls, in cells.",
     )
     thickness: Span = Field(
-        default=None, description="The built cells across the block here, the shorter way."
+        default=None, description="The block's width here, in cells, in its narrower direction."
     )
     to_core: Span = Field(default=None, description="Cells to the nearest core on its floor.")
     to_corridor: Span = Field(default=None, description="Cells to the nearest corridor.")
     to_garden: Span = Field(default=None, description="Cells to the nearest garden.")
-    to_seed: Span = Field(default=None, description="Cells to the nearest first dwelling.")
+    to_seed: Span = Field(
+        default=None, description="Cells to the nearest of the dwellings that growth started from."
+    )
     to_edge: Span = Field(
         default=None, description="Cells to the edge of the land that may be built on: 1 beside it."
     )
@@ -84,8 +87,8 @@ class Row(Options):
     )
     one_by_one: bool = Field(
         default=False,
-        description="Change one cell at a time, nearest to the first dwellings first, and sense "
-        "again after each. Cores are always placed so.",
+        description="Change one cell at a time, starting near the first dwellings, and test the "
+        "conditions again after each. Cores are always placed this way.",
     )
 
     @property

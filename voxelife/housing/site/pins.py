@@ -39,7 +39,8 @@ class Pin(FileKeys):
         default=0,
         ge=0,
         le=HIGHEST,
-        description="Its floor; the ground floor is 0. In a drawing, that of the lowest curves.",
+        description="Its floor; the ground floor is 0. For a drawing, it is the floor of the "
+        "lowest curves.",
     )
     name: str | None = Field(
         default=None,

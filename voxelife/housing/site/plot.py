@@ -72,7 +72,7 @@ def drop_heights(corners: object, key: str) -> object:
 
 
 class Plot(Options):
-    """The land that the housing and commons engines build on, or the place of a sun field."""
+    """The land that housing and commons are built on, or the location for a sun field."""
 
     outline: Corners | InputPath | None = Field(
         default=None,
@@ -113,7 +113,8 @@ class Plot(Options):
         default=(),
         max_length=200,
         description='Each side\'s kind and setback, as in [{kind = "party", facing = "east"}]. '
-        "Later entries win. The other sides are private if a street is named, or else streets.",
+        "Later entries override earlier ones. The other sides are private if a street is named, "
+        "or else streets.",
     )
     clear: Annotated[tuple[ClearArea, ...], FOR_HOUSING] = Field(
         default=(),
@@ -158,8 +159,8 @@ class Plot(Options):
         default=None,
         union_mode="left_to_right",
         description="Buildings that cast shade and block daylight: GeoJSON footprints with "
-        "heights or levels, or a mesh file in the outline's coordinates. Unless a mesh names its "
-        "units, they are the recipe's.",
+        "heights or levels, or a mesh file in the outline's coordinates. A mesh that declares no "
+        "units is read in the recipe's.",
     )
     neighbours_file_units: Annotated[FileUnitsKey, NO_NEIGHBOURS_FILE] = Field(
         default=None, description="`file_units` for the neighbours alone, if theirs differ."
@@ -167,8 +168,8 @@ class Plot(Options):
     neighbour_height: Annotated[Height | PropertyName | None, NO_FOOTPRINTS] = Field(
         default=None,
         union_mode="left_to_right",
-        description="The height of footprints that have none; unset, it is the median of the "
-        "others, or else 9 m. Or the name of the property that holds their heights, in metres.",
+        description="A height for footprints that have none, or the name of the property that "
+        "holds their heights in metres. Unset, they get the median of the others, or else 9 m.",
     )
     ground: Annotated[float, Ignored.without("neighbours")] = Field(
         default=0, ge=-1e8, le=1e8, description="The site's level in the neighbours' mesh."

@@ -42,8 +42,8 @@ class Side(Options):
     )
     near: Point | Corners | None = Field(
         default=None,
-        description="Picks the side nearest to this point, from corner to corner, however many "
-        "short lines it is drawn with. A list of points picks several.",
+        description="Picks the whole side nearest to this point, even if it is drawn as many "
+        "short lines. A list of points picks several.",
     )
 
     def on_site(self, locate: "Callable[[Corners], Points]") -> Self:
