@@ -87,7 +87,7 @@ class LayerTiming(Options):
         default=None,
         ge=1,
         le=MAX_LAYERS,
-        description="The height in layers; the seed is the first. Cost follows the cells. "
+        description="The height in layers; the seed is the first. More cells take longer. "
         f"Unset, it is {DEFAULT_LAYERS}, or the height of the bands.",
     )
     speed: Annotated[Speed | None, SPEED_IN_BANDS] = Field(

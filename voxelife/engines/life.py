@@ -63,7 +63,7 @@ class Life(WithLook, Seeded):
     size: Annotated[tuple[Side, Side] | None, OR_SQUARE] = Field(
         default=None,
         description="The board's [width, height] in cells; one number makes a square. "
-        "Unset, a dead or wrapped board is the soup's square or the board that a file draws, "
+        "Unset, a dead or wrapped board has the size of the soup or of the file's board, "
         f"or else leaves {ROOM} cells around the seed.",
     )
     edits: Annotated[tuple[Edit, ...], TOO_LATE] = Field(

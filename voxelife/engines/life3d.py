@@ -74,7 +74,7 @@ class Life3D(Steerable, Confined, Seeded):
     size: Size | None = Field(
         default=None,
         description="The board's [x, y, z] in cells; one number makes a cube. Unset, a dead or "
-        "wrapped board is the soup's cube or the board that a file draws, or else leaves "
+        "wrapped board has the size of the soup or of the file's board, or else leaves "
         f"{ROOM} cells around the seed.",
     )
     thickness: Annotated[int, SEED_IS_3D] = Field(

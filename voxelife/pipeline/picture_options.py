@@ -51,7 +51,7 @@ class Picture(Options):
     size: Annotated[Pixels | tuple[Pixels, Pixels] | Paper, FOR_FILES] = Field(
         default=1200,
         description="Pixels along the longer side, or [width, height], or a sheet from A4 to A1 at "
-        f"{DPI} dpi, which is turned to suit the model. With the default, a GIF has 480.",
+        f"{DPI} dpi, which is turned to suit the model. A GIF defaults to 480 pixels.",
     )
     azimuth: Annotated[Azimuth, FROM_OUTSIDE] = Field(
         default=-30,

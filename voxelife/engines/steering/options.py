@@ -30,9 +30,9 @@ class Steerable(Options):
     density: Annotated[Density | Literal["none"] | None, ALREADY_OFF] = Field(
         default=None,
         description="A field: the share of the grid that should be alive. It turns steering on, "
-        "and needs an envelope, a loft, a mask or a size. From 0.2 to 0.35 looks best. With none, "
-        f"steering is off. Unset, it is {LOFT_DENSITY} in a loft; a surface with no seed is "
-        "steered too.",
+        "and needs an envelope, a loft, a mask or a size. From 0.2 to 0.35 looks best. The word "
+        f"none turns steering off. Unset, it is {LOFT_DENSITY} in a loft; a surface with no seed "
+        "is steered too.",
     )
     weave: Annotated[float | None, NOT_STEERED] = Field(
         default=None,
