@@ -305,7 +305,8 @@ def _reconcile(keys, cell):
         _drop(keys["colour"], "by")
     if placement.get("kind") == "surface" and np.ptp(np.log10(placement["cell"])) > 0.4:
         placement["cell"] = cell  # or too few would fit it, or too many
-    if placement.get("kind") in ("curve", "surface") or "at" in placement:  # it may lie far off
+    is_drawn = placement.get("kind") in ("curve", "surface") or engine["kind"] in ON_A_SITE
+    if is_drawn or "at" in placement:  # it may lie far off
         _drop(keys["picture"], "eye")
     is_held = {"loft", "envelope"} & {*engine} or ("size" in form and form["kind"] == "screen")
     if is_held or (placement.get("upright") and "radius" in placement):

@@ -73,7 +73,7 @@ class Development:
         if np.ptp(self.stretch) > SETTLED:
             shapes = shapely.segmentize(shapes, self.half.max() * self.stretch[0] / 16)
         known = _samples(outline, 2 * self.degree)[0]
-        tree = shapely.STRtree(shapely.points(self._mapped(known)))
+        tree = shapely.STRtree(np.asarray(shapely.points(self._mapped(known))))
 
         def back(targets: Points) -> Points:
             points = known[tree.nearest(shapely.points(targets))]
