@@ -355,3 +355,20 @@ def test_a_flat_surface_is_one_cut_file_with_its_window(tmp_path):
 def test_defaults_for_the_smallest_cells_are_still_lengths():
     form = screen({"units": "m", "placement.cell": 7e-7, "engine.size": [12, 12]}).recipe.form
     assert form.plate_thickness == form.web == form.smallest_hole == 1e-7
+
+
+def test_a_screen_follows_a_curve_from_a_file(tmp_path):
+    points = [[0, 0, 0], [0, 40, 240], [0, 0, 480]]
+    (tmp_path / "a.obj").write_text("".join(f"v {x} {y} {z}\n" for x, y, z in points) + "l 1 2 3")
+    keys = {"placement.kind": "curve", "placement.cell": 20, "engine.size": [12, 24]}
+    drawn = screen(keys | {"placement.file": tmp_path / "a.obj"})
+    typed = screen(keys | {"placement.points": points, "placement.corners": "tight"})
+    assert drawn.report.triangles == typed.report.triangles
+    assert drawn.report.size == pytest.approx(typed.report.size)
+
+
+def test_a_size_that_a_curve_does_not_have_is_noted_and_may_leave_nothing():
+    keys = SMALL | {"placement.kind": "curve", "placement.points": [[0, 0, 0], [0, 0, 1500]]}
+    assert any("spreads the layers over 1,500 mm" in note for note in screen(keys).report.notes)
+    with pytest.raises(vl.InputError, match="leaves nothing of this screen"):
+        screen(keys | {"engine.mask": {"kind": "disc", "radius": 3}, "panels.size": [200, 200]})

@@ -288,7 +288,8 @@ def _upright(stack: Stack) -> Stack:
 def _placed(growth: Growth[Recipe], outline: "Region | None") -> Growth[Recipe]:
     """Fill in the cell size and the thickness, and keep the whole wall, with its empty edges."""
     recipe, stack = growth.recipe, growth.stack
-    form, placement, millimetre = recipe.form, recipe.placement, 1 / MILLIMETRES[recipe.units]
+    form, millimetre = recipe.form, 1 / MILLIMETRES[recipe.units]
+    placement = recipe.placement.embedded(recipe.units)
     assert isinstance(form, Screen)
     if not (placement.is_sized or placement.height):
         placement = placement.replace(cell=CELL * millimetre)

@@ -257,8 +257,15 @@ class Screen(Form):
         if self.size:
             spare = 0 if wall.wraps else max(width - self.size[0], 0) / 2
             region = shapely.box(spare, 0, width - spare, min(self.size[1], height))
+            if abs(height - self.size[1]) > 1.01 * wall.cell[1]:
+                note(
+                    f"the placement spreads the layers over {lengths((height,), context.units)}, "
+                    "so form.size shows only part of them, or is not reached; make the two agree"
+                )
         for outline in filter(None, (context.outline, wall.transform.outline)):
             region &= shapely.transform(outline, lambda xz: (xz + 0.5) * wall.cell)
+        if not region.area:
+            raise InputError("engine.mask leaves nothing of this screen; change it or form.size")
         return region
 
 
