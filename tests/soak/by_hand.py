@@ -241,6 +241,7 @@ def _point(dice):
 def _field(dice, low=0, high=1):
     """Any kind, with values in the lower middle of a range, and now and then at its ends."""
     shares = [dice.pick(0, 1, *[dice.real(0.1, 0.6)] * 4) for _ in range(dice.whole(2, 3))]
+    shares[0] = shares[0] or shares[1] or dice.pick(0, 0.3, 0.3)  # all zeros are mostly refused
     values = [low + (high - low) * share for share in shares]
     if dice["array"].chance(0.1):
         random = np.random.default_rng(dice.whole(0, 10**9))

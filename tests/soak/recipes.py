@@ -239,6 +239,8 @@ def _on_a_screen(dice, engine, keys):
     elif dice["plain seed"].chance(0.8):
         _drop(growth.get("seed", {}), "parts")
         _drop(growth.get("seed", {}).get("soup", {}), "symmetry", "shape")
+    if len(points := placement.get("points", ())) > 3 and points[0] == points[-1]:
+        del points[-1]  # a screen cannot close
     if placement["kind"] == "ring":
         placement["arc"] = min(placement.get("arc", 180), 270)
     if placement["kind"] == "surface":
