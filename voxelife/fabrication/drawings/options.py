@@ -131,9 +131,11 @@ class Drawings(Options):
         return self._sheets(model, layer_height)
 
     def _sheets(self, model: Model, layer_height: float) -> "Drawing":
-        from voxelife.fabrication.drawings.laser import Stock, laser_sheets
+        from voxelife.fabrication.drawings.sheets.cut_file import cut_file
+        from voxelife.fabrication.drawings.sheets.stock import Stock
 
         unit, scale = MILLIMETRES[model.units], self.scale or 1
         width, height = self.sheet or (DEFAULT_SHEET[0] / unit, DEFAULT_SHEET[1] / unit)
         thickness, gap = self.thickness or layer_height / scale, self.gap or DEFAULT_GAP / unit
-        return laser_sheets(model, Stock(width, height, thickness, gap, self.kerf or 0, scale))
+        stock = Stock(width, height, thickness, gap, self.kerf or 0, scale, model.units)
+        return cut_file(model, stock)

@@ -1,0 +1,1 @@
+"""The model as slices to stack, nested on sheets for a laser cutter or a router."""

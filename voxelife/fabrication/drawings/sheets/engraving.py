@@ -1,0 +1,64 @@
+"""What is engraved on a piece: its number, and where the next slice lies on it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from voxelife.fabrication.drawings.sheets.slices import Piece, Slice
+from voxelife.fabrication.drawings.sheets.stock import Stock
+from voxelife_exporters.model.drawing import Label, Line
+
+LARGEST_TEXT, SMALLEST_TEXT = 4.0, 1.0  # mm; a wide kerf gets larger text, for a router
+FLUSH = 0.1  # mm; an edge above that is this near to the piece's own edge needs no guide
+
+
+class Engraving(NamedTuple):
+    number: Label
+    guides: list[Line]  # the edges and joints of the next slice
+    names: list[Label]  # of the pieces of the next slice
+
+
+def engravings(slice_: Slice, above: Slice | None, stock: Stock) -> Iterator[Engraving]:
+    """Yield the engraving of each piece of a slice, in the model's position."""
+    largest = max(LARGEST_TEXT * stock.millimetre, 2 * stock.kerf)
+    flush, smallest = FLUSH * stock.millimetre, SMALLEST_TEXT * stock.millimetre
+    others = above.pieces if above else []
+    tree = shapely.STRtree([other.face for other in others])
+    for piece in slice_.pieces:
+        number = _label(piece.name, piece.face, largest)
+        on_it = [others[n] for n in sorted(tree.query(piece.face, "intersects"))]
+        names = []
+        if above and not above.is_together:
+            free = piece.face - _disc_around(number)
+            spots = [(f"+{other.name}", free & other.face) for other in on_it]
+            names = [_label(text, spot, 0.7 * largest) for text, spot in spots if spot.area]
+        names = [name for name in names if name.height >= smallest]
+        yield Engraving(number, _guides(piece, on_it, flush), names)
+
+
+def _guides(piece: Piece, on_it: list[Piece], flush: float) -> list[Line]:
+    if not on_it:
+        return []
+    inner = piece.face.buffer(-flush, join_style="mitre")
+    edges = shapely.intersection([other.face.boundary for other in on_it], inner)
+    lines = shapely.get_parts(shapely.line_merge(edges))
+    return [shapely.get_coordinates(line) for line in lines if line.length > 5 * flush]
+
+
+def _label(text: str, area: BaseGeometry, largest: float) -> Label:
+    """Return a label at the widest point of `area`. It stays inside, however `area` is turned."""
+    widest = max(shapely.get_parts(area), key=lambda part: part.area)
+    radius = shapely.maximum_inscribed_circle(widest, widest.area / widest.length / 4)
+    return Label(text, radius.coords[0], min(radius.length / _reach(text), largest))
+
+
+def _disc_around(label: Label) -> BaseGeometry:
+    return shapely.Point(label.at).buffer(label.height * _reach(label.text), quad_segs=4)
+
+
+def _reach(text: str) -> float:
+    """Return the distance from the middle of a label of height 1 to its corners."""
+    return float(np.hypot(*Label(text, (0, 0), 1).corners()[1]))

@@ -1,0 +1,102 @@
+"""Splits a piece that is too large for the sheet, with joints away from those of the slice below.
+
+Each step tries a few dozen straight cuts, and takes the one with the lowest cost.
+"""
+
+from typing import TypeVar
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely import LineString, MultiLineString, Polygon
+from shapely.geometry.base import BaseGeometry
+
+from voxelife.fabrication.drawings.sheets.stock import Stock, direction_of, turned
+
+WIDEST_HOLLOW = 400  # mm; a piece that curves around a wider space would waste most of a sheet
+DIRECTIONS = np.radians([0, 45, 90, 135])  # of a cut, from a side of the piece's rectangle
+POSITIONS = np.linspace(0.26, 0.74, 9)  # of a cut, as shares of the way across the piece
+LAP = 0.1  # how far a joint should be from one below, as a share of the piece or the sheet
+SLIVER = 0.04  # a part with less than this share of its piece's area
+# Costs, as shares of a sheet: of a part, a sliver, a joint as long as the sheet, a joint that is
+# directly over another, and parts of unequal length.
+PART, SLIVER_COST, JOINT, STACKED, UNEVEN = 0.06, 0.2, 0.6, 1.0, 0.03
+
+Kind = TypeVar("Kind", Polygon, LineString)
+
+
+def split(
+    piece: Polygon, stock: Stock, below: MultiLineString
+) -> tuple[list[Polygon], list[LineString]]:
+    """Return parts of `piece` that fit the sheet, and their joints. `below` are joints to avoid."""
+    parts, joints, waiting = [], [], [piece]
+    while waiting:
+        part = waiting.pop()
+        if stock.turns_for(part) and not _is_wasteful(part, WIDEST_HOLLOW * stock.millimetre):
+            parts.append(part)
+        else:
+            halves, line = _best_cut(part, stock, below)
+            waiting += _parts(shapely.intersection(part, halves), Polygon)
+            joints += _parts(part & line, LineString)
+    return parts, joints
+
+
+def _is_wasteful(piece: Polygon, widest: float) -> bool:
+    """Return whether a circle of this width fits in a hole or a bay of `piece`."""
+    hull = piece.convex_hull
+    if hull.area - piece.area < np.pi * widest**2 / 4:
+        return False
+    return bool(shapely.maximum_inscribed_circle(hull - piece, widest / 50).length > widest / 2)
+
+
+def _best_cut(
+    piece: Polygon, stock: Stock, below: MultiLineString
+) -> tuple[NDArray[np.object_], LineString]:
+    """Return the rectangles on the two sides of the best cut, and the line between them."""
+    rough = piece.simplify(piece.area / piece.length / 2)
+    corners, cuts = shapely.get_coordinates(piece.convex_hull), []
+    reach = float(np.ptp(corners, axis=0).max())
+    for angle in direction_of(piece) + DIRECTIONS:
+        points = turned(corners, -angle)
+        low, high = points.min(axis=0), points.max(axis=0)
+        (left, bottom), (right, top) = low - reach, high + reach
+        for x in low[0] + POSITIONS * (high[0] - low[0]):
+            # Both halves share the line's two ends exactly, so that no gap opens between them.
+            ends = [[x, bottom], [x, top]]
+            sides = [[*ends, [side, top], [side, bottom]] for side in (left, right)]
+            rings = turned(np.array(sides), angle)
+            cuts.append((shapely.polygons(rings), LineString(rings[0, :2])))
+    lap = LAP * min(reach, stock.room.max())
+    return min(
+        cuts,
+        key=lambda cut: (
+            _cost_of_parts(_parts(shapely.intersection(rough, cut[0]), Polygon), stock)
+            + _cost_of_joint(rough & cut[1], stock, below, lap)
+        ),
+    )
+
+
+def _cost_of_parts(parts: list[Polygon], stock: Stock) -> float:
+    """Return the material that the parts take up, plus a cost for each that they will become."""
+    corners = shapely.get_coordinates(shapely.oriented_envelope(parts)).reshape(-1, 5, 2)
+    sizes = np.sort(np.linalg.norm(np.diff(corners[:, :3], axis=1), axis=2)) / np.sort(stock.room)
+    areas = shapely.area(parts)
+    return float(
+        shapely.area(shapely.convex_hull(parts)).sum() / stock.room.prod()
+        + PART * np.ceil(sizes).prod(axis=1).sum()
+        + SLIVER_COST * (areas < SLIVER * areas.sum()).sum()
+        + UNEVEN * np.square(sizes[:, 1]).sum()
+    )
+
+
+def _cost_of_joint(joint: BaseGeometry, stock: Stock, below: MultiLineString, lap: float) -> float:
+    cost = JOINT * joint.length / stock.room.max()
+    if not below.is_empty and not joint.is_empty:
+        points = shapely.points(shapely.get_coordinates(joint.segmentize(lap)))
+        cost += STACKED * np.maximum(1 - shapely.distance(points, below) / lap, 0).mean()
+    return float(cost)
+
+
+def _parts(shapes: BaseGeometry | NDArray[np.object_], kind: type[Kind]) -> list[Kind]:
+    """Return the connected parts of one kind. An intersection may also hold points and lines."""
+    return [x for x in shapely.get_parts(shapes) if isinstance(x, kind) and not x.is_empty]
