@@ -5,10 +5,13 @@ import csv
 import numpy as np
 import pytest
 import trimesh
+from scipy.ndimage import gaussian_filter
+from skimage.measure import find_contours
 
 import voxelife as vl
 from support.file_readers import read_mesh
 from support.solids import build_array, clearance, flooded, judged, winding
+from voxelife.fabrication.finish.fairing import fairing
 from voxelife.geometry.meshes.overhangs import mid_air_starts, overhangs
 from voxelife.geometry.meshes.slicing import solid_of
 
@@ -261,6 +264,30 @@ def test_without_a_liner_or_with_a_hole_in_it_the_water_runs_out(tmp_path):
     spout = BORE | {"axis": "x", "centre": [0, 0, 14.1]}
     full, half = (build(TUBE, liner=1.2, cut=cut).report.as_dict() for cut in ([], [spout]))
     assert half["capacity"] / full["capacity"] == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_covered_liner_is_no_vessel():
+    spout = BORE | {"axis": "x", "centre": [0, 0, 14.1]}
+    cup = build(TUBE, liner=1.2, cut=[spout]).report
+    assert any("up to a height of" in note and note.endswith(" mm") for note in cup.notes)
+    lid = {"kind": "box", "size": [40, 40, 2], "centre": [0, 0, cup.size[2]]}
+    desk = build(TUBE, liner=1.2, add=[lid], cut=[spout]).report
+    assert "capacity" not in desk.as_dict() and not any("water" in note for note in desk.notes)
+
+
+@pytest.mark.parametrize("radius", [40.2, 60.5, 80.1])
+def test_fairing_takes_the_steps_out_of_an_arc_and_keeps_a_corner(radius):
+    x, y = np.indices((2 * int(radius) + 20,) * 2) - int(radius) - 10
+    cells = (np.hypot(x, y) < radius) & (y > 0)  # half of a disc
+    depths = gaussian_filter(cells - 0.5, 1.5).astype(np.float32)
+    depths /= np.abs(np.gradient(depths)).max()
+    before, after = (
+        (find_contours(one, 0)[0] + x.min()) @ [1, 1j]
+        for one in (depths, depths + fairing(depths, 1))
+    )
+    steps, left = (np.ptp(np.abs(loop[loop.imag > 10])) for loop in (before, after))
+    assert left < 0.7 * steps
+    assert np.abs(after - radius).min() == pytest.approx(np.abs(before - radius).min(), abs=0.1)
 
 
 def test_a_rim_ties_separate_posts_together(tmp_path):

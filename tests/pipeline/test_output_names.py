@@ -22,6 +22,7 @@ def notes_on(voxelife, name):
     ("name", "words"),
     [
         ("p.detail.svg", "no view named detail in .svg files; this design has plans, sec"),
+        ("p.parts.sheets.dxf", "parts has no effect in"),
         ("p.bom.csv", "holds the main table: there is no view named bom"),
         ("p.bill-of-materials.csv", "the main table"),
         ("p.sections.csv", "the main table"),

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     import trimesh
 
     from voxelife.core.truss import Truss
+    from voxelife.fabrication.drawings.sheets.cut_file import CutFile
     from voxelife.fabrication.kit.kit import Kit
     from voxelife.fabrication.kit.plates import Plates
     from voxelife.fabrication.parts.parts import Parts
@@ -106,6 +107,14 @@ class Design:
         from voxelife.fabrication.parts.parts import Parts
 
         return Parts.of(self.solid, self.recipe.print, self.recipe.units)
+
+    @property
+    def sheets(self) -> "CutFile | None":
+        """The slices on their sheets, if the model has a solid and no cut file of its own."""
+        from voxelife.fabrication.drawings.sheets.cut_file import CutFile
+
+        draw = self.model.drawings.get("sheets")
+        return found if draw and isinstance(found := draw(), CutFile) else None
 
     @cached_property
     def _fused(self) -> Model:

@@ -39,11 +39,14 @@ def view_in(path: Path, model: Model | None = None) -> str:
 
 
 def name_notes(paths: Iterable[Path], model: Model | None = None) -> list[str]:
-    """Return a note for each name that seems to ask for a view that its format lacks."""
+    """Return a note for each name that seems to ask for a view that the file does not hold."""
     notes = []
     for path in paths:
         word, suffix = _word(path), path.suffix.lower()
-        if view_in(path, model) or not WORD.fullmatch(word):
+        view, earlier = view_in(path, model), _word(Path(path.stem))
+        if view and _is_any_view(earlier):
+            notes.append(f"{earlier} has no effect in {path}, because only {word} picks the view")
+        if view or not WORD.fullmatch(word):
             continue
         if suffix in DEFAULT_VIEWS or _is_any_view(word):
             notes.append(

@@ -19,12 +19,9 @@ import rhino3dm as rhino
 import shapely
 import svgelements
 import trimesh
-from hypothesis import given
-from hypothesis import strategies as st
 
 import voxelife as vl
 from solids import build_array
-from voxelife.fabrication.drawings.laser import Stock, shelf_pack
 from voxelife.geometry.cad.rhino import triangles_of
 from voxelife_exporters.formats.opennurbs import encoded_mesh
 from voxelife_exporters.model import MILLIMETRES
@@ -378,16 +375,6 @@ def test_slices_follow_the_thickness_and_the_scale(tmp_path):
     _, layers = dxf_layers(built, tmp_path / "a.sheets.dxf")
     assert [text.text for text in layers["numbers"]] == list("123456")
     assert max(shapely.Polygon(e.points).area for e in layers["cut"]) == pytest.approx(35e-4, 0.1)
-
-
-@given(st.lists(st.tuples(st.integers(1, 96), st.integers(1, 56)), min_size=1, max_size=30))
-def test_shelved_boxes_keep_their_gaps(sizes):
-    places = shelf_pack(np.array(sizes), Stock(100, 60, 1, 2, 0, 1))
-    boxes = [
-        (on, shapely.box(*at, *at + size)) for (on, at), size in zip(places, sizes, strict=True)
-    ]
-    assert all(shapely.box(2, 2, 98, 58).covers(box) for _, box in boxes)
-    assert all(a.distance(b) > 1.999 for (i, a), (j, b) in combinations(boxes, 2) if i == j)
 
 
 def test_users_words_stay_text(tmp_path):

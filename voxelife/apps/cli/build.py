@@ -95,13 +95,17 @@ def build(
     with warnings.catch_warnings(action="ignore", category=NoteWarning):
         paths = built.save(*outputs)
     analysis = built.structure if loaded.structure and structure is not False else None
+    sheets = built.sheets if ".sheets" in uses else None
     if as_json:
         values = _values(built, measures, print_report, analysis)
+        values |= {"sheets": sheets.as_dict()} if sheets else {}
         print_json(values | {"files": [str(path) for path in paths]})
         return
     rows = _rows(built, measures, print_report, analysis)
     if any(view_in(path, built.model) == "parts" for path in outputs):
         rows.append(("Parts", str(built.parts)))
+    if sheets:
+        rows.append(sheets.row())
     print_rows(rows + (_written(paths) or [("Wrote", "nothing; add -o model.stl to export")]))
 
 

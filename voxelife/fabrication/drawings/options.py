@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BeforeValidator, Field
@@ -75,7 +75,7 @@ class Drawings(Options):
     )
     sheet: Annotated[tuple[Length, Length] | None, FOR_SHEETS] = Field(
         default=None,
-        description="The laser cutter's sheet as [width, height], in the recipe's units. By "
+        description="The sheet to cut from, as [width, height], in the recipe's units. By "
         "default 600 × 400 mm.",
     )
     thickness: Annotated[Length | None, FOR_SHEETS] = Field(
@@ -84,10 +84,16 @@ class Drawings(Options):
         "is a slice for each layer of cells.",
     )
     gap: Annotated[Length | None, FOR_SHEETS] = Field(
-        default=None, description="Space between slices and at the sheet's edge. By default 3 mm."
+        default=None, description="Space between outlines and at the sheet's edge. By default 3 mm."
     )
     kerf: Annotated[Length | None, FOR_CUTTING] = Field(
-        default=None, description="The width that the beam burns away. Outlines allow for it."
+        default=None,
+        description="The width that the beam or the bit takes away. Outlines allow for it.",
+    )
+    nest: Annotated[bool, FOR_SHEETS] = Field(
+        default=True,
+        description="Whether large slices are taken apart to save material. With false, a slice "
+        "that fits the sheet is cut as it lies in the model, with no joints.",
     )
     scale: Annotated[float | None, TO_SCALE] = Field(
         default=None,
@@ -105,6 +111,8 @@ class Drawings(Options):
         made = dict(model.drawings)
         for name in (*names, "elevation", "axon"):
             made.setdefault(name, partial(self._draw, name, model, layer_height))
+        if "sheets" in made:  # the report reads it too, and a DXF and an SVG share it
+            made["sheets"] = cache(made["sheets"])
         if "plans" in model.drawings and (self.scale or self.title):
             made["plans"] = partial(self._draw, "own plans", model, layer_height)
         return made
@@ -137,5 +145,5 @@ class Drawings(Options):
         unit, scale = MILLIMETRES[model.units], self.scale or 1
         width, height = self.sheet or (DEFAULT_SHEET[0] / unit, DEFAULT_SHEET[1] / unit)
         thickness, gap = self.thickness or layer_height / scale, self.gap or DEFAULT_GAP / unit
-        stock = Stock(width, height, thickness, gap, self.kerf or 0, scale, model.units)
+        stock = Stock(width, height, thickness, gap, self.kerf or 0, scale, model.units, self.nest)
         return cut_file(model, stock)

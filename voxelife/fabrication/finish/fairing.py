@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 from skimage.measure import find_contours
 
-REACHES = 6, 12, 24  # cells on each side of the middle of a stretch
+REACHES = 12, 24  # cells on each side of the middle of a stretch, which is at most half of a loop
 TOLERANCE = 0.6  # cells by which a stretch may leave its circle
-UNMOVED = 0.01  # the weight of leaving a point where it is, beside that of a fitted circle
+UNMOVED = 0.05  # the weight of leaving a point where it is, beside that of a fitted circle
 
 
 def fairing(depths: NDArray[np.float32], cell: int) -> NDArray[np.float32]:
@@ -20,7 +20,7 @@ def fairing(depths: NDArray[np.float32], cell: int) -> NDArray[np.float32]:
     shifts, is_far = np.zeros_like(depths), np.ones(depths.shape, bool)
     for loop in find_contours(depths, 0, positive_orientation="high"):
         along = np.append(0, np.linalg.norm(np.diff(loop, axis=0), axis=1).cumsum())
-        if (loop[0] == loop[-1]).all() and (count := int(along[-1] / cell)) > 2 * REACHES[0]:
+        if (loop[0] == loop[-1]).all() and (count := int(along[-1] / cell)) > 4 * REACHES[0]:
             stops = np.arange(count) * along[-1] / count
             inward = _toward_circles(np.interp(stops, along, loop @ [1, 1j]) / cell) * cell
             samples = tuple(np.rint(loop).astype(int).T)
@@ -37,7 +37,7 @@ def _toward_circles(points: NDArray[np.complex128]) -> NDArray[np.float64]:
     count = len(points)
     sums, weights = np.zeros(count), np.full(count, UNMOVED)
     headings = np.exp(1j * np.angle(np.roll(points, -1) - np.roll(points, 1)))
-    for reach in (one for one in REACHES if 2 * one < count):
+    for reach in (one for one in REACHES if 4 * one < count):
         stretches = (np.arange(count)[:, None] + np.arange(-reach, reach + 1)) % count
         local = (points[stretches] - points[:, None]) / headings[:, None]
         # y = a + bx + c(x² + y²) is a circle, or a straight line if c is 0.

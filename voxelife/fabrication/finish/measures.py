@@ -6,7 +6,7 @@ import numpy as np
 
 from voxelife.core.connectivity import components
 from voxelife.core.notes import note
-from voxelife.core.wording import figure
+from voxelife.core.wording import lengths
 from voxelife.fabrication.finish.steps import HAIR, Steps
 from voxelife.fabrication.finish.tools import Tools
 from voxelife.geometry.meshes.booleans import as_solid, bounds, holds, union
@@ -16,6 +16,7 @@ from voxelife_exporters.model.mesh import Mesh
 if TYPE_CHECKING:
     from manifold3d import Manifold
 
+LEAST_MOUTH = 0.01  # the share of a vessel's plan that is open from above
 GAUSS_POINTS = 0.5 + np.array([-0.5, 0.5]) / np.sqrt(3)
 
 
@@ -53,9 +54,16 @@ def floor_areas(tools: Tools, floors: "Manifold") -> tuple[tuple[float, float], 
     return tuple(one for one in areas if one[1])
 
 
-def liner_capacity(tools: Tools, steps: Steps) -> float:
-    """Return the volume that the liner holds, up to its top or to the lowest hole in it."""
-    assert tools.cavity is not None
+def liner_capacity(tools: Tools, steps: Steps) -> float | None:
+    """Return the volume that a vessel holds, up to its top or to the lowest hole in its liner.
+
+    A liner that is covered, as by a worktop or a floor, is no vessel.
+    """
+    if tools.cavity is None:
+        return None
+    adds = union([step.solid for step in (*tools.floors, *tools.shapes) if step.how == "add"])
+    if not adds.is_empty() and _is_covered(tools.cavity, adds ^ steps.room):
+        return None
     piece, hair = steps.piece, HAIR * steps.piece.cell
     shell = Steps(tools.vessel, piece).fixed
     level = top = float(bounds(shell)[1, 2])
@@ -69,7 +77,13 @@ def liner_capacity(tools: Tools, steps: Steps) -> float:
     if level < top - hair and level <= bounds(tools.cavity)[0, 2] + hair:
         note("a cut goes through the floor of finish.liner, so it holds nothing")
     elif level < top - hair:
-        height = figure(level + piece.transform.origin[2])
+        height = lengths((level + piece.transform.origin[2],), piece.units)
         note(f"a cut opens finish.liner, so it holds water only up to a height of {height}")
-    adds = [step.solid for step in (*tools.floors, *tools.shapes) if step.how == "add"]
-    return float((water - union(adds)).volume())
+    return float((water - adds).volume())
+
+
+def _is_covered(cavity: "Manifold", solids: "Manifold") -> bool:
+    """Return whether `solids` hide the upper half of `cavity` from above."""
+    middle = float(bounds(cavity)[:, 2].mean())
+    mouth, lid = (one.trim_by_plane((0, 0, 1), middle).project() for one in (cavity, solids))
+    return bool((mouth - lid).area() < LEAST_MOUTH * mouth.area())

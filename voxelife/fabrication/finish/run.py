@@ -74,7 +74,7 @@ def finished(
     areas = None
     if finish.floors:
         areas = () if floors is None else floor_areas(tools, as_solid(floors))
-    capacity = None if tools.cavity is None else liner_capacity(tools, steps)
+    capacity = liner_capacity(tools, steps)
     summary = FinishSummary(piece.units, crumbs, capacity, areas)
     return replace(shape, attachments=(*shape.attachments, summary))
 

@@ -122,7 +122,17 @@ class Wall:
         once = gaussian_filter(depths, blur, mode="nearest")
         # Blurring shrinks a curved wall. Adding the blurred loss back restores its size.
         once += gaussian_filter(depths - once, blur, mode="nearest")
-        return np.asarray(once[ends : len(once) - ends])
+        once = once[ends : len(once) - ends]
+        return np.asarray(once + self._fairing(once))
+
+    def _fairing(self, depths: Depths) -> Depths:
+        """Return what to add to `depths` so that their plans follow arcs, not the grid's steps."""
+        from scipy.ndimage import gaussian_filter
+
+        from voxelife.fabrication.finish.fairing import fairing
+
+        shifts = np.array([fairing(layer, SAMPLES) for layer in depths]) * np.float32(self.step)
+        return np.asarray(gaussian_filter(shifts, [1, SAMPLES, SAMPLES], mode="nearest"))
 
     def solid(self, depths: Depths, bottom: float, top: float) -> "Manifold":
         """Return the solid in which `depths` are positive, between two heights."""

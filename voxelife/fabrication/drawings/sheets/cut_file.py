@@ -55,7 +55,7 @@ class CutFile(Drawing):
 
 
 class Group(NamedTuple):
-    """Pieces of one slice that are placed as one: a single piece, or the whole of a small slice."""
+    """Pieces of one slice that are placed as one: a single piece, or all of them."""
 
     slice: int
     pieces: list[tuple[Piece, Engraving]]
@@ -78,13 +78,14 @@ def cut_file(model: Model, stock: Stock) -> CutFile:
 
 
 def _groups(slices: list[Slice], stock: Stock) -> Iterator[Group]:
-    """Yield what is to be nested. Loose pieces rank by size, and then small slices in order."""
+    """Yield what is to be nested. Loose pieces rank by length, and then whole slices in order."""
     pairs = zip(slices, [*slices[1:], None], strict=True)
     for one, above in track(pairs, "Numbering", len(slices)):
         pieces = list(zip(one.pieces, engravings(one, above, stock), strict=True))
         if not one.is_together:
             for piece, engraving in pieces:
-                angles, size = stock.turns_for(piece.face), piece.outline.convex_hull.area
+                angles = stock.turns_for(piece.face)
+                size = shapely.minimum_bounding_radius(piece.outline)
                 yield Group(one.number, [(piece, engraving)], piece.outline, angles, -size)
         elif pieces:
             hull = shapely.MultiPolygon([piece.outline for piece in one.pieces]).convex_hull

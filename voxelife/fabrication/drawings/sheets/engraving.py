@@ -51,7 +51,8 @@ def _guides(piece: Piece, on_it: list[Piece], flush: float) -> list[Line]:
 def _label(text: str, area: BaseGeometry, largest: float) -> Label:
     """Return a label at the widest point of `area`. It stays inside, however `area` is turned."""
     widest = max(shapely.get_parts(area), key=lambda part: part.area)
-    radius = shapely.maximum_inscribed_circle(widest, widest.area / widest.length / 4)
+    tolerance = max(widest.area / widest.length / 4, widest.length / 2000)
+    radius = shapely.maximum_inscribed_circle(widest, tolerance)
     return Label(text, radius.coords[0], min(radius.length / _reach(text), largest))
 
 

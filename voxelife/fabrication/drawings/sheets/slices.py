@@ -62,7 +62,7 @@ def slices_of(model: Model, stock: Stock) -> Iterator[Slice]:
 def _slice(number: int, whole: list[Polygon], stock: Stock, below: MultiLineString) -> Slice:
     faces = [face for face in whole if not _is_speck(face, stock)]
     specks, joints = len(whole) - len(faces), []
-    if is_together := not faces or _is_small(faces, stock):
+    if is_together := not faces or _stays_together(faces, stock):
         pairs = _merged(faces, stock)
     else:
         parts = []
@@ -88,9 +88,10 @@ def _is_speck(face: Polygon, stock: Stock) -> bool:
     return not is_surely_wider and face.buffer(-stock.kerf / 2).is_empty
 
 
-def _is_small(faces: list[Polygon], stock: Stock) -> bool:
+def _stays_together(faces: list[Polygon], stock: Stock) -> bool:
     size = np.ptp(shapely.total_bounds(faces).reshape(2, 2), axis=0)
-    return bool((size <= stock.room).all() and size.prod() <= SMALL_SLICE * stock.room.prod())
+    is_small = size.prod() <= SMALL_SLICE * stock.room.prod()
+    return bool((size <= stock.room).all() and (is_small or not stock.nests))
 
 
 def _outline(face: Polygon | MultiPolygon, stock: Stock) -> Polygon:
@@ -108,8 +109,8 @@ def _merged(faces: list[Polygon], stock: Stock) -> list[tuple[Polygon | MultiPol
         return list(zip(faces, outlines, strict=True))
     bare = stock._replace(kerf=0)
     merged = [_outline(one, bare) for one in shapely.get_parts(shapely.union_all(outlines))]
-    inside = shapely.STRtree(shapely.point_on_surface(faces))
-    return [(MultiPolygon([faces[n] for n in inside.query(x, "contains")]), x) for x in merged]
+    tree = shapely.STRtree(faces)
+    return [(MultiPolygon([faces[n] for n in tree.query(x, "intersects")]), x) for x in merged]
 
 
 def _require_few_sheets(faces: list[Polygon], area: float, stock: Stock) -> None:

@@ -18,9 +18,11 @@ DIRECTIONS = np.radians([0, 45, 90, 135])  # of a cut, from a side of the piece'
 POSITIONS = np.linspace(0.26, 0.74, 9)  # of a cut, as shares of the way across the piece
 LAP = 0.1  # how far a joint should be from one below, as a share of the piece or the sheet
 SLIVER = 0.04  # a part with less than this share of its piece's area
-# Costs, as shares of a sheet: of a part, a sliver, a joint as long as the sheet, a joint that is
-# directly over another, and parts of unequal length.
-PART, SLIVER_COST, JOINT, STACKED, UNEVEN = 0.06, 0.2, 0.6, 1.0, 0.03
+# Costs, as shares of a sheet
+PART, SLIVER_COST = 0.06, 0.2
+UNEVEN = 0.03  # of a part's squared length in sheets, which is least if the parts are equal
+JOINT = 0.08  # of a joint as long as the piece is wide, so that a square one is preferred
+STACKED = 1.0  # of a joint that lies directly over another
 
 Kind = TypeVar("Kind", Polygon, LineString)
 
@@ -32,7 +34,7 @@ def split(
     parts, joints, waiting = [], [], [piece]
     while waiting:
         part = waiting.pop()
-        if stock.turns_for(part) and not _is_wasteful(part, WIDEST_HOLLOW * stock.millimetre):
+        if stock.turns_for(part) and not (stock.nests and _is_wasteful(part, stock)):
             parts.append(part)
         else:
             halves, line = _best_cut(part, stock, below)
@@ -41,9 +43,9 @@ def split(
     return parts, joints
 
 
-def _is_wasteful(piece: Polygon, widest: float) -> bool:
-    """Return whether a circle of this width fits in a hole or a bay of `piece`."""
-    hull = piece.convex_hull
+def _is_wasteful(piece: Polygon, stock: Stock) -> bool:
+    """Return whether a circle of `WIDEST_HOLLOW` fits in a hole or a bay of `piece`."""
+    hull, widest = piece.convex_hull, WIDEST_HOLLOW * stock.millimetre
     if hull.area - piece.area < np.pi * widest**2 / 4:
         return False
     return bool(shapely.maximum_inscribed_circle(hull - piece, widest / 50).length > widest / 2)
@@ -53,7 +55,8 @@ def _best_cut(
     piece: Polygon, stock: Stock, below: MultiLineString
 ) -> tuple[NDArray[np.object_], LineString]:
     """Return the rectangles on the two sides of the best cut, and the line between them."""
-    rough = piece.simplify(piece.area / piece.length / 2)
+    width = 2 * piece.area / piece.length  # on average
+    rough = piece.simplify(width / 4)
     corners, cuts = shapely.get_coordinates(piece.convex_hull), []
     reach = float(np.ptp(corners, axis=0).max())
     for angle in direction_of(piece) + DIRECTIONS:
@@ -71,15 +74,17 @@ def _best_cut(
         cuts,
         key=lambda cut: (
             _cost_of_parts(_parts(shapely.intersection(rough, cut[0]), Polygon), stock)
-            + _cost_of_joint(rough & cut[1], stock, below, lap)
+            + _cost_of_joint(rough & cut[1], width, below, lap)
         ),
     )
 
 
 def _cost_of_parts(parts: list[Polygon], stock: Stock) -> float:
     """Return the material that the parts take up, plus a cost for each that they will become."""
-    corners = shapely.get_coordinates(shapely.oriented_envelope(parts)).reshape(-1, 5, 2)
-    sizes = np.sort(np.linalg.norm(np.diff(corners[:, :3], axis=1), axis=2)) / np.sort(stock.room)
+    boxes = shapely.oriented_envelope(parts)
+    mean = shapely.length(boxes) / 4  # of a box's sides; with its area, that gives both of them
+    spread = np.sqrt(np.maximum(mean**2 - shapely.area(boxes), 0))
+    sizes = np.column_stack([mean - spread, mean + spread]) / np.sort(stock.room)
     areas = shapely.area(parts)
     return float(
         shapely.area(shapely.convex_hull(parts)).sum() / stock.room.prod()
@@ -89,8 +94,8 @@ def _cost_of_parts(parts: list[Polygon], stock: Stock) -> float:
     )
 
 
-def _cost_of_joint(joint: BaseGeometry, stock: Stock, below: MultiLineString, lap: float) -> float:
-    cost = JOINT * joint.length / stock.room.max()
+def _cost_of_joint(joint: BaseGeometry, width: float, below: MultiLineString, lap: float) -> float:
+    cost = JOINT * joint.length / width
     if not below.is_empty and not joint.is_empty:
         points = shapely.points(shapely.get_coordinates(joint.segmentize(lap)))
         cost += STACKED * np.maximum(1 - shapely.distance(points, below) / lap, 0).mean()

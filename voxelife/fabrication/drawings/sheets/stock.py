@@ -23,6 +23,7 @@ class Stock(NamedTuple):
     kerf: float
     scale: float
     units: Units
+    nests: bool = True  # whether a slice that fits may be taken apart, to save material
 
     @property
     def millimetre(self) -> float:
