@@ -47,4 +47,4 @@ def _toward_circles(points: NDArray[np.complex128]) -> NDArray[np.float64]:
         shares = np.outer(fit, np.hanning(2 * reach + 1)) * (reach / REACHES[0]) ** 3 / reach
         sums += np.bincount(stretches.ravel(), (shares * misses).ravel())
         weights += np.bincount(stretches.ravel(), shares.ravel())
-    return sums / weights
+    return np.asarray(sums / weights)

@@ -89,6 +89,7 @@ def _groups(slices: list[Slice], stock: Stock) -> Iterator[Group]:
                 yield Group(one.number, [(piece, engraving)], piece.outline, angles, -size)
         elif pieces:
             hull = shapely.MultiPolygon([piece.outline for piece in one.pieces]).convex_hull
+            assert isinstance(hull, shapely.Polygon)
             yield Group(one.number, pieces, hull, [0], one.number)
 
 

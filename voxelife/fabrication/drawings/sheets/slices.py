@@ -94,10 +94,11 @@ def _stays_together(faces: list[Polygon], stock: Stock) -> bool:
     return bool((size <= stock.room).all() and (is_small or not stock.nests))
 
 
-def _outline(face: Polygon | MultiPolygon, stock: Stock) -> Polygon:
+def _outline(face: Polygon, stock: Stock) -> Polygon:
     """Return `face`, moved out by half of the kerf and without holes that are too small to cut."""
     if stock.kerf:
-        face = face.buffer(stock.kerf / 2, quad_segs=4).simplify(FINEST * stock.millimetre)
+        grown = face.buffer(stock.kerf / 2, quad_segs=4)
+        (face,) = shapely.get_parts(grown.simplify(FINEST * stock.millimetre))
     least = (CRUMB * stock.millimetre) ** 2
     return Polygon(face.exterior, [hole for hole in face.interiors if Polygon(hole).area > least])
 

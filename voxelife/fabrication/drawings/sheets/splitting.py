@@ -48,7 +48,8 @@ def _is_wasteful(piece: Polygon, stock: Stock) -> bool:
     hull, widest = piece.convex_hull, WIDEST_HOLLOW * stock.millimetre
     if hull.area - piece.area < np.pi * widest**2 / 4:
         return False
-    return bool(shapely.maximum_inscribed_circle(hull - piece, widest / 50).length > widest / 2)
+    radii = shapely.maximum_inscribed_circle(_parts(hull - piece, Polygon), widest / 50)
+    return bool((shapely.length(radii) > widest / 2).any())
 
 
 def _best_cut(
@@ -68,7 +69,7 @@ def _best_cut(
             ends = [[x, bottom], [x, top]]
             sides = [[*ends, [side, top], [side, bottom]] for side in (left, right)]
             rings = turned(np.array(sides), angle)
-            cuts.append((shapely.polygons(rings), LineString(rings[0, :2])))
+            cuts.append((np.asarray(shapely.polygons(rings)), LineString(rings[0, :2])))
     lap = LAP * min(reach, stock.room.max())
     return min(
         cuts,

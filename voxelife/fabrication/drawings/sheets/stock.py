@@ -32,7 +32,7 @@ class Stock(NamedTuple):
     @property
     def usable(self) -> Line:
         """The width and height that outlines may take up."""
-        return np.array([self.width, self.height]) - 2 * self.gap
+        return np.array([self.width - 2 * self.gap, self.height - 2 * self.gap])
 
     @property
     def room(self) -> Line:
@@ -58,7 +58,7 @@ def direction_of(shape: BaseGeometry) -> float:
 def turned(points: Line, angle: float) -> Line:
     """Return `points`, turned anticlockwise about the origin."""
     cos, sin = np.cos(angle), np.sin(angle)
-    return points @ np.array([[cos, sin], [-sin, cos]])
+    return np.asarray(points @ [[cos, sin], [-sin, cos]])
 
 
 def _sizes(points: Line, angles: NDArray[np.float64]) -> Line:
