@@ -1,7 +1,6 @@
 """The engines that lay out a building on a site: housing and commons."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self
@@ -27,6 +26,7 @@ from voxelife.housing.sun import Sun
 from voxelife_exporters.model import Units
 
 if TYPE_CHECKING:
+    from voxelife.housing.layout.context import LayoutContext
     from voxelife.housing.layout.pinning import Pins
     from voxelife.housing.site.grid import SiteGrid
     from voxelife.housing.site.scheme import Scheme
@@ -45,11 +45,14 @@ class SiteEngine(HousingBrief, Engine):
 
     def run(self, recipe: R) -> Growth[R]:
         """Lay out a scheme on the recipe's site. The default seed is a soup that covers it."""
+        from voxelife.housing.layout.context import LayoutContext
+        from voxelife.housing.layout.pin_limits import with_pins
+
         (engine, plot, grid), units = self._on_site(recipe), recipe.units
         engine, recipe, pattern = engine._seeded(recipe, grid)
         engine, measurement = fit_types(engine.resolved(pattern, units), grid.cell, units)
-        lay_out = partial(engine.lay_out, pattern, plot, grid, units, recipe.random_seed)
-        scheme = engine.finished(engine._around_pins(lay_out, plot, grid, recipe))
+        context = LayoutContext(engine, plot, grid, units, recipe.random_seed)
+        scheme = engine.finished(with_pins(context, partial(engine.lay_out, context, pattern)))
         return self._growth(recipe, engine, scheme, measurement)
 
     def _on_site(self, recipe: R) -> tuple[Self, Plot, "SiteGrid"]:
@@ -73,17 +76,6 @@ class SiteEngine(HousingBrief, Engine):
             grid = grid_for(pins, plot, SiteGrid.on(plot, cell, storey, units), units)
         engine = self.replace(pinned=pins) if pins else self
         return engine, plot, grid.with_ground_storey(self.ground_floor_height, units)
-
-    def _around_pins(
-        self, lay_out: "Callable[[Pins | None], Scheme]", plot: Plot, grid: "SiteGrid", recipe: R
-    ) -> "Scheme":
-        """Return the scheme that `lay_out` makes, with as many of the pins as keep the limits."""
-        from voxelife.housing.layout.pin_limits import with_pins
-        from voxelife.housing.layout.pinning import Pins
-        from voxelife.housing.site.pinned_flats import on_grid
-
-        flats = list(on_grid(self.pinned, plot, grid, recipe.units))
-        return with_pins(Pins(flats, self, plot, grid, recipe.units, recipe.random_seed), lay_out)
 
     def _seeded(self, recipe: R, grid: "SiteGrid") -> tuple[Self, R, Pattern]:
         """Return this engine and the recipe with the seed resolved, and that seed's cells."""
@@ -119,15 +111,7 @@ class SiteEngine(HousingBrief, Engine):
         return self.in_units(units)
 
     @abstractmethod
-    def lay_out(
-        self,
-        pattern: Pattern,
-        plot: Plot,
-        grid: "SiteGrid",
-        units: Units,
-        random_seed: int,
-        pins: "Pins | None",
-    ) -> "Scheme":
+    def lay_out(self, context: "LayoutContext", pattern: Pattern, pins: "Pins | None") -> "Scheme":
         """Return the scheme. These options must already be resolved."""
 
     def finished(self, scheme: "Scheme") -> "Scheme":
@@ -162,6 +146,8 @@ class Housing(RuleBrief, SiteEngine):
         return growth
 
     def _run_table(self, recipe: R) -> Growth[R]:
+        from voxelife.housing.layout.context import LayoutContext
+        from voxelife.housing.layout.pin_limits import with_pins
         from voxelife.housing.rules.run import grow_housing, sampled_field
 
         (engine, plot, grid), units, pattern = self._on_site(recipe), recipe.units, None
@@ -170,30 +156,19 @@ class Housing(RuleBrief, SiteEngine):
         elif self.seed_at:
             note(no_effect(["engine.seed_at"], "the recipe has no seed"))
         engine, measurement = fit_types(engine.in_units(units).for_table(), grid.cell, units)
-        around = recipe.replace(site=plot).surroundings
-        field, values = sampled_field(engine, plot, grid, units, around)
-        grow = partial(grow_housing, engine, pattern, plot, grid, units, recipe.random_seed, values)
-        scheme = engine.with_no_limits_unset()[0]._around_pins(grow, plot, grid, recipe)
+        context = LayoutContext(engine.for_audit(), plot, grid, units, recipe.random_seed)
+        field, values = sampled_field(engine, context, recipe.replace(site=plot).surroundings)
+        scheme = with_pins(context, partial(grow_housing, engine, context, pattern, values))
         return self._growth(recipe, engine.replace(field=field), scheme, measurement)
 
     def resolved(self, pattern: Pattern, units: Units) -> Self:
         return self.in_units(units).for_ranking(pattern.rule or LIFE)
 
-    def lay_out(
-        self,
-        pattern: Pattern,
-        plot: Plot,
-        grid: "SiteGrid",
-        units: Units,
-        random_seed: int,
-        pins: "Pins | None",
-    ) -> "Scheme":
+    def lay_out(self, context: "LayoutContext", pattern: Pattern, pins: "Pins | None") -> "Scheme":
         from voxelife.housing.layout.housing_layout import lay_out_housing, live_cells
 
-        live = live_cells(pattern, self.rule or LIFE, grid, self.seed_at, self.floors(plot, grid))
-        return lay_out_housing(
-            self, live, self.terracing or 0, plot, grid, units, random_seed, pins
-        )
+        live = live_cells(pattern, self.rule or LIFE, context.grid, self.seed_at, context.floors)
+        return lay_out_housing(context, live, self.terracing or 0, pins)
 
 
 class Commons(CommonsBrief, SiteEngine):
@@ -234,18 +209,10 @@ class Commons(CommonsBrief, SiteEngine):
     def documents(self, scheme: "Scheme", sun: Sun | None) -> Documents:
         return Documents(scheme, sun, commons=self)
 
-    def lay_out(
-        self,
-        pattern: Pattern,
-        plot: Plot,
-        grid: "SiteGrid",
-        units: Units,
-        random_seed: int,
-        pins: "Pins | None",
-    ) -> "Scheme":
+    def lay_out(self, context: "LayoutContext", pattern: Pattern, pins: "Pins | None") -> "Scheme":
         from voxelife.housing.layout.commons_layout import lay_out_commons
 
-        return lay_out_commons(self, pattern, plot, grid, units, random_seed, pins)
+        return lay_out_commons(self, context, pattern, pins)
 
     def finished(self, scheme: "Scheme") -> "Scheme":
         """Return the scheme after its last move."""

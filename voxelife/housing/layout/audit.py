@@ -8,9 +8,8 @@ from scipy import ndimage
 from voxelife.core.notes import note
 from voxelife.core.wording import figure
 from voxelife.housing.layout.brief import LOOSEST, HousingBrief
-from voxelife.housing.layout.exits import shut_in_cores
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.site.daylight import Distances, cells_across, dark_windows, open_air
-from voxelife.housing.site.frontage import frontage_of
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.scheme import Check, Scheme
 from voxelife.housing.site.shapes import stacked_share
@@ -162,9 +161,10 @@ def overhang(scheme: Scheme) -> float:
 
 def _broken_cores(scheme: Scheme, brief: HousingBrief) -> int:
     """Count the cores that have a gap below them, or no way to a street."""
-    cores, front = scheme.uses == Use.CORE, frontage_of(scheme.plot, scheme.grid, scheme.units)
+    cores = scheme.uses == Use.CORE
+    context = LayoutContext(brief, scheme.plot, scheme.grid, scheme.units)
     broken = (cores[1:] & ~cores[:-1]).any(axis=0)
-    broken |= shut_in_cores(scheme.uses[0], brief, scheme.grid, front)
+    broken |= context.shut_in_cores(scheme.uses[0])
     return int(ndimage.label(broken)[1])
 
 

@@ -1,11 +1,13 @@
 """The targets and limits that the housing and commons engines share."""
 
+from collections.abc import Mapping
 from math import ceil
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from voxelife.core.errors import InputError
+from voxelife.core.limits import require_within
 from voxelife.core.options import Options
 from voxelife.core.unused_keys import Ignored
 from voxelife.core.wording import figure
@@ -24,6 +26,7 @@ CELL, STOREY = 3.6, 3.0  # m
 CORE_AREA = 20  # m²
 STACKED = 0.6
 MAX_FLOORS = 40
+MAX_CORE_CELLS = 36  # 6 × 6, the largest room that has outlines
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Distance = Annotated[float, Field(gt=0, le=1e7)]
@@ -188,6 +191,11 @@ class HousingBrief(Options):
         return {size: share / total for size, share in sorted(self.mix.items()) if share}
 
     @property
+    def mean_size(self) -> float:
+        """The mean number of cells in a flat."""
+        return sum(size * share for size, share in self.shares.items())
+
+    @property
     def soup_density(self) -> float:
         """The density of the seed, if none is given."""
         return 0.4
@@ -199,8 +207,10 @@ class HousingBrief(Options):
 
     def in_units(self, units: Units) -> Self:
         """Return this brief with its default limits filled in, in `units`."""
-        usual = self.default_limits(units).items()
-        return self.replace(**{key: value for key, value in usual if getattr(self, key) is None})
+        return self._with_unset(self.default_limits(units))
+
+    def _with_unset(self, values: Mapping[str, object]) -> Self:
+        return self.replace(**{key: x for key, x in values.items() if getattr(self, key) is None})
 
     def default_limits(self, units: Units) -> dict[str, float]:
         """Return the values of the limits that are unset by default."""
@@ -209,7 +219,10 @@ class HousingBrief(Options):
 
     def core_cells(self, grid: "SiteGrid") -> int:
         """Return the number of cells in a core."""
-        return max(ceil((self.core_area or 0) / grid.cell**2 - 1e-6), 1)
+        cells = max(ceil((self.core_area or 0) / grid.cell**2 - 1e-6), 1)
+        advice = "lower engine.core_area, or use a larger placement.cell"
+        require_within(cells, MAX_CORE_CELLS, "cells in a core", advice)
+        return cells
 
     def low_floors(self, grid: "SiteGrid") -> int:
         """Return the number of floors on which one way out is enough."""

@@ -8,16 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.progress import track
-from voxelife.housing.layout.brief import HousingBrief
-from voxelife.housing.layout.exits import shut_in_cores
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.floor_grid import FOUR_SIDES, MARGIN, NOWHERE, Cells
 from voxelife.housing.layout.pinning import Service
 from voxelife.housing.layout.rooms import Rooms
 from voxelife.housing.layout.shops import open_shops
 from voxelife.housing.layout.spine import Spine, served_by
-from voxelife.housing.site.daylight import cells_across
-from voxelife.housing.site.frontage import Frontage
-from voxelife.housing.site.grid import Mask, SiteGrid
+from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.uses import Numbers, Use, Uses, is_common
 
 Values = NDArray[np.float64]
@@ -46,10 +43,6 @@ class LayoutTargets:
     weights: Values  # each floor's part of the floor area
     area: float  # of all floors, in cells
     shared: float  # the part of that which is not private
-    cover: int  # the most cells that may be covered
-    dark: Mask  # `[side, floor, cell]`: the windows that the surroundings leave without daylight
-    grid: SiteGrid
-    frontage: Frontage
     boost: float = 1  # the lower floors are filled as if for this many times the area
     buried: Mask | None = None  # in a frame, the cells that give a flat no daylight
     service: Service | None = None  # for the pinned dwellings
@@ -61,7 +54,10 @@ class LayoutTargets:
 
 
 class Builder:
-    def __init__(self, brief: HousingBrief, spine: Spine, targets: LayoutTargets) -> None:
+    """Fills the floors around one spine. Its arrays are `[floor, cell]`, on a `FloorGrid`."""
+
+    def __init__(self, context: LayoutContext, spine: Spine, targets: LayoutTargets) -> None:
+        self.context, brief = context, context.brief
         self.brief, self.spine, self.board, self.targets = brief, spine, spine.board, targets
         self.flat_rooms = Rooms.along(spine, list(brief.shares), brief.daylight, brief.cantilever)
         self.shared_rooms = Rooms.along(spine, SHARED_SIZES, brief.daylight, brief.cantilever)
@@ -69,23 +65,20 @@ class Builder:
         self.flats: Numbers = np.zeros(targets.pull.shape, np.int32)
         self.sizes: Counter[int] = Counter()
         self.floor = 0
-        self.bearing = self.board.room.copy()
+        self.bearing = self.board.land.copy()
         self.covered = self.board.mask([])
         # For each cell of each room so far, the outdoor cells that still give it daylight.
         self.sights: Cells = np.empty((0, 4), np.intp)
         self.sights_below = 0
         self.built_below = self.shared_below = 0  # cells on the finished floors
         self.numbered = self.upper = self.stacked = 0  # flats: all, above others, and stacked
-        self.facing, self.court = (
-            cells_across(x, targets.grid) for x in (brief.facing, brief.court)
-        )
-        self.low_floors = brief.low_floors(targets.grid)
+        self.low_floors = brief.low_floors(context.grid)
         self.tall_links = self._tall_links()
-        self.parts = np.zeros(len(self.board.room), int)  # a label for each link and each core
-        self.pull = targets.pull + PARTY * self.board.spread(targets.frontage.attraction(False))
+        self.parts = np.zeros(len(self.board.land), int)  # a label for each link and each core
+        self.pull = targets.pull + PARTY * self.board.flatten(context.frontage.attraction(False))
         self.pull += TWO_WAYS * spine.served([cell for link in self.tall_links for cell in link])
-        # A core of one cell has a lobby, which leads outside. That may not be enough, or be there.
-        self.guards_exits = bool(spine.lifts) or targets.frontage.is_hemmed_in
+        # A core of one cell gets a lobby as its exit, which is enough if all sides are streets.
+        self.guards_exits = bool(spine.lifts) or context.frontage.has_closed_sides
         self.ways, self.pinned = np.zeros_like(self.uses), self.uses > 0
         if service := targets.service:
             self.ways, self.pinned = service.ways, service.pins.numbers > 0
@@ -118,7 +111,7 @@ class Builder:
             self.covered |= self.taken
             self.sights = self.sights[:0] if self.targets.framed else np.unique(self.sights, axis=0)
             self.sights_below = len(self.sights)
-        return self.board.plans(self.uses), self.board.plans(self.flats)
+        return self.board.unflatten(self.uses), self.board.unflatten(self.flats)
 
     @property
     def taken(self) -> Mask:
@@ -164,7 +157,7 @@ class Builder:
         """Add this floor's pins and their corridors, and the rooms that carry those above."""
         pins, floor, uses = service.pins, self.floor, self.uses[self.floor]
         uses[:] = np.where(pins.solid[floor], Use.SHARED, np.maximum(uses, self.ways[floor]))
-        lit = self.board.lit(self.taken, self.facing, self.court)
+        lit = self.context.lit(self.taken)
         if self.targets.buried is not None:
             lit &= ~self.targets.buried[floor]
         for flat in sorted((x for x in pins.flats if x.floor >= floor), key=lambda x: x.floor):
@@ -180,10 +173,9 @@ class Builder:
                 self.sights = np.concatenate([self.sights, sights[is_lit]])
 
     def _open_shops(self) -> None:
-        uses, flats = self.board.plans(self.uses[0]), self.board.plans(self.flats[0])
-        front, grid = self.targets.frontage, self.targets.grid
-        pinned = self.board.plans(self.pinned[0])
-        self.sizes.subtract(open_shops(uses, flats, self.brief, front, grid, pinned))
+        uses, flats = self.board.unflatten(self.uses[0]), self.board.unflatten(self.flats[0])
+        pinned = self.board.unflatten(self.pinned[0])
+        self.sizes.subtract(open_shops(uses, flats, self.context, pinned))
 
     def _stacks(self, rooms: Rooms) -> Mask:
         """Return which of `rooms` would stand exactly on a flat."""
@@ -257,7 +249,7 @@ class Builder:
     def _drop_dark_windows(self, rooms: Rooms) -> Rooms:
         """Remove the windows that face a close neighbour or the inside of a frame."""
         windows = rooms.sights - self.board.steps
-        is_dark = self.targets.dark[FOUR_SIDES, self.floor, windows]
+        is_dark = self.context.dark[FOUR_SIDES, self.floor, windows]
         if self.targets.buried is not None:
             is_dark |= self.targets.buried[self.floor][rooms.sights]
         return replace(rooms, sights=np.where(is_dark, NOWHERE, rooms.sights))
@@ -288,13 +280,11 @@ class Builder:
         is_only = np.count_nonzero(self.sights, axis=1) == 1
         needed = self.board.mask(self.sights[is_only].max(axis=1))
         level = self.sights[self.sights_below :][is_only[self.sights_below :]]
-        for n in range(1, min(self.facing, MARGIN)):
+        for n in range(1, min(self.context.facing, MARGIN)):
             needed[level.max(axis=1) + n * self.board.steps[level.argmax(axis=1)]] = True
         rooms = rooms[~(taken | needed)[rooms.cells].any(axis=1)]
-        lit = self.board.lit(taken, self.facing, self.court)
-        is_lit = np.all(lit[FOUR_SIDES, rooms.sights].any(axis=2), axis=1)
-        covered = self.covered | taken
-        return rooms[is_lit & (rooms.total(~covered) <= self.targets.cover - covered.sum())]
+        is_lit, covered = rooms.lit_by(self.context.lit(taken)), self.covered | taken
+        return rooms[is_lit & (rooms.total(~covered) <= self.context.max_covered - covered.sum())]
 
     def _score(self, rooms: Rooms, use: Use) -> Values:
         pull = self.pull[self.floor]
@@ -302,8 +292,8 @@ class Builder:
             pull = pull + OVERHANG * (self.uses[self.floor - 1] == Use.EMPTY)
         walls = self.taken[rooms.rim].sum(axis=1) / np.count_nonzero(rooms.rim, axis=1)
         score = rooms.total(pull) / rooms.size + RAGGED * rooms.ragged + SHARED_WALLS * walls
-        if self.facing > 1:
-            is_blank = ~self.board.lit(self.taken, self.facing, 1) & ~self.taken
+        if self.context.facing > 1:
+            is_blank = ~self.board.lit(self.taken, self.context.facing, 1) & ~self.taken
             is_blank[:, NOWHERE] = False
             score += BLANK * (is_blank[FOUR_SIDES, rooms.sights].any(axis=2) & rooms.counts).mean(1)
         if use == Use.FLAT and self.spine.lifts:
@@ -325,8 +315,7 @@ class Builder:
         return self.sizes[size] + 1 - self.brief.shares[size] * (self.sizes.total() + 1)
 
     def _mix_allows(self, size: int) -> bool:
-        mean_size = sum(size * share for size, share in self.brief.shares.items())
-        expected = self.targets.area / 1.3 / mean_size
+        expected = self.targets.area / 1.3 / self.brief.mean_size
         return self._surplus(size) <= max(0.8 * self.brief.mix_tolerance * expected, 1)
 
     def _add(self, rooms: Rooms, room: int, use: Use) -> bool:
@@ -356,19 +345,18 @@ class Builder:
             return False
         uses = self.uses[0].copy()
         uses[cells] = Use.FLAT
-        front, grid = self.targets.frontage, self.targets.grid
-        return bool(shut_in_cores(self.board.plans(uses), self.brief, grid, front).any())
+        return bool(self.context.shut_in_cores(self.board.unflatten(uses)).any())
 
     def _take(self, cells: Cells, own_sights: Cells) -> bool:
         """Reserve `cells`, unless that exceeds the coverage or leaves any room without light."""
         taken = self.taken
         taken[cells] = True
-        if np.count_nonzero(self.covered | taken) > self.targets.cover:
+        if np.count_nonzero(self.covered | taken) > self.context.max_covered:
             return False
         sights = np.concatenate([self.sights, own_sights])
         below, level = sights[: self.sights_below], sights[self.sights_below :]
         below[taken[below]] = NOWHERE  # a window must keep the sky above it
-        level[~self.board.lit(taken, self.facing, self.court)[FOUR_SIDES, level]] = NOWHERE
+        level[~self.context.lit(taken)[FOUR_SIDES, level]] = NOWHERE
         if not sights.any(axis=1).all():
             return False
         self.sights = sights

@@ -8,14 +8,14 @@ from pydantic import Field, field_validator, model_validator
 from voxelife.core.errors import InputError
 from voxelife.core.options import Options
 from voxelife.housing.layout.brief import LOOSEST, Distance, HousingBrief, Share
-from voxelife.housing.layout.spans import Span, bounds
+from voxelife.housing.layout.spans import Span, TableRow, reads_sun
 from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.sides import Side
 
 Kind = Literal["garden", "open", "social"]
 
 
-class Change(Options):
+class Change(TableRow):
     """A rule of the commons, as in: an open cell with 3 social neighbours becomes social."""
 
     cell: Kind = Field(description="The type of cell that the rule is for.")
@@ -43,12 +43,6 @@ class Change(Options):
         if self.counting is None and (self.least, self.most) != (0, 8):
             raise InputError("a rule with least or most needs counting, the type to count")
         return self
-
-    @property
-    def conditions(self) -> dict[str, tuple[float, float]]:
-        """The least and the most hours of each sense of the sun that the rule reads."""
-        spans = {"sun": self.sun, "shade": self.shade, "neighbour_shade": self.neighbour_shade}
-        return {name: bounds(span) for name, span in spans.items() if span is not None}
 
 
 _change = Change.model_construct  # skips validation, which would slow every import
@@ -146,8 +140,7 @@ class CommonsBrief(HousingBrief):
 
     def senses_sun(self, plot: Plot | None) -> bool:
         """Return whether the sun can change what the rules build on `plot`."""
-        senses = {"sun", "shade", *(["neighbour_shade"] if plot and plot.neighbours else [])}
-        return any(senses & rule.conditions.keys() for rule in self.rules)
+        return reads_sun(self.rules, plot)
 
     def loosened(self, plot: Plot | None) -> tuple[Self, Plot] | None:
         """Return the brief and site that version 1 of the recipe format meant by the same keys.
@@ -157,12 +150,8 @@ class CommonsBrief(HousingBrief):
         streets = (Side(),)
         if not plot or plot.clear or plot.sides not in ((), streets):
             return None
-        if (
-            self.shops
-            or self.pinned
-            or self.seed_at
-            or any(getattr(self, key) is not None for key in LOOSEST)
-        ):
+        has_new_limits = any(getattr(self, key) is not None for key in LOOSEST)
+        if self.shops or self.pinned or self.seed_at or has_new_limits:
             return None
         shared = self.shared if "shared" in self.model_fields_set else HousingBrief().shared
         rules = self.rules if "rules" in self.model_fields_set else COUNTING_CHANGES

@@ -12,25 +12,21 @@ from voxelife.housing.layout.audit import buried
 from voxelife.housing.layout.automaton import place_seed, rank_density
 from voxelife.housing.layout.builder import Builder, LayoutTargets, Values
 from voxelife.housing.layout.commons_brief import Change, CommonsBrief
-from voxelife.housing.layout.floor_grid import FloorGrid
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.pinning import Pins, Service
 from voxelife.housing.layout.spine import Spine, spine_for
-from voxelife.housing.layout.trials import Trial, best_of, floor_area, max_covered, renumber
+from voxelife.housing.layout.trials import Trial, best_of, renumber
 from voxelife.housing.layout.vacancies import (
     audit_commons,
     garden_distances,
     with_vacancies,
 )
 from voxelife.housing.site.coordinates import Point
-from voxelife.housing.site.daylight import unlit_walls
-from voxelife.housing.site.frontage import frontage_of
 from voxelife.housing.site.grid import Mask, SiteGrid
-from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.regions import Places, groups_of
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.sunlight import SiteSun
 from voxelife.housing.site.uses import SIDES, Numbers, Use, Uses, beside, count_around, touching
-from voxelife_exporters.model import Units
 
 SPREAD, STACKED_SPREAD = 3, 1.9  # the area of the frame over that of a mean floor
 FULLEST = 1.4  # the area of all the stacks and corridors over that of a mean floor
@@ -40,24 +36,16 @@ Layout = tuple[Uses, Numbers]
 
 
 def lay_out_commons(
-    brief: CommonsBrief,
-    pattern: Pattern,
-    plot: Plot,
-    grid: SiteGrid,
-    units: Units,
-    random_seed: int,
-    pins: Pins | None = None,
+    brief: CommonsBrief, context: LayoutContext, pattern: Pattern, pins: Pins | None
 ) -> Scheme:
     """Return the best scheme found for a resolved `brief`, before any move."""
-    board, seed = FloorGrid(grid.buildable), _first_floor(pattern, grid, brief.seed_at)
-    floors, front = brief.floors(plot, grid), frontage_of(plot, grid, units)
+    plot, grid, board = context.plot, context.grid, context.board
+    seed, floors = _first_floor(pattern, grid, brief.seed_at), context.floors
     heat = rank_density(seed != Use.OPEN, grid.buildable, 1.5)
-    heat = board.spread(heat + front.attraction(brief.shops > 0))
-    dark = board.spread(unlit_walls(plot, grid, units, floors, brief.facing or 0))
-    area, cover = floor_area(brief, plot, grid), max_covered(brief, grid)
-
+    heat = board.flatten(heat + context.frontage.attraction(brief.shops > 0))
+    area, cover = context.target_area, context.max_covered
     slotted, sun = area * (1 + brief.vacancy), SiteSun(plot, grid, floors)
-    pinned = board.plans(pins.solid[0]) if pins else np.zeros_like(grid.buildable)
+    pinned = board.unflatten(pins.solid[0]) if pins else np.zeros_like(grid.buildable)
 
     def attempt(trial: Trial) -> Scheme:
         random, pressure = trial.rooms, trial.pressure
@@ -68,7 +56,7 @@ def lay_out_commons(
         start = service.spine if service else None
         if pins and trial.spine.random() < 0.5:
             high = 0  # the pins' own cores may leave no shared area for a link to the high floors
-        spine = spine_for(board, brief, grid, heat, land, high, trial.spine, lean, start)
+        spine = spine_for(context, heat, land, high, trial.spine, lean, start)
         shared = brief.shared_aim * area / slotted
 
         def fill(
@@ -79,14 +67,16 @@ def lay_out_commons(
             total: float,
             service: Service | None = None,
         ) -> Layout:
-            pull = board.spread(pull)
+            pull = board.flatten(pull)
             pull = pull + random.normal(0, 0.1, pull.shape)
-            allowed, unlit = board.spread(allowed), board.spread(unlit)
-            aims = LayoutTargets(pull, allowed, areas, total, shared, cover, dark, grid, front)
-            return Builder(brief, spine, replace(aims, buried=unlit, service=service)).build()
+            allowed, unlit = board.flatten(allowed), board.flatten(unlit)
+            targets = LayoutTargets(
+                pull, allowed, areas, total, shared, buried=unlit, service=service
+            )
+            return Builder(context, spine, targets).build()
 
-        held_open = _held_open(spine) | pinned
-        air = board.plans(service.air.max(axis=0)) if service else np.zeros_like(pinned)
+        held_open = board.unflatten(board.mask(spine.cells)) | pinned
+        air = board.unflatten(service.air.max(axis=0)) if service else np.zeros_like(pinned)
         size = cover - (len(pins.flats) // 2 if pins else 0)  # pins may need gardens of their own
         frame = _frame(spine, held_open, air, size)
         stacks, homes = np.zeros_like(frame), [flat.cells for flat in pins.flats] if pins else []
@@ -113,7 +103,7 @@ def lay_out_commons(
         weights = np.linspace(1, 0.7 + 0.3 * pressure, floors)
         uses, slots = fill(pull, allowed, buried(types), weights, slotted, service)
         slots = renumber(slots)
-        full = Scheme(plot, grid, units, np.where(uses, uses, types), slots, slots=slots)
+        full = Scheme(plot, grid, context.units, np.where(uses, uses, types), slots, slots=slots)
         full = replace(full, pins=tuple(pins.flats) if pins else ())
         return audit_commons(with_vacancies(full, brief, random), brief)
 
@@ -122,7 +112,7 @@ def lay_out_commons(
         shared = scheme.common.sum() / scheme.enclosed.sum()
         return _merit(scheme) - 5 * float(shared) * (brief.core_cells(grid) > 1)
 
-    return best_of(brief, area, random_seed, attempt, merit)
+    return best_of(context, attempt, merit)
 
 
 def next_floor(
@@ -195,19 +185,15 @@ def _first_floor(pattern: Pattern, grid: SiteGrid, at: Point | None) -> Uses:
     return np.array([Use.OPEN, Use.GARDEN, Use.SOCIAL], np.uint8)[np.minimum(states, 2)]
 
 
-def _held_open(spine: Spine) -> Mask:
-    return spine.board.plans(spine.board.mask(spine.cells))
-
-
 def _frame(spine: Spine, held_open: Mask, air: Mask, cover: int) -> Mask:
     """Return up to `cover` cells of land around the spine, nearest first, but none of `air`."""
     board = spine.board
     away = np.asarray(ndimage.distance_transform_edt(~held_open))
     land = np.flatnonzero(
-        (spine.served(spine.lines) & ~board.spread(air)) | board.spread(held_open)
+        (spine.served(spine.lines) & ~board.flatten(air)) | board.flatten(held_open)
     )
-    nearest = land[np.argsort(board.spread(away)[land], kind="stable")[:cover]]
-    return board.plans(board.mask(nearest))
+    nearest = land[np.argsort(board.flatten(away)[land], kind="stable")[:cover]]
+    return board.unflatten(board.mask(nearest))
 
 
 def _frame_around(stacks: Mask, spine: Mask, land: Mask, size: int) -> Mask:
@@ -229,8 +215,8 @@ def _frame_around(stacks: Mask, spine: Mask, land: Mask, size: int) -> Mask:
 
 def _attraction(types: Uses) -> Values:
     """Return the share of garden and social cells around each cell, which attracts dwellings."""
-    company = np.isin(types, (Use.GARDEN, Use.SOCIAL)).astype(float)
-    return np.asarray(ndimage.uniform_filter(company, (1, 3, 3), mode="constant"))
+    decks = np.isin(types, (Use.GARDEN, Use.SOCIAL)).astype(float)
+    return np.asarray(ndimage.uniform_filter(decks, (1, 3, 3), mode="constant"))
 
 
 def _merit(scheme: Scheme) -> float:

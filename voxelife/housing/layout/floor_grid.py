@@ -30,8 +30,8 @@ class FloorGrid:
         return self.buildable.shape[0] + 2 * MARGIN, self.buildable.shape[1] + 2 * MARGIN
 
     @cached_property
-    def room(self) -> Mask:
-        return self.spread(self.buildable)
+    def land(self) -> Mask:
+        return self.flatten(self.buildable)
 
     @cached_property
     def steps(self) -> Cells:
@@ -46,17 +46,17 @@ class FloorGrid:
         span = np.arange(-reach, reach + 1)
         return (span[:, None] * self.shape[1] + span).ravel()
 
-    def spread(self, plans: NDArray[Any]) -> NDArray[Any]:
+    def flatten(self, plans: NDArray[Any]) -> NDArray[Any]:
         """Pad and flatten `[…, row, column]` arrays to `[…, cell]`."""
         margins = [(0, 0)] * (plans.ndim - 2) + [(MARGIN, MARGIN)] * 2
         return np.pad(plans, margins).reshape(*plans.shape[:-2], -1)
 
-    def plans(self, cells: NDArray[Any]) -> NDArray[Any]:
+    def unflatten(self, cells: NDArray[Any]) -> NDArray[Any]:
         """Convert `[…, cell]` arrays back to `[…, row, column]`."""
         return cells.reshape(*cells.shape[:-1], *self.shape)[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
 
     def mask(self, cells: Cells | list[int]) -> Mask:
-        mask = np.zeros(len(self.room), bool)
+        mask = np.zeros(len(self.land), bool)
         mask[cells] = True
         return mask
 
@@ -70,7 +70,7 @@ class FloorGrid:
         They lie in the open air, and begin a line of `facing` open cells.
         """
         air = np.ones(self.shape, bool)
-        air[MARGIN:-MARGIN, MARGIN:-MARGIN] = open_air(self.plans(enclosed), court)
+        air[MARGIN:-MARGIN, MARGIN:-MARGIN] = open_air(self.unflatten(enclosed), court)
         lit, plan = np.array([air] * 4), ~enclosed.reshape(self.shape)
         for n in range(1, min(facing, max(self.shape))):
             lit[0, :, :-n] &= plan[:, n:]

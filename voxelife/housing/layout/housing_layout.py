@@ -9,39 +9,25 @@ from voxelife.core.pattern import Pattern
 from voxelife.engines.rules.rule import parse_rule
 from voxelife.housing.layout.audit import audit_scheme, note_missed_defaults
 from voxelife.housing.layout.automaton import live_floors, place_seed, rank_density
-from voxelife.housing.layout.brief import HousingBrief
 from voxelife.housing.layout.builder import Builder, LayoutTargets, Values
-from voxelife.housing.layout.floor_grid import FloorGrid
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.pinning import Pins
 from voxelife.housing.layout.spine import spine_for
-from voxelife.housing.layout.trials import Trial, best_of, floor_area, max_covered, trim_scheme
+from voxelife.housing.layout.trials import Trial, best_of, trim_scheme
 from voxelife.housing.site.coordinates import Point
-from voxelife.housing.site.daylight import unlit_walls
-from voxelife.housing.site.frontage import frontage_of
 from voxelife.housing.site.grid import Mask, SiteGrid
-from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.scheme import Scheme
-from voxelife_exporters.model import Units
 
 
 def lay_out_housing(
-    brief: HousingBrief,
-    live: Mask,
-    terracing: float,
-    plot: Plot,
-    grid: SiteGrid,
-    units: Units,
-    random_seed: int,
-    pins: Pins | None = None,
+    context: LayoutContext, live: Mask, terracing: float, pins: Pins | None
 ) -> Scheme:
-    """Return the best scheme found for a resolved `brief` and the automaton's `live` cells."""
-    board = FloorGrid(grid.buildable)
-    front = frontage_of(plot, grid, units)
+    """Return the best scheme found for the automaton's `live` cells."""
+    brief, grid, board = context.brief, context.grid, context.board
     heat = rank_density(live.sum(axis=0), grid.buildable, 1.5)
-    heat = board.spread(heat + front.attraction(brief.shops > 0))
-    pull = board.spread(_pull(live, grid.buildable))
-    area, cover = floor_area(brief, plot, grid), max_covered(brief, grid)
-    dark = board.spread(unlit_walls(plot, grid, units, len(live), brief.facing or 0))
+    heat = board.flatten(heat + context.frontage.attraction(brief.shops > 0))
+    pull = board.flatten(_pull(live, grid.buildable))
+    area, cover = context.target_area, context.max_covered
 
     def attempt(trial: Trial) -> Scheme:
         pressure, aim = trial.pressure, area * trial.boost
@@ -51,27 +37,18 @@ def lay_out_housing(
         linked, is_tall = 0.8 * area * high.max(initial=0), len(high) > 2
         service = pins.draw(trial.spine) if pins else None
         start = service.spine if service else None
-        spine = spine_for(board, brief, grid, heat, land, linked, trial.spine, is_tall, start)
+        spine = spine_for(context, heat, land, linked, trial.spine, is_tall, start)
         noisy_pull = pull * (1 - 0.7 * pressure) + trial.rooms.normal(0, 0.1, pull.shape)
         anywhere = ~service.air if service else np.ones(pull.shape, bool)
         targets = LayoutTargets(
-            noisy_pull,
-            anywhere,
-            weights,
-            area,
-            brief.shared_aim,
-            cover,
-            dark,
-            grid,
-            front,
-            trial.boost,
-            service=service,
+            noisy_pull, anywhere, weights, area, brief.shared_aim, trial.boost, service=service
         )
-        scheme = Scheme(plot, grid, units, *Builder(brief, spine, targets).build(), live=live)
+        uses, flats = Builder(context, spine, targets).build()
+        scheme = Scheme(context.plot, grid, context.units, uses, flats, live=live)
         scheme = replace(scheme, pins=tuple(pins.flats) if pins else ())
         return audit_scheme(trim_scheme(scheme), brief)
 
-    scheme = best_of(brief, area, random_seed, attempt, lambda scheme: _merit(scheme, live))
+    scheme = best_of(context, attempt, lambda scheme: _merit(scheme, live))
     note_missed_defaults(scheme, brief)
     return scheme
 

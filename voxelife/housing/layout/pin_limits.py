@@ -8,45 +8,47 @@ import numpy as np
 from voxelife.core.notes import collecting_notes, note
 from voxelife.core.wording import counted, figure
 from voxelife.housing.layout.audit import DEEPEST
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.floor_grid import FOUR_SIDES
 from voxelife.housing.layout.pinning import Pins
-from voxelife.housing.layout.trials import UnmetBrief, faults, max_covered
-from voxelife.housing.site.pinned_flats import PinnedFlat
+from voxelife.housing.layout.trials import UnmetBrief, faults
+from voxelife.housing.site.pinned_flats import PinnedFlat, on_grid
 from voxelife.housing.site.scheme import Scheme
 
-RETREATS = 3  # searches with ever fewer pins, before one with none
+RETRIES = 3  # searches with ever fewer pins, before one with none
 
 
-def with_pins(pins: Pins, lay_out: Callable[[Pins | None], Scheme]) -> Scheme:
-    """Return the scheme that `lay_out` makes around as many of `pins` as the limits allow."""
-    broken, kept = {}, replace(pins, flats=[])
-    for flat in pins.flats:
-        if fault := flat.fault or _misfit(flat, kept):
+def with_pins(context: LayoutContext, lay_out: Callable[[Pins | None], Scheme]) -> Scheme:
+    """Return the scheme that `lay_out` makes around as many of the pins as the limits allow."""
+    flats = list(on_grid(context.brief.pinned, context.plot, context.grid, context.units))
+    broken, kept = {}, Pins([], context)
+    for flat in flats:
+        if fault := flat.fault or _conflict(flat, kept):
             broken[flat] = fault
             continue
         more = replace(kept, flats=[*kept.flats, flat])
-        if fault := _unlit(more) or _overspread(more):
+        if fault := _unlit(more) or _over_coverage(more):
             broken[flat] = fault
         else:
             kept = more
     while kept.flats and (unserved := kept.service(0).unserved):
         broken |= {flat: _no_way_out(flat, kept) for flat in unserved}
         kept = replace(kept, flats=[flat for flat in kept.flats if flat not in broken])
-    step, bare = -(-len(kept.flats) // RETREATS), None
+    step, pins_are_cause = -(-len(kept.flats) // RETRIES), None
     while True:
         try:
             with collecting_notes() as notes:
                 scheme = lay_out(kept if kept.flats else None)
             break
         except UnmetBrief as error:
-            if not (kept.flats and (bare := bare or _is_met(lay_out))):
+            if not (kept.flats and (pins_are_cause := pins_are_cause or _is_met(lay_out))):
                 raise
             why = f"with it, no layout met the brief; in the nearest, {faults(error, 'was')}"
             broken |= dict.fromkeys(_most_costly(kept, error)[:step], why)
             kept = replace(kept, flats=[flat for flat in kept.flats if flat not in broken])
     for text in notes:
         note(text)
-    return replace(scheme, pins=tuple(x.refused(broken.get(x, "")) for x in pins.flats))
+    return replace(scheme, pins=tuple(x.refused(broken.get(x, "")) for x in flats))
 
 
 def _is_met(lay_out: Callable[[Pins | None], Scheme]) -> bool:
@@ -59,31 +61,32 @@ def _is_met(lay_out: Callable[[Pins | None], Scheme]) -> bool:
     return True
 
 
-def _misfit(flat: PinnedFlat, others: Pins) -> str:
+def _conflict(flat: PinnedFlat, others: Pins) -> str:
     """Return why `flat` has no place among the floors, the `others` and the designer's cores."""
-    if flat.floor >= others.floors:
-        key = "engine.layers" if others.floors == others.brief.layers else "site.height_limit"
-        return f"it is on floor {flat.floor} ({key}: floors 0 to {others.floors - 1})"
+    context = others.context
+    if flat.floor >= context.floors:
+        key = "engine.layers" if context.floors == context.brief.layers else "site.height_limit"
+        return f"it is on floor {flat.floor} ({key}: floors 0 to {context.floors - 1})"
     under = others.numbers[flat.floor, others.cells(flat)]
     if number := under.max():
         shared = counted(int((under == number).sum()), "cell")
         return f"it overlaps {others.flats[number - 1].name} by {shared}"
-    for x, y in others.brief.cores:
-        if (flat.cells == np.floor(others.grid.from_site([x, y])[::-1])).all(axis=1).any():
+    for x, y in context.brief.cores:
+        if (flat.cells == np.floor(context.grid.from_site([x, y])[::-1])).all(axis=1).any():
             return f"the core at {x:.10g}, {y:.10g} passes through it (engine.cores)"
     return ""
 
 
 def _unlit(pins: Pins) -> str:
     """Return how the last of `pins` lacks daylight, or takes that of another."""
-    *others, own = (int((~x.any(axis=1)).sum()) for x in pins.windows(pins.board.mask([])))
-    brief, flat = pins.brief, pins.flats[-1]
+    context, brief, flat = pins.context, pins.context.brief, pins.flats[-1]
+    *others, own = (int((~x.any(axis=1)).sum()) for x in pins.windows(context.board.mask([])))
     limits = (
         f"engine.daylight: {counted(brief.daylight, 'cell')} from a window; engine.facing: "
-        f"{figure(brief.facing or 0)} {pins.units} before it"
+        f"{figure(brief.facing or 0)} {context.units} before it"
     )
     if own:
-        lit, cells = pins.lit(pins.solid[flat.floor]), pins.cells(flat)
+        lit, cells = context.lit(pins.solid[flat.floor]), pins.cells(flat)
         for depth in range(brief.daylight + 1, DEEPEST):
             if lit[FOUR_SIDES, pins.sights(cells, flat.floor, depth)].any(axis=1).all():
                 return f"it is {depth} cells deep from a window that has daylight ({limits})"
@@ -94,22 +97,23 @@ def _unlit(pins: Pins) -> str:
     return ""
 
 
-def _overspread(pins: Pins) -> str:
-    if (cells := pins.solid[0].sum()) <= max_covered(pins.brief, pins.grid):
+def _over_coverage(pins: Pins) -> str:
+    context, cells = pins.context, pins.solid[0].sum()
+    if cells <= context.max_covered:
         return ""
-    share = cells * pins.grid.cell**2 / pins.grid.site_area
-    return f"with it, the pins cover {share:.1%} (engine.coverage: {pins.brief.coverage:.0%})"
+    share = cells * context.grid.cell**2 / context.grid.site_area
+    return f"with it, the pins cover {share:.1%} (engine.coverage: {context.brief.coverage:.0%})"
 
 
 def _no_way_out(flat: PinnedFlat, pins: Pins) -> str:
-    brief = pins.brief
+    context, brief = pins.context, pins.context.brief
     core = "one of engine.cores" if brief.cores else "a core with a way to a street"
     if pins.needs_two_ways(flat):
-        height = f"{figure(brief.two_ways_above or 0)} {pins.units}"
+        height = f"{figure(brief.two_ways_above or 0)} {context.units}"
         return f"no corridor between two cores can reach it (engine.two_ways_above: {height})"
     return (
         f"no corridor from {core} can reach it without taking a pin's daylight "
-        f"(engine.dead_end: {figure(brief.dead_end or 0)} {pins.units})"
+        f"(engine.dead_end: {figure(brief.dead_end or 0)} {context.units})"
     )
 
 
@@ -122,7 +126,7 @@ def _most_costly(pins: Pins, error: UnmetBrief) -> list[PinnedFlat]:
     places = np.array([flat.cells.mean(axis=0) for flat in pins.flats])
     gaps = np.abs(places - np.median(places, axis=0)).sum(axis=1)
     gaps += [2 * flat.floor for flat in pins.flats]
-    fronts = pins.frontage.shop_fronts.sum(axis=0)
+    fronts = pins.context.frontage.shop_fronts.sum(axis=0)
     fronts *= any(check.key == "shop_share" and check.miss for check in error.checks)
     taken = np.array([fronts[*flat.cells.T].sum() * (flat.floor == 0) for flat in pins.flats])
     return [pins.flats[n] for n in np.lexsort((-gaps, -taken))]

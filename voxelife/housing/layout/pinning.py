@@ -6,18 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from voxelife.housing.layout.brief import HousingBrief, cells_in
-from voxelife.housing.layout.exits import shut_in_cores
-from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, FloorGrid, cells_of
+from voxelife.housing.layout.brief import cells_in
+from voxelife.housing.layout.context import LayoutContext
+from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, cells_of
 from voxelife.housing.layout.rooms import outlines
 from voxelife.housing.layout.spine import Spine, given_spine, stub_length
-from voxelife.housing.site.daylight import cells_across, unlit_walls
-from voxelife.housing.site.frontage import Frontage, frontage_of
-from voxelife.housing.site.grid import Mask, SiteGrid
+from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.pinned_flats import PinnedFlat
-from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.uses import Numbers, Use, Uses
-from voxelife_exporters.model import Units
 
 VARIANTS = 8  # ways to serve the pins, which a search draws from
 LONGEST_SPUR = 4  # cells
@@ -46,31 +42,15 @@ class Pins:
     """The pinned dwellings on a site. Arrays are `[floor, cell]`, on a `FloorGrid`."""
 
     flats: Sequence[PinnedFlat]
-    brief: HousingBrief
-    plot: Plot
-    grid: SiteGrid
-    units: Units
-    random_seed: int
+    context: LayoutContext
     _services: dict[int, Service] = field(default_factory=dict, init=False)
 
-    @cached_property
-    def board(self) -> FloorGrid:
-        return FloorGrid(self.grid.buildable)
-
-    @cached_property
-    def floors(self) -> int:
-        return self.brief.floors(self.plot, self.grid)
-
-    @property
-    def frontage(self) -> Frontage:
-        return frontage_of(self.plot, self.grid, self.units)
-
     def cells(self, flat: PinnedFlat) -> Cells:
-        return np.asarray(self.board.at(*flat.cells.T))
+        return np.asarray(self.context.board.at(*flat.cells.T))
 
     @cached_property
     def numbers(self) -> Numbers:
-        numbers = np.zeros((self.floors, len(self.board.room)), np.int32)
+        numbers = np.zeros((self.context.floors, len(self.context.board.land)), np.int32)
         for number, flat in enumerate(self.flats, 1):
             numbers[flat.floor, self.cells(flat)] = number
         return numbers
@@ -80,23 +60,14 @@ class Pins:
         """The pins, and the cells that carry them."""
         return np.asarray(np.logical_or.accumulate(self.numbers[::-1] > 0)[::-1])
 
-    @cached_property
-    def _dark(self) -> Mask:
-        facing = self.brief.facing or 0
-        return self.board.spread(unlit_walls(self.plot, self.grid, self.units, self.floors, facing))
-
     def sights(self, cells: Cells, floor: int, depth: int = 0) -> Cells:
         """Return, for each of a flat's `cells`, the cell outside each window that it is near."""
-        own, steps = self.board.mask(cells), self.board.steps
+        own, steps = self.context.board.mask(cells), self.context.board.steps
         ends = cells[:, None] + steps
-        for _ in range((depth or self.brief.daylight) - 1):
+        for _ in range((depth or self.context.brief.daylight) - 1):
             ends = ends + steps * own[ends]
-        return np.where(own[ends] | self._dark[FOUR_SIDES, floor, ends - steps], NOWHERE, ends)
-
-    def lit(self, enclosed: Mask) -> Mask:
-        """Return the cells that light a window, as `[the side that it faces, cell]`."""
-        facing, court = (cells_across(x, self.grid) for x in (self.brief.facing, self.brief.court))
-        return self.board.lit(enclosed, facing, court)
+        is_dark = self.context.dark[FOUR_SIDES, floor, ends - steps]
+        return np.where(own[ends] | is_dark, NOWHERE, ends)
 
     @cached_property
     def _sights(self) -> list[Cells]:
@@ -104,12 +75,13 @@ class Pins:
 
     def windows(self, taken: Mask) -> Iterator[Cells]:
         """Yield each pin's `sights` that give light, if the `taken` columns are built as well."""
-        lit = {n: self.lit(self.solid[n] | taken) for n in {flat.floor for flat in self.flats}}
+        floors = {flat.floor for flat in self.flats}
+        lit = {floor: self.context.lit(self.solid[floor] | taken) for floor in floors}
         for flat, sights in zip(self.flats, self._sights, strict=True):
             yield sights * lit[flat.floor][FOUR_SIDES, sights]
 
     def needs_two_ways(self, flat: PinnedFlat) -> bool:
-        brief, grid = self.brief, self.grid
+        brief, grid = self.context.brief, self.context.grid
         return flat.floor >= brief.low_floors(grid) or not cells_in(brief.dead_end, grid)
 
     def draw(self, random: np.random.Generator) -> Service:
@@ -120,7 +92,7 @@ class Pins:
         tried = []
         for variant in ((number + n) % VARIANTS for n in range(VARIANTS)):
             if variant not in self._services:
-                random = np.random.default_rng([self.random_seed, variant])
+                random = np.random.default_rng([self.context.random_seed, variant])
                 self._services[variant] = _Planner(self, random).plan()
             tried.append(self._services[variant])
             if not tried[-1].unserved:
@@ -132,15 +104,16 @@ class _Planner:
     """Adds one core at a time, where its corridors reach most pins and take no pin's light."""
 
     def __init__(self, pins: Pins, random: np.random.Generator) -> None:
-        brief, grid, board = pins.brief, pins.grid, pins.board
+        self.context = context = pins.context
+        brief, grid, board = context.brief, context.grid, context.board
         self.pins, self.board, self.random = pins, board, random
         self.steps: Line = board.steps.tolist()
         self.reach = min(max(cells_in(brief.dead_end, grid), 1), LONGEST_SPUR)
         self.spine = Spine(board, stub_length(brief, grid), barred=cells_of(pins.solid[0]))
         if brief.cores:
             barred = self.spine.barred | cells_of(self._air(board.mask([])).max(axis=0))
-            self.spine = given_spine(board, brief, grid, random, barred)
-        self.free = cells_of(board.room & ~pins.solid[0]) - set(self.spine.whole(self.spine.cores))
+            self.spine = given_spine(context, random, barred)
+        self.free = cells_of(board.land & ~pins.solid[0]) - set(self.spine.whole(self.spine.cores))
         self.ways: Uses = np.zeros(pins.solid.shape, np.uint8)
         self.rims = {flat: self._around(pins.cells(flat).tolist()) for flat in pins.flats}
 
@@ -152,7 +125,7 @@ class _Planner:
         while waiting:
             options = sorted(self._options(waiting), key=lambda option: -option[0])
             for _, cores, lines in options[:MOST_CHECKED]:
-                if self._is_harmless(cores, list(lines.values())):
+                if self._keeps_light_and_exits(cores, list(lines.values())):
                     self._add(cores, lines)
                     waiting = [flat for flat in waiting if flat not in lines]
                     break
@@ -199,11 +172,12 @@ class _Planner:
 
     def _new_cores(self, starts: set[int]) -> list[Line]:
         """Return the places for a core that begin at one of `starts`."""
-        brief, spine, width = self.pins.brief, self.spine, self.board.shape[1]
+        brief, spine, width = self.context.brief, self.spine, self.board.shape[1]
         if brief.cores:
             return []
         free = self.free - set(spine.cells) - self._around(spine.whole(spine.cores))
-        shapes = [[y * width + x for y, x in s] for s in outlines(brief.core_cells(self.pins.grid))]
+        size = brief.core_cells(self.context.grid)
+        shapes = [[y * width + x for y, x in outline] for outline in outlines(size)]
         shapes += [[-step for step in shape] for shape in shapes if len(shape) > 1]
         cores = ([at + step for step in shape] for at in sorted(starts) for shape in shapes)
         return [core for core in cores if free.issuperset(core)]
@@ -220,7 +194,7 @@ class _Planner:
                         front.append(paths[cell])
         return paths
 
-    def _is_harmless(self, cores: list[Line], lines: list[Line]) -> bool:
+    def _keeps_light_and_exits(self, cores: list[Line], lines: list[Line]) -> bool:
         """Whether every pin keeps its light, and every core has a way to a street."""
         pins, board, stairs = self.pins, self.board, [cell for core in cores for cell in core]
         taken = (self.ways[0] > 0) | board.mask(stairs + [cell for x in lines for cell in x])
@@ -228,7 +202,7 @@ class _Planner:
             return False
         is_core = (self.ways[0] == Use.CORE) | board.mask(stairs)
         uses = np.select([is_core, taken, pins.solid[0]], [Use.CORE, Use.CORRIDOR, Use.FLAT])
-        return not shut_in_cores(board.plans(uses), pins.brief, pins.grid, pins.frontage).any()
+        return not self.context.shut_in_cores(board.unflatten(uses)).any()
 
     def _add(self, cores: list[Line], lines: dict[PinnedFlat, Line]) -> None:
         spine, stairs = self.spine, [cell for core in cores for cell in core]
@@ -247,7 +221,7 @@ class _Planner:
         """Return few cells that give each pin its light if they stay open, from its floor up."""
         pins, board = self.pins, self.board
         air = np.zeros(pins.solid.shape, bool)
-        ahead = np.arange(max(cells_across(pins.brief.facing, pins.grid), 1))
+        ahead = np.arange(np.clip(self.context.facing, 1, max(board.shape)))
         for flat, sights in zip(pins.flats, pins.windows(taken), strict=True):
             left = sights[sights.any(axis=1)]
             while len(left):
@@ -256,11 +230,11 @@ class _Planner:
                     for side, step in zip(left.T, self.steps, strict=True)
                 ]
                 views = [view.clip(0, len(taken) - 1) for view in views]
-                costs = [(board.room & ~air[flat.floor])[view].sum() for view in views]
+                costs = [(board.land & ~air[flat.floor])[view].sum() for view in views]
                 gains = np.count_nonzero(left, axis=0) / (costs + self.random.uniform(4, 5, 4))
                 air[flat.floor :, views[gains.argmax()]] = True
                 left = left[left[:, gains.argmax()] == NOWHERE]
-        return np.asarray(air & board.room)
+        return np.asarray(air & board.land)
 
     def _around(self, cells: Sequence[int] | set[int]) -> set[int]:
         return {cell + step for cell in cells for step in self.steps}.difference(cells)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from voxelife.housing.layout.floor_grid import NOWHERE, Cells, FloorGrid
+from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, FloorGrid
 from voxelife.housing.layout.spine import Spine
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.uses import SIDES
@@ -31,7 +31,7 @@ class Rooms:
     @classmethod
     def along(cls, spine: Spine, sizes: list[int], daylight: int, cantilever: int) -> Self:
         board = spine.board
-        free = board.room & ~board.mask(spine.whole(spine.cores))
+        free = board.land & ~board.mask(spine.whole(spine.cores))
         return cls.beside(board, board.mask(spine.cells), free, sizes, daylight, cantilever)
 
     @classmethod
@@ -63,6 +63,10 @@ class Rooms:
     def total(self, values: NDArray[Any]) -> NDArray[Any]:
         """Return the sum of `values` over each room's cells."""
         return np.asarray((values[self.cells] * self.counts).sum(axis=1))
+
+    def lit_by(self, lit: Mask) -> Mask:
+        """Return which rooms have daylight in every cell. `lit` is as `FloorGrid.lit` gives it."""
+        return np.asarray(lit[FOUR_SIDES, self.sights].any(axis=2).all(axis=1))
 
     def held_by(self, bearing: Mask) -> Mask:
         """Return which cells of each room are within reach of a `bearing` cell of that room."""

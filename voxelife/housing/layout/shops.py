@@ -2,22 +2,19 @@
 
 import numpy as np
 
-from voxelife.housing.layout.brief import HousingBrief
-from voxelife.housing.layout.exits import shut_in_cores
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.site.daylight import cells_ahead
-from voxelife.housing.site.frontage import Frontage
-from voxelife.housing.site.grid import Mask, SiteGrid
+from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.uses import Numbers, Use, Uses, touching
 
 
-def open_shops(
-    uses: Uses, flats: Numbers, brief: HousingBrief, front: Frontage, grid: SiteGrid, pinned: Mask
-) -> list[int]:
+def open_shops(uses: Uses, flats: Numbers, context: LayoutContext, pinned: Mask) -> list[int]:
     """Turn flats into shops: those with most street front, and then those behind them.
 
     Where no flat is left, shops take the shared rooms that no way out needs.
     It changes the plans `uses` and `flats`, and returns the sizes of the flats that are gone.
     """
+    brief, front, grid = context.brief, context.frontage, context.grid
     sizes, spare = [], uses == Use.SHARED
     is_open = cells_ahead(uses > 0) * grid.cell > front.distance
     nearness = 1 / (1 + np.abs(front.distance) / grid.cell)
@@ -32,7 +29,7 @@ def open_shops(
         elif (worth * spare).any():
             cell = np.unravel_index((worth * spare).argmax(), uses.shape)
             uses[cell], spare[cell] = Use.SHOP, False
-            if shut_in_cores(uses, brief, grid, front).any():
+            if context.shut_in_cores(uses).any():
                 uses[cell] = Use.SHARED
         else:
             break

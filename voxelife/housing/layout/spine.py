@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.housing.layout.brief import HousingBrief, cells_in
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.floor_grid import Cells, FloorGrid
 from voxelife.housing.site.grid import Mask, SiteGrid
 
@@ -55,7 +56,7 @@ class Spine:
     def served(self, cells: list[int]) -> Mask:
         """Return the land within a flat's depth of `cells`."""
         around = np.add.outer(np.array(cells, np.intp), self.board.square(2))
-        return self.board.mask(around.ravel()) & self.board.room
+        return self.board.mask(around.ravel()) & self.board.land
 
     def arms(self, core: int) -> list[int]:
         """Return the directions, as offsets, in which corridors leave `core`."""
@@ -63,7 +64,7 @@ class Spine:
 
     def has_room_for(self, corridor: list[int], between: list[int]) -> bool:
         """Whether `corridor` is on the land, and touches nothing but its own cores."""
-        if not self.board.room.take(corridor, mode="clip").all():
+        if not self.board.land.take(corridor, mode="clip").all():
             return False
         if not self.barred.isdisjoint(corridor):
             return False
@@ -105,9 +106,7 @@ class Spine:
 
 
 def spine_for(
-    board: FloorGrid,
-    brief: HousingBrief,
-    grid: SiteGrid,
+    context: LayoutContext,
     heat: NDArray[np.float64],
     land: float,
     high: float,
@@ -121,8 +120,9 @@ def spine_for(
     has no more links than that, and they are straight.
     If the designer has placed the cores, only connect those. It grows from `start`, if given.
     """
+    board, brief, grid = context.board, context.brief, context.grid
     if brief.cores:
-        return start or given_spine(board, brief, grid, random)
+        return start or given_spine(context, random)
     spine = start.copy() if start else Spine(board, stub_length(brief, grid))
     # Both cores of a link are within the escape distance, not only the nearer.
     longest = min(cells_in(brief.escape, grid) - 1, 2 * spine.stub + 5)
@@ -140,7 +140,7 @@ def spine_for(
         barred = _unlinkable(board, straight) if needs_link and not spine.cores else crowded
         for line in _proposals(spine, routes, served, barred, random):
             gained = np.unique(np.add.outer(line, board.square(2)))
-            gained = gained[board.room[gained] & ~served[gained]]
+            gained = gained[board.land[gained] & ~served[gained]]
             fullness = len(gained) / (25 if len(line) == 1 else 5 * (len(line) - 1))
             score = heat[gained].mean() + 1.5 * min(fullness, 1) + random.normal(0, 0.07)
             if (score := score + alone * (len(line) == 1)) > best and (
@@ -161,10 +161,10 @@ def spine_for(
 
 def _unlinkable(board: FloorGrid, routes: list[Cells]) -> Mask:
     """Return the cells from which none of `routes` fits on the land, unless that is all of them."""
-    land, starts = np.flatnonzero(board.room), board.mask([])
+    land, starts = np.flatnonzero(board.land), board.mask([])
     for route in routes:
         land = land[~starts[land]]
-        starts[land] = board.room.take(land[:, None] + route, mode="clip").all(axis=1)
+        starts[land] = board.land.take(land[:, None] + route, mode="clip").all(axis=1)
     return np.asarray(~starts & starts.any())
 
 
@@ -174,13 +174,10 @@ def served_by(link: list[int]) -> int:
 
 
 def given_spine(
-    board: FloorGrid,
-    brief: HousingBrief,
-    grid: SiteGrid,
-    random: np.random.Generator,
-    barred: Collection[int] = (),
+    context: LayoutContext, random: np.random.Generator, barred: Collection[int] = ()
 ) -> Spine:
     """Link the designer's cores, nearest pairs first, wherever a corridor is short enough."""
+    board, brief, grid = context.board, context.brief, context.grid
     spine = Spine(board, stub_length(brief, grid), barred=set(barred))
     places = {}
     centres = np.argwhere(grid.buildable)
@@ -216,13 +213,13 @@ def _proposals(
     spine: Spine, routes: list[Cells], served: Mask, crowded: Mask, random: np.random.Generator
 ) -> Iterator[list[int]]:
     """Yield candidates: new cores that stand alone, and lines from a core to a new one."""
-    free = spine.board.room & ~crowded
+    free = spine.board.land & ~crowded
     yield from ([cell] for cell in random.permutation(np.flatnonzero(free))[:CHOICES].tolist())
     starts = [core for core in spine.cores[-6:] if len(spine.arms(core)) < MOST_LINKS]
     if starts and routes:
         for start, route in random.integers([len(starts), len(routes)], size=(4 * CHOICES, 2)):
             line = starts[start] + routes[route]
-            on_land = spine.board.room.take(line, mode="clip").all()
+            on_land = spine.board.land.take(line, mode="clip").all()
             if on_land and free[line[-1]] and not served[line[3:]].any():
                 yield line.tolist()
 

@@ -1,4 +1,4 @@
-"""Layouts are tried until a few meet the brief, or it is clear that none will."""
+"""Try layouts until a few meet the brief, or it is clear that none will."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,10 +8,8 @@ import numpy as np
 
 from voxelife.core.errors import InputError
 from voxelife.core.progress import track
-from voxelife.housing.layout.brief import HousingBrief
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.site.daylight import dark_windows
-from voxelife.housing.site.grid import SiteGrid
-from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import Numbers
 
@@ -36,17 +34,6 @@ class UnmetBrief(InputError):
         self.checks = nearest.checks if nearest else ()
 
 
-def floor_area(brief: HousingBrief, plot: Plot, grid: SiteGrid) -> float:
-    """Return the target floor area in cells, limited to what completely full floors can hold."""
-    solid = max(max_covered(brief, grid), 1) * brief.floors(plot, grid)
-    return min(brief.floor_area_ratio * grid.site_area / grid.cell**2, solid)
-
-
-def max_covered(brief: HousingBrief, grid: SiteGrid) -> int:
-    """Return the most cells that the building may cover."""
-    return min(int(brief.coverage * grid.site_area / grid.cell**2), int(grid.buildable.sum()))
-
-
 class Trial(NamedTuple):
     """How to make one layout."""
 
@@ -57,14 +44,12 @@ class Trial(NamedTuple):
 
 
 def best_of(
-    brief: HousingBrief,
-    area: float,
-    random_seed: int,
+    context: LayoutContext,
     attempt: Callable[[Trial], Scheme],
     merit: Callable[[Scheme], float],
 ) -> Scheme:
-    """Return the passing scheme with the highest `merit`, for a target of `area` cells."""
-    scale = min(FULL_EFFORT_AREA / area, 1)
+    """Return the passing scheme with the highest `merit`."""
+    brief, scale = context.brief, min(FULL_EFFORT_AREA / context.target_area, 1)
     attempts = min(brief.attempts, max(round(brief.attempts * scale), FEWEST_ATTEMPTS))
     passed: list[Scheme] = []
     failed: list[tuple[Scheme, int, Trial]] = []  # the nearest so far, and how it was made
@@ -78,7 +63,7 @@ def best_of(
         return scheme
 
     def stream(*numbers: int) -> np.random.Generator:
-        return np.random.default_rng([random_seed, *numbers])
+        return np.random.default_rng([context.random_seed, *numbers])
 
     pressure, pressures = 0.0, []
     for number in track(range(attempts), "Laying out flats", attempts):
@@ -90,8 +75,8 @@ def best_of(
             break
     if passed:
         return max(passed, key=merit)
-    if _capacity(brief, failed[0][0]) < brief.floor_area_ratio * (1 - brief.tolerance):
-        raise _refusal(brief, failed[0][0], None)
+    if _capacity(context) < brief.floor_area_ratio * (1 - brief.tolerance):
+        raise _refusal(context, failed[0][0], None)
 
     # A denser brief starts with fuller floors, which carry more, so it can succeed here.
     # In turn: the nearest layout with new rooms, a first try made a little denser, and a new one.
@@ -100,7 +85,7 @@ def best_of(
     ):
         rooms, (scheme, nearest, trial) = stream(number, 1), failed[0]
         if number >= 2 * attempts and sum(_shortfall(scheme)) > NEAR_MISS:
-            raise _refusal(brief, scheme, number)
+            raise _refusal(context, scheme, number)
         if number % 3 == 0:
             try_one(nearest, trial._replace(spine=stream(nearest), rooms=rooms))
         elif number % 3 == 1:
@@ -111,24 +96,21 @@ def best_of(
             try_one(number, Trial(stream(number), rooms, pressure, boost))
         if passed:
             return passed[0]
-    raise _refusal(brief, failed[0][0], ROUNDS * attempts)
+    raise _refusal(context, failed[0][0], ROUNDS * attempts)
 
 
-def _capacity(brief: HousingBrief, scheme: Scheme) -> float:
+def _capacity(context: LayoutContext) -> float:
     """Return the floor area ratio of completely full floors, which no layout can exceed."""
-    grid = scheme.grid
-    return (
-        max_covered(brief, grid) * brief.floors(scheme.plot, grid) * grid.cell**2 / grid.site_area
-    )
+    return context.max_covered * context.floors * context.grid.cell**2 / context.grid.site_area
 
 
-def _refusal(brief: HousingBrief, nearest: Scheme, tries: int | None) -> UnmetBrief:
+def _refusal(context: LayoutContext, nearest: Scheme, tries: int | None) -> UnmetBrief:
     """Explain a failed search. `tries` is None if the site is certainly too small."""
-    missed, advice = faults(nearest, "reached"), _advice(brief, nearest)
+    missed, advice = faults(nearest, "reached"), _advice(context, nearest)
     if tries is None:
         return UnmetBrief(
             "the brief cannot be met: even solid floors give a floor area ratio of only "
-            f"{_capacity(brief, nearest):.3g}, and in the nearest layout {missed}; {advice}",
+            f"{_capacity(context):.3g}, and in the nearest layout {missed}; {advice}",
             nearest,
         )
     return UnmetBrief(
@@ -140,12 +122,12 @@ def _refusal(brief: HousingBrief, nearest: Scheme, tries: int | None) -> UnmetBr
     )
 
 
-def _advice(brief: HousingBrief, scheme: Scheme) -> str:
+def _advice(context: LayoutContext, scheme: Scheme) -> str:
     """Return the changes to the brief that would help `scheme` most."""
     missed = {check.key for check in scheme.checks if check.miss}
-    advice = [_density_advice(brief, scheme)] * _is_sparse(scheme)
+    advice = [_density_advice(context)] * _is_sparse(scheme)
     advice += [text for key, text in ADVICE.items() if key in missed]
-    if brief.floors(scheme.plot, scheme.grid) > brief.low_floors(scheme.grid) == len(scheme.uses):
+    if context.floors > context.brief.low_floors(scheme.grid) == len(scheme.uses):
         advice.append("floors above engine.two_ways_above need two cores that a corridor links")
     return "; ".join(advice)
 
@@ -175,15 +157,13 @@ def _is_sparse(scheme: Scheme) -> bool:
     return bool(ratio.miss) and (ratio.value or 0) < (ratio.least or 0)
 
 
-def _density_advice(brief: HousingBrief, scheme: Scheme) -> str:
+def _density_advice(context: LayoutContext) -> str:
     """Return advice on the keys that limit the density."""
-    grid = scheme.grid
-    floors = brief.floors(scheme.plot, grid)
-    higher = "site.height_limit" if floors < brief.layers else "engine.layers"
-    is_full = max_covered(brief, grid) == grid.buildable.sum()
+    higher = "site.height_limit" if context.floors < context.brief.layers else "engine.layers"
+    is_full = context.max_covered == context.grid.buildable.sum()
     wider = "a smaller site.setback" if is_full else "more engine.coverage"
     advice = f"lower engine.floor_area_ratio, or allow more floors ({higher}) or {wider}"
-    is_dark = bool(dark_windows(scheme.plot, grid, 1).any())
+    is_dark = bool(dark_windows(context.plot, context.grid, 1).any())
     return advice + "; neighbours take some windows' daylight (site.obstruction_angle)" * is_dark
 
 

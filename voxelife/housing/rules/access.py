@@ -129,7 +129,7 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Mender:
+class AccessRepair:
     """Adds cores and links to a floor, while each brings enough of its flats within reach."""
 
     width: int  # of the grid
@@ -138,7 +138,7 @@ class Mender:
     core_costs: NDArray[np.float64]  # for each cell, how far a core there departs from the rule
     core_cells: int  # 0 if no core may be added
 
-    def mended(self, access: Access) -> Access:
+    def applied_to(self, access: Access) -> Access:
         left = self.flats - access.served(self.flats - access.stairs - access.halls)
         while left := left - access.stairs - access.halls:
             focus = max(sorted(left), key=lambda cell: len(left & access.around([cell])))
@@ -191,12 +191,12 @@ class Mender:
             tuple(at + y * self.width + x for y, x in shape) for at in near for shape in shapes
         )
 
-        def promise(core: Core) -> float:
+        def score(core: Core) -> float:
             is_linked = not access.halls.isdisjoint(access.around(core))
             gap = sum(self._gap(core[0], cell) for cell in patch) / len(patch)
             return 1.5 * is_linked - self._cost(core) - 0.4 * gap
 
-        return sorted(filter(free.issuperset, cores), key=promise, reverse=True)
+        return sorted(filter(free.issuperset, cores), key=score, reverse=True)
 
     def _link(self, access: Access, start: Core, end: Core) -> list[int]:
         stairs = access.stairs

@@ -72,7 +72,7 @@ class Grower:
         self.uses: Uses = np.zeros_like(setting.fixed)
         self.plan: Uses = (seed & setting.land).astype(np.uint8) * np.uint8(Use.FLAT)
         self.seed_distance = distance_to(seed | is_enclosed(setting.fixed[0]))
-        self.luck = np.random.default_rng(key).random(seed.shape)
+        self.tie_breaks = np.random.default_rng(key).random(seed.shape)
         self.bearing = self.is_free = setting.land
         self.level = self.generation = self.row = 0
         self.fired = np.zeros(len(table), bool)
@@ -112,7 +112,7 @@ class Grower:
             if not fits.any():
                 break
             if is_single:
-                order = np.where(fits, self.seed_distance + self.luck, np.inf)
+                order = np.where(fits, self.seed_distance + self.tie_breaks, np.inf)
                 first = divmod(int(order.argmin()), fits.shape[1])
                 untried[first], fits = False, np.zeros_like(fits)
                 for cell in self._core_at(first, order) if use == Use.CORE else [first]:

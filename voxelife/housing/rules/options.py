@@ -1,6 +1,6 @@
 """The keys of the housing engine: its rule, and the targets that a rule may be left to decide."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
@@ -9,6 +9,7 @@ from voxelife.core.unused_keys import Context, Ignored
 from voxelife.engines.rules.function import rule_string, tabulate_rule
 from voxelife.geometry.fields.field import AnyField, within
 from voxelife.housing.layout.brief import MAX_FLOORS, HousingBrief, Share
+from voxelife.housing.layout.spans import reads_sun
 from voxelife.housing.rules.table import (
     DEFAULT_RULE,
     MAX_ROWS,
@@ -131,9 +132,7 @@ class RuleBrief(HousingBrief):
 
     def senses_sun(self, plot: Plot | None) -> bool:
         """Return whether the sun can change what the table builds on `plot`."""
-        senses = {"sun", "shade", *(["neighbour_shade"] if plot and plot.neighbours else [])}
-        rows = () if self.ranks else self.for_table().table or ()
-        return any(senses & row.conditions.keys() for row in rows)
+        return reads_sun(() if self.ranks else self.for_table().table or (), plot)
 
     def for_ranking(self, rule: str) -> Self:
         """Return a copy with the defaults of a fixed brief. `rule` is for when none is set."""
@@ -148,12 +147,12 @@ class RuleBrief(HousingBrief):
         is_stretched = self.floor_area_ratio and engine.rule in RULE_NAMES
         return engine if is_stretched else engine.replace(layers=engine.table_height)
 
-    def with_no_limits_unset(self) -> tuple[Self, frozenset[str]]:
-        """Return a brief that the audit can read, and the checks that are left to the rule."""
-        free = (check for key, (check, _) in LEFT_TO_RULE.items() if getattr(self, key) is None)
+    def for_audit(self) -> Self:
+        """Return a copy in which each target that is left to the rule allows any value."""
         loosest = {key: value for key, (_, value) in LEFT_TO_RULE.items()}
-        floors = min(STRETCH * self.table_height, MAX_FLOORS)
-        return self._with_unset(loosest | {"layers": floors}), frozenset(free)
+        return self._with_unset(loosest | {"layers": min(STRETCH * self.table_height, MAX_FLOORS)})
 
-    def _with_unset(self, values: dict[str, Any]) -> Self:
-        return self.replace(**{key: x for key, x in values.items() if getattr(self, key) is None})
+    @property
+    def checks_left_to_rule(self) -> frozenset[str]:
+        """The keys of the checks whose targets are unset."""
+        return frozenset(x for key, (x, _) in LEFT_TO_RULE.items() if getattr(self, key) is None)

@@ -13,15 +13,15 @@ import numpy as np
 from scipy import ndimage
 
 from voxelife.core.progress import track
-from voxelife.housing.layout.brief import HousingBrief, cells_in
-from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, FloorGrid, cells_of
+from voxelife.housing.layout.brief import cells_in
+from voxelife.housing.layout.context import LayoutContext
+from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, cells_of
 from voxelife.housing.layout.rooms import Rooms
-from voxelife.housing.rules.access import Access, Core, Mender, cheapest_path
+from voxelife.housing.rules.access import Access, AccessRepair, Core, cheapest_path
 from voxelife.housing.rules.growth import distance_to, runs
-from voxelife.housing.rules.tiling import Mix, Option, tile
-from voxelife.housing.site.daylight import cells_across, open_air
-from voxelife.housing.site.frontage import Frontage
-from voxelife.housing.site.grid import Mask, SiteGrid
+from voxelife.housing.rules.tiling import Candidate, MixPrices, tile
+from voxelife.housing.site.daylight import open_air
+from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.outcome import Veto
 from voxelife.housing.site.uses import Numbers, Use, Uses, is_common
 
@@ -36,13 +36,9 @@ MIXED = 1.0  # for the squared error in the mix, over the number of flats that i
 
 
 @dataclass(frozen=True, eq=False)
-class Bounds:
-    """The limits on one site."""
+class GivenCells:
+    """The designer's own pins and cores, which a repair must keep."""
 
-    brief: HousingBrief
-    grid: SiteGrid
-    frontage: Frontage
-    dark: Mask  # `[side, floor, row, column]`: walls that the surroundings leave without daylight
     pinned: Numbers  # `[floor, row, column]`: a number for each flat that must be built as it is
     cores: Mask  # one floor: the designer's own; if there are any, no repair adds another
     no_cores: Mask  # one floor: the columns that hold a pin or its corridor
@@ -62,17 +58,18 @@ class Strictness(NamedTuple):
         )
 
 
-class Repair:
-    """One pass over a building. Its arrays are `[floor, cell]`, on a `FloorGrid`."""
+class Repairer:
+    """Repairs one building. Its arrays are `[floor, cell]`, on a `FloorGrid`."""
 
-    def __init__(self, chosen: Uses, bounds: Bounds, strictness: Strictness) -> None:
-        brief, grid = bounds.brief, bounds.grid
-        self.brief, self.bounds, self.board = brief, bounds, FloorGrid(grid.buildable)
+    def __init__(
+        self, chosen: Uses, context: LayoutContext, given: GivenCells, strictness: Strictness
+    ) -> None:
+        self.context, self.given = context, given
+        self.brief = brief = context.brief
+        self.board = context.board
         self.stacks = STACKS * strictness.stacking
-        self.facing, self.court = cells_across(brief.facing, grid), cells_across(brief.court, grid)
-        self.dark = self.board.spread(bounds.dark[:, : len(chosen)])
-        self.pinned = self.board.spread(bounds.pinned[: len(chosen)])
-        self.chosen: Uses = self.board.spread(chosen)
+        self.pinned = self.board.flatten(given.pinned[: len(chosen)])
+        self.chosen: Uses = self.board.flatten(chosen)
         under_pins = np.logical_or.accumulate(self.pinned[::-1] > 0)[::-1]
         self.chosen[under_pins & (self.chosen == Use.EMPTY)] = Use.SHARED
         self.uses, self.vetoes = np.zeros_like(self.chosen), np.zeros_like(self.chosen)
@@ -84,9 +81,8 @@ class Repair:
         self.sizes: list[int] = []  # of the flats so far
         # For each column, the sets of columns of which one must stay to carry a cell above
         self.loads: dict[int, list[set[int]]] = defaultdict(list)
-        mean_size = sum(size * share for size, share in brief.shares.items())
-        leeway = brief.mix_tolerance * np.count_nonzero(chosen == Use.FLAT) / mean_size
-        self.mix = Mix(brief.shares, strictness.mix * MIXED / max(leeway, 1))
+        leeway = brief.mix_tolerance * np.count_nonzero(chosen == Use.FLAT) / brief.mean_size
+        self.mix = MixPrices(brief.shares, strictness.mix * MIXED / max(leeway, 1))
 
     def run(self) -> tuple[Uses, Numbers, Uses]:
         """Return the uses, the flats' numbers and the vetoes, as `[floor, row, column]`."""
@@ -94,7 +90,7 @@ class Repair:
         floors = len(self.chosen)
         for floor in track(reversed(range(floors)), "Laying out floors", floors):
             self._settle(floor)
-        plans = self.board.plans
+        plans = self.board.unflatten
         return plans(self.uses), plans(self.flats), plans(self.vetoes)
 
     def _veto_overhangs(self) -> None:
@@ -115,8 +111,8 @@ class Repair:
 
     def _lit(self, floor: int, covered: Mask) -> Mask:
         """Return the open cells that light a window, as `[the side that it faces, cell]`."""
-        lit = self.board.lit(self.chosen[floor] > 0, self.facing, self.court) & ~covered
-        darks = zip(self.dark[:, floor], self.board.steps, strict=True)
+        lit = self.context.lit(self.chosen[floor] > 0) & ~covered
+        darks = zip(self.context.dark[:, floor], self.board.steps, strict=True)
         return np.asarray(lit & ~np.array([np.roll(dark, step) for dark, step in darks]))
 
     def _sights(self, floor: int, covered: Mask) -> Cells:
@@ -171,13 +167,13 @@ class Repair:
 
     def _access(self, floor: int, lit: set[int], free: set[int]) -> Access:
         """Return the cores from above, the rule's own cores and corridors, and the repairs."""
-        brief, grid, chosen = self.brief, self.bounds.grid, self.chosen[floor]
+        brief, grid, chosen = self.brief, self.context.grid, self.chosen[floor]
         dead_end = cells_in(brief.dead_end, grid) * (floor < brief.low_floors(grid))
         steps, size = tuple(self.board.steps.tolist()), brief.core_cells(grid)
         access = Access(steps, dead_end, cells_in(brief.escape, grid), self.cores, frozenset())
-        given = self.board.spread(self.bounds.cores)
+        given = self.board.flatten(self.given.cores)
         is_core = given if given.any() else chosen == Use.CORE
-        no_cores = self.board.spread(self.bounds.no_cores)
+        no_cores = self.board.flatten(self.given.no_cores)
         is_core = is_core & ~no_cores
         labels = ndimage.label((is_core & self.held[floor]).reshape(self.board.shape))[0].ravel()
         taken = access.stairs | access.around(access.stairs)
@@ -191,20 +187,20 @@ class Repair:
         below = self.chosen[: floor + 1]
         costs = ((below != Use.CORE) * 1.0 + 0.3 * (below == Use.FLAT)).mean(axis=0)
         costs[no_cores] = PINNED
-        mender = Mender(self.board.shape[1], lit, free, costs, size * (not given.any()))
-        return mender.mended(replace(access, halls=frozenset(halls)))
+        repair = AccessRepair(self.board.shape[1], lit, free, costs, size * (not given.any()))
+        return repair.applied_to(replace(access, halls=frozenset(halls)))
 
     def _exits(self, cores: tuple[Core, ...], homes: set[int]) -> set[int]:
         """Return the ground floor's cells that must be common, for each core to reach a street."""
-        front, board, chosen = self.bounds.frontage, self.board, self.chosen[0]
-        air = open_air(board.plans(chosen > 0), self.court)
+        front, board, chosen = self.context.frontage, self.board, self.chosen[0]
+        air = open_air(board.unflatten(chosen > 0), self.context.court)
         costs = np.where(is_common(chosen), 0.2, 1.0)
         stairs = {cell for core in cores for cell in core}
         costs[list(stairs | homes)] = np.inf
-        costs = np.where(air, 0.01, board.plans(np.where(chosen > 0, costs, np.inf)))
+        costs = np.where(air, 0.01, board.unflatten(np.where(chosen > 0, costs, np.inf)))
         costs = np.pad(costs, front.margin, constant_values=0.01)
         costs[~front.ground] = np.inf
-        cell_at = np.pad(board.plans(np.arange(len(chosen))), front.margin).ravel().tolist()
+        cell_at = np.pad(board.unflatten(np.arange(len(chosen))), front.margin).ravel().tolist()
         place_of = {cell: place for place, cell in enumerate(cell_at)}
         passable = {n: cost for n, cost in enumerate(costs.ravel().tolist()) if cost < np.inf}
         outside = ndimage.binary_propagation(front.street, mask=costs == 0.01)
@@ -217,7 +213,7 @@ class Repair:
             exits |= {cell_at[place] for place in path if chosen[cell_at[place]]}
         return exits - stairs
 
-    def _divide(self, floor: int, access: Access, free: set[int]) -> list[Option]:
+    def _divide(self, floor: int, access: Access, free: set[int]) -> list[Candidate]:
         """Return the flats that make the best use of the `free` cells."""
         chosen, is_pinned = self.chosen[floor], self.pinned[floor] > 0
         waste = (chosen == Use.FLAT) * np.where(self.covered, PROPPED, VETOED) + PINNED * is_pinned
@@ -235,7 +231,7 @@ class Repair:
             flats += tile(some, order, next(costs), next(costs), self.mix)
         return flats
 
-    def _options(self, floor: int, access: Access, free: set[int]) -> Iterator[Option]:
+    def _options(self, floor: int, access: Access, free: set[int]) -> Iterator[Candidate]:
         """Yield each flat that has daylight and support, with each way to give it a door."""
         brief, chosen, held = self.brief, self.chosen[floor], self.held[floor]
         is_free = self.board.mask(list(free)) & (self.pinned[floor] == 0)
@@ -245,10 +241,9 @@ class Repair:
         doors = set(access.doors())
         halls, sizes = self.board.mask([*doors, *spurs]), list(brief.shares)
         rooms = Rooms.beside(self.board, halls, is_free, sizes, brief.daylight, brief.cantilever)
-        is_lit = np.all(
-            self._lit(floor, self.covered)[FOUR_SIDES, rooms.sights].any(axis=2), axis=1
-        )
-        rooms = rooms[is_lit & rooms.held_by(held).all(axis=1)]
+        rooms = rooms[
+            rooms.lit_by(self._lit(floor, self.covered)) & rooms.held_by(held).all(axis=1)
+        ]
         costs = CHANGED * rooms.total(chosen != Use.FLAT) + rooms.ragged
         rows = zip(rooms.cells.tolist(), rooms.size.tolist(), costs.tolist(), strict=True)
         flats = [(tuple(cells[:size]), cost) for cells, size, cost in rows]
@@ -257,11 +252,11 @@ class Repair:
             cost = own_cost + self.stacks * (cells in self.flats_above)
             rim = access.around(cells).difference(cells)
             if not doors.isdisjoint(rim):
-                yield Option(cells, (), cost)
+                yield Candidate(cells, (), cost)
                 continue
             for spur in (spur for cell in sorted(rim) for spur in spurs.get(cell, ())):
                 if rim.isdisjoint(spur[:-1]) and set(cells).isdisjoint(spur):
-                    yield Option(cells, spur, cost)
+                    yield Candidate(cells, spur, cost)
 
     def _clear(self, floor: int, access: Access, spare: set[int]) -> set[int]:
         """Return the `spare` cells that can go. The others carry a load, or lie deep inside."""
@@ -278,9 +273,8 @@ class Repair:
         kept = spare - cleared
         halls = {cell for cell in kept if chosen[cell] == Use.CORRIDOR}
         uses[list(kept)] = Use.SHARED
-        uses[list(access.spread(cells_of(np.isin(uses, (Use.CORRIDOR, Use.CORE))), halls))] = (
-            Use.CORRIDOR
-        )
+        ways = cells_of(np.isin(uses, (Use.CORRIDOR, Use.CORE)))
+        uses[list(access.spread(ways, halls))] = Use.CORRIDOR
         return cleared
 
     def _add_loads(

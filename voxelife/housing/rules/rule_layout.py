@@ -10,19 +10,18 @@ from voxelife.core.notes import note
 from voxelife.core.progress import track
 from voxelife.core.wording import counted
 from voxelife.housing.layout.audit import audit_scheme, note_missed_defaults
+from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.pinning import Pins, Service
 from voxelife.housing.layout.shops import open_shops
-from voxelife.housing.layout.trials import UnmetBrief, faults, max_covered, trim_scheme
+from voxelife.housing.layout.trials import UnmetBrief, faults, trim_scheme
 from voxelife.housing.rules.growth import Grower, Setting
 from voxelife.housing.rules.pinned_cells import fixed_uses
-from voxelife.housing.rules.repair import Bounds, Repair, Strictness
+from voxelife.housing.rules.repair import GivenCells, Repairer, Strictness
 from voxelife.housing.rules.table import Row
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.outcome import LEAST_SHARE, REASONS, Outcome, Veto
-from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import Use, Uses, is_common, is_enclosed
-from voxelife_exporters.model import Units
 
 LAND_EACH = 70  # cells for each first dwelling, if the recipe has no seed
 TRIES = 0.4  # layouts for each of `engine.attempts`, since each takes longer than in a ranking
@@ -38,21 +37,20 @@ class RuleLayout:
     table: tuple[Row, ...]
     height: int  # in floors, of the building if no density steers it
     setting: Setting
-    bounds: Bounds
-    plot: Plot
-    units: Units
+    context: LayoutContext
+    given: GivenCells
     free: frozenset[str]  # the keys of the checks that are left to the rule
     pins: Pins | None = None
 
-    def best(self, seed: Mask | None, random_seed: int) -> tuple[Scheme, Mask]:
+    def best(self, seed: Mask | None) -> tuple[Scheme, Mask]:
         """Return a scheme that meets the limits, and whether each row ever changed a cell."""
-        tries = max(round(self.bounds.brief.attempts * TRIES), 1)
+        tries = max(round(self.context.brief.attempts * TRIES), 1)
         passed: list[tuple[Scheme, Mask]] = []
         failed: list[tuple[Scheme, Mask]] = []
         strictness, kept = Strictness(), 0.9
         for number in track(range(tries), "Laying out flats", tries):
             layout = self._serving(self.pins.service(number)) if self.pins else self
-            key = [random_seed, number]
+            key = [self.context.random_seed, number]
             if number % TRIES_EACH == 0:
                 first = layout._first_dwellings(key, kept) if seed is None else seed
             grower, chosen = layout._steered(first, key, kept)
@@ -66,9 +64,8 @@ class RuleLayout:
             is_good = any(_is_good(one) for one, _ in passed)
             if is_good and (effort < 0.5 or (number + 1) % TRIES_EACH == 0):
                 break
-            if len(passed) >= 3 * TRIES_EACH * effort or number + 1 >= max(
-                tries * effort, TRIES_EACH
-            ):
+            is_last = number + 1 >= max(tries * effort, TRIES_EACH)
+            if is_last or len(passed) >= 3 * TRIES_EACH * effort:
                 break
         if not passed:
             raise self._refusal(failed[0][0])
@@ -80,24 +77,22 @@ class RuleLayout:
             )
         if scheme.outcome and scheme.outcome.lost_share > 0.5:
             note("the limits vetoed most of what the rule chose; NAME.vetoes.svg shows why")
-        note_missed_defaults(scheme, self.bounds.brief)
+        note_missed_defaults(scheme, self.context.brief)
         return scheme, fired
 
     def _serving(self, service: Service) -> "RuleLayout":
         """Return a copy in which the pins, and all that they need, are fixed."""
-        board, spine, fixed = service.pins.board, service.spine, fixed_uses(service)
-        cores = board.plans(board.mask(spine.whole(spine.cores))) & self.bounds.cores.any()
+        board, spine, fixed = self.context.board, service.spine, fixed_uses(service)
+        cores = board.unflatten(board.mask(spine.whole(spine.cores))) & self.given.cores.any()
         fixed[0, cores] = Use.CORE
         kept = is_enclosed(fixed[0]) & (fixed[0] != Use.CORE)
-        bounds = replace(self.bounds, pinned=board.plans(service.pins.numbers), cores=cores)
-        setting = replace(self.setting, fixed=fixed)
-        return replace(self, setting=setting, bounds=replace(bounds, no_cores=kept))
+        given = GivenCells(board.unflatten(service.pins.numbers), cores, kept)
+        return replace(self, setting=replace(self.setting, fixed=fixed), given=given)
 
     @property
     def _area(self) -> float | None:
         """The cells that the floor area ratio asks for, if there is one."""
-        grid, ratio = self.bounds.grid, self.bounds.brief.floor_area_ratio
-        return None if "floor_area_ratio" in self.free else ratio * grid.site_area / grid.cell**2
+        return None if "floor_area_ratio" in self.free else self.context.asked_area
 
     def _steered(self, first: Mask, key: list[int], kept: float) -> tuple[Grower, Uses]:
         """Grow the rule's building. For a density, stretch it to the fewest floors that hold it.
@@ -120,7 +115,8 @@ class RuleLayout:
 
         def is_enough(choice: tuple[int, float]) -> bool:
             chosen = grown(*choice)[1]
-            return bool(kept * np.count_nonzero(chosen * ~self._overspread(chosen, first)) >= area)
+            allowed = chosen * ~self._over_coverage(chosen, first)
+            return bool(kept * np.count_nonzero(allowed) >= area)
 
         return grown(*choices[min(bisect_left(choices, True, key=is_enough), len(choices) - 1)])
 
@@ -152,14 +148,16 @@ class RuleLayout:
         gaps = (gaps.max(axis=0) + 0.01 * gaps.min(axis=0)) * ~self.setting.fixed.any(axis=0)
         return np.asarray(gaps.argsort(axis=None, kind="stable").argsort().reshape(first.shape))
 
-    def _overspread(self, chosen: Uses, first: Mask) -> Mask:
+    def _over_coverage(self, chosen: Uses, first: Mask) -> Mask:
         """Return the most remote columns of cells, which would exceed the coverage."""
-        most = max_covered(self.bounds.brief, self.bounds.grid)
+        most = self.context.max_covered
         return _beyond(self._remoteness(first), np.asarray(chosen.any(axis=0)), most)
 
     def _fitted(self, chosen: Uses, first: Mask, strictness: Strictness, kept: float) -> Scheme:
         """Repair `chosen`. For a density, first veto its highest and most remote cells."""
-        vetoes = (Veto.COVERAGE * self._overspread(chosen, first) * (chosen > 0)).astype(np.uint8)
+        vetoes = (Veto.COVERAGE * self._over_coverage(chosen, first) * (chosen > 0)).astype(
+            np.uint8
+        )
         if (area := self._area) is None:
             return self._repaired(chosen, vetoes, strictness)
         ranks = self._remoteness(first) + first.size * np.arange(len(chosen))[:, None, None]
@@ -175,19 +173,18 @@ class RuleLayout:
         return scheme
 
     def _repaired(self, chosen: Uses, vetoes: Uses, strictness: Strictness) -> Scheme:
-        brief, grid = self.bounds.brief, self.bounds.grid
-        uses, flats, more = Repair(chosen * (vetoes == 0), self.bounds, strictness).run()
+        context, brief = self.context, self.context.brief
+        uses, flats, more = Repairer(chosen * (vetoes == 0), context, self.given, strictness).run()
         if brief.shops:
-            pinned = self.bounds.pinned[0] > 0
-            open_shops(uses[0], flats[0], brief, self.bounds.frontage, grid, pinned)
-        _share_rooms(uses, flats, brief.shared[0], self.bounds.pinned)
+            open_shops(uses[0], flats[0], context, self.given.pinned[0] > 0)
+        _share_rooms(uses, flats, brief.shared[0], self.given.pinned)
         # What was fixed to serve the pins is a repair. The pins and given cores are the designer's.
-        is_served = (self.setting.fixed > 0) & (self.bounds.pinned == 0) & ~self.bounds.cores
+        is_served = (self.setting.fixed > 0) & (self.given.pinned == 0) & ~self.given.cores
         chosen = chosen * ~is_served[: len(chosen)]
         floors = int(np.flatnonzero((chosen | uses).any(axis=(1, 2))).max(initial=0)) + 1
         vetoes = np.maximum(vetoes, more) * (chosen > 0) * (uses == 0)
         outcome = Outcome(chosen[:floors], uses[:floors], vetoes[:floors])
-        scheme = Scheme(self.plot, grid, self.units, uses, flats, outcome=outcome)
+        scheme = Scheme(context.plot, context.grid, context.units, uses, flats, outcome=outcome)
         scheme = replace(scheme, pins=tuple(self.pins.flats) if self.pins else ())
         scheme = audit_scheme(trim_scheme(scheme), brief)
         checks = (

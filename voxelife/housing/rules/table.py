@@ -7,8 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from voxelife.core.options import Options
-from voxelife.housing.layout.spans import Span, bounds
+from voxelife.housing.layout.spans import Span, TableRow
 
 FOLDER = Path(__file__).parent / "tables"
 RULE_NAMES = tuple(sorted(path.stem for path in FOLDER.glob("*.toml")))
@@ -18,7 +17,7 @@ MAX_ROWS, MAX_REPEATS = 60, 30
 Becomes = Literal["open", "garden", "flat", "corridor", "core", "shared"]
 
 
-class Row(Options):
+class Row(TableRow):
     """One row of a housing rule. A condition is a number, or a range such as "2..4" or "2.."."""
 
     cell: Literal[Becomes, "public", "built", "any"] = Field(
@@ -90,16 +89,6 @@ class Row(Options):
         description="Change one cell at a time, starting near the first dwellings, and test the "
         "conditions again after each. Cores are always placed this way.",
     )
-
-    @property
-    def conditions(self) -> dict[str, tuple[float, float]]:
-        """The least and the most of each sense that the row reads."""
-        spans = {name: getattr(self, name) for name in SENSES}
-        return {name: bounds(span) for name, span in spans.items() if span is not None}
-
-
-NOT_SENSES = "cell", "every", "becomes", "radius", "repeat", "one_by_one"
-SENSES = tuple(name for name in Row.model_fields if name not in NOT_SENSES)
 
 
 def table_text(name: str) -> str:

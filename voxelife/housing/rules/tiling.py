@@ -11,7 +11,7 @@ BEAM = 24  # partial layouts that are kept
 RECENT = 40  # cells; layouts that differ only in earlier corridors count as the same
 
 
-class Option(NamedTuple):
+class Candidate(NamedTuple):
     """A flat that could be built."""
 
     cells: tuple[int, ...]
@@ -19,7 +19,7 @@ class Option(NamedTuple):
     cost: float
 
 
-class Mix:
+class MixPrices:
     """Prices each flat size by how far one more would move the counts from their shares."""
 
     def __init__(self, shares: Mapping[int, float], weight: float) -> None:
@@ -40,12 +40,12 @@ class Mix:
 
 
 def tile(
-    options: Iterable[Option],
+    options: Iterable[Candidate],
     order: list[int],
     waste: Mapping[int, float],
     spur_costs: Mapping[int, float],
-    mix: Mix,
-) -> list[Option]:
+    mix: MixPrices,
+) -> list[Candidate]:
     """Return the cheapest set of `options` found, and update the prices of `mix`.
 
     The cells are decided in `order`. One that is in no flat costs its `waste`.

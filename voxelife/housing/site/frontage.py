@@ -34,7 +34,7 @@ class Frontage:
     street: Mask
 
     @property
-    def is_hemmed_in(self) -> bool:
+    def has_closed_sides(self) -> bool:
         """Whether some side of the site is not a street."""
         return bool(np.isin(self.kind, ("party", "private")).any())
 
