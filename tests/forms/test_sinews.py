@@ -11,7 +11,7 @@ import voxelife as vl
 from solids import build_array, judged, noise, pieces_of, winding
 from voxelife.forms.sinews.descent import cell_descent
 from voxelife.forms.sinews.loads import link_loads
-from voxelife.forms.sinews.pruning import without_suckers
+from voxelife.forms.sinews.pruning import without_light_twigs
 from voxelife.forms.sinews.solid import stamp_beads
 
 SOUP = {
@@ -200,7 +200,7 @@ def test_a_light_shoot_on_a_heavy_limb_is_dropped():
     state = branch(post(layers=200), 3, 4)
     network = cell_descent(vl.Stack.from_array(state))
     network = network.with_links(network.steps[:, 2] >= 0)
-    left = without_suckers(network, link_loads(network, 0))
+    left = without_light_twigs(network, link_loads(network, 0))
     assert (len(network), len(left)) == (204, 200)
 
 
@@ -250,3 +250,16 @@ def test_what_cannot_be_built_is_refused(tmp_path):
         of_array(tmp_path, np.ones((1, 4, 4)))
     with pytest.raises(vl.InputError, match=r"smaller form\.min_thickness"):
         of_array(tmp_path, post(), form__min_thickness=20)
+
+
+@pytest.mark.parametrize(
+    "placement",
+    [{"kind": "ring", "arc": 90}, {"kind": "curve", "points": [[0, 0, 0], [0, 0, 300]]}],
+)
+def test_a_last_layer_that_is_pruned_away_leaves_the_rest(placement):
+    state = np.zeros((40, 7, 7), np.uint8)
+    state[:25, 3, 3] = state[-1, 0, 0] = 1
+    form = {"kind": "sinews", "detail": 2}
+    recipe = vl.Recipe(form=form, repair={"floating": "keep"}, placement=placement)
+    solid = vl.build(recipe, stack=state).to_trimesh()
+    assert solid.is_volume and solid.body_count == 1

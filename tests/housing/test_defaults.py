@@ -8,7 +8,7 @@ import pytest
 import voxelife as vl
 from voxelife.housing.layout.audit import audit_scheme
 from voxelife.housing.site.grid import SiteGrid
-from voxelife.housing.site.shapes import simple_flats, stacked_flats
+from voxelife.housing.site.stacking import simple_flats, stacked_flats
 from voxelife.housing.site.uses import Use
 
 USES = {".": Use.EMPTY, "+": Use.CORRIDOR, "#": Use.CORE, "_": Use.SHARED, "$": Use.SHOP}

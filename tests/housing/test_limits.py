@@ -17,6 +17,7 @@ from voxelife.engines.rules.rule import parse_rule
 from voxelife.housing.layout.audit import audit_scheme
 from voxelife.housing.layout.automaton import live_floors
 from voxelife.housing.layout.housing_layout import live_cells
+from voxelife.housing.site.scheme import Check
 from voxelife.housing.site.uses import Use
 from voxelife.pipeline.build import growth_of
 
@@ -231,3 +232,9 @@ def test_a_dead_automaton_is_noted_with_its_floor(small, housing):
     (note,) = vl.build(small(engine__rule="B/S")).report.notes
     assert note.startswith("the automaton died at floor 1,")
     assert housing.report.notes == ()
+
+
+def test_a_failed_check_never_reads_as_if_it_were_at_its_limit():
+    assert str(Check("", "ratio", 0.847, 0.853, 0.9)) == "ratio: 0.847 (0.853 to 0.9)"
+    assert str(Check("", "coverage", 0.4003, None, 0.4, "%")) == "coverage: 40.03% (at most 40%)"
+    assert str(Check("", "coverage", 0.3997, None, 0.4, "%")) == "coverage: 40% (at most 40%)"

@@ -13,6 +13,7 @@ from shapely import affinity
 
 import voxelife as vl
 from housing.housing_limits import Exported
+from voxelife.core.notes import collecting_notes
 from voxelife.pipeline.build import growth_of
 
 CELL = 3.6
@@ -237,6 +238,22 @@ def test_the_survey_may_hold_the_pins_with_no_layers(tmp_path):
     assert len(design.scheme.pin_names) == 3
     assert design.scheme.grid.site_area == pytest.approx(50 * 36)
     assert not any("hole" in note for note in design.report.notes)
+
+
+def test_only_the_curves_that_are_not_pins_count_as_holes(tmp_path):
+    shapes = {"0": [shapely.Polygon(SMALL), shapely.box(40, 5, 45, 9)], "Flats": THREE}
+    path = write_dxf(tmp_path / "survey.dxf", shapes)
+    with collecting_notes() as notes:
+        growth_of(pinning({"file": path, "cad_layer": "Flats"}, site={"outline": path}))
+    assert any("1 hole of 20 m²" in note for note in notes)
+
+
+def test_a_hole_in_a_pin_is_noted(tmp_path):
+    path, house = tmp_path / "house.geojson", box(2, 2, 3, 3) - box(3, 3, 1, 1)
+    path.write_text(json.dumps(house.__geo_interface__))
+    with collecting_notes() as notes:
+        growth_of(pinning(path))
+    assert any("each hole in engine.pinned has no effect" in note for note in notes)
 
 
 def test_lines_enclose_dwellings_and_their_heights_give_floors(tmp_path):

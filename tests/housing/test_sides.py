@@ -99,6 +99,31 @@ def test_a_map_takes_longitude_and_latitude(tmp_path):
     assert np.allclose(centres, [[7, 7], [20, 30]], atol=0.01)
 
 
+def test_a_map_gives_trees_pipes_and_rings_to_keep_clear(tmp_path):
+    lot = maps.saved(tmp_path / "lot.geojson", (maps.lot(0, 0, 50, 40), {}))
+
+    def kept_clear(*shapes, **keys):
+        path = maps.saved(tmp_path / "clear.geojson", *((shape, {}) for shape in shapes))
+        plot, _, notes = maps.site(lot, clear=[{"file": path, **keys}])
+        return shapely.union_all([area.shape for area in plot.clear]), notes
+
+    belt = maps.lot(2, 2, 46, 36) - maps.lot(8, 8, 10, 20) - maps.lot(24, 10, 15, 20)
+    assert (kept_clear(belt)[0] ^ belt).area < 0.1
+    trees = shapely.MultiPoint([(10, 10), (30, 10)])
+    pipe, pond = shapely.LineString([(5, 30), (20, 30), (20, 35)]), maps.lot(35, 25, 5, 5)
+    for shapes in [trees], [trees, pipe, pond]:
+        wanted = shapely.union_all(shapes).buffer(2)
+        assert (kept_clear(*shapes, radius=2)[0] ^ wanted).area < 0.01 * wanted.area
+    found, notes = kept_clear(trees, pond)
+    assert (found ^ pond).area < 0.1 and "each point or open curve" in notes
+
+
+def test_corners_in_one_line_are_kept_clear_by_their_radius():
+    hedge = {"corners": [[5, 5], [10, 5], [15, 5]], "radius": 2}
+    (area,) = vl.Plot(outline=BOX, clear=[hedge]).resolved("m").clear
+    assert area.shape.area == pytest.approx(10 * 4 + np.pi * 2**2, rel=0.01)
+
+
 def test_a_layer_of_a_drawing_is_kept_clear(tmp_path):
     drawing = ezdxf.new(units=6)
     space, layer = drawing.modelspace(), {"layer": "Trees"}

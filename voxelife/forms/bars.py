@@ -9,6 +9,7 @@ from voxelife.core.connectivity import Step, components, spanning_edges
 from voxelife.core.limits import require_within
 from voxelife.core.progress import track
 from voxelife.core.stack import Stack
+from voxelife.forms.contacts import cell_pairs, forward_steps
 from voxelife.forms.shape import Joining
 from voxelife.geometry.placement.transform import grid_to_xyz
 
@@ -54,12 +55,8 @@ def find_ties(stack: Stack, bars: Bars, joining: Joining) -> Bars:
         groups = (groups - groups[stack.cells[:, 0] == stack.cells[0, 0]].max()).clip(0)
     if joining == "none" or not groups.any():
         return np.empty((0, 2), np.intp)
-    steps, found = np.array([step for step in stack.contacts() if step > (0, 0, 0)]), []
-    for step in steps[np.argsort(_lengths(stack, steps).round(6), kind="stable")]:
-        ends = stack.neighbours(_step(step))
-        starts = np.flatnonzero((ends >= 0) & (groups != groups[ends]))
-        found.append(np.column_stack([starts, ends[starts]]))
-    pairs = np.concatenate(found)
+    steps = sorted(forward_steps(stack), key=lambda x: _lengths(stack, np.array([x])).round(6)[0])
+    pairs = cell_pairs(stack, steps, groups)
     return np.sort(pairs[spanning_edges(*groups[pairs.T])], axis=1)
 
 

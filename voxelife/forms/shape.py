@@ -172,9 +172,14 @@ def require_meshable(stack: Stack, detail: int, triangles_per_face: int, advice:
     across = max(stack.shape) * detail
     require_within(across, MAX_SAMPLES_ACROSS, "samples from end to end", advice)
     if 6 * len(stack) * triangles_per_face > MAX_TRIANGLES:
-        steps = (0, 0, 1), (0, 1, 0), (1, 0, 0)
-        exposed = 2 * sum(int((stack.neighbours(step) < 0).sum()) for step in steps)
-        require_within(exposed * triangles_per_face, MAX_TRIANGLES, "triangles", advice)
+        triangles = exposed_faces(stack) * triangles_per_face
+        require_within(triangles, MAX_TRIANGLES, "triangles", advice)
+
+
+def exposed_faces(stack: Stack) -> int:
+    """Count the faces of cells that have no cell beyond them."""
+    steps = (0, 0, 1), (0, 1, 0), (1, 0, 0)
+    return 2 * sum(int((stack.neighbours(step) < 0).sum()) for step in steps)
 
 
 def place_mesh(

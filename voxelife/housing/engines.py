@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from voxelife.core.errors import InputError
@@ -57,7 +58,9 @@ class SiteEngine(HousingBrief, Engine):
 
     def _on_site(self, recipe: R) -> tuple[Self, Plot, "SiteGrid"]:
         """Return this engine with its pins read, the recipe's site, resolved, and its grid."""
-        from voxelife.housing.site.drawn_lots import HOLES_NOTE
+        import shapely
+
+        from voxelife.housing.site.drawn_lots import HolesNote
         from voxelife.housing.site.grid import SiteGrid
         from voxelife.housing.site.pinned_flats import grid_for, without_pinned_holes
         from voxelife.housing.site.sizes import checked_plot, outline_advice
@@ -69,9 +72,12 @@ class SiteEngine(HousingBrief, Engine):
         pins = read_pins(self.pinned, given, surveyed, storey, units)
         is_one_file = any(is_survey(pin, given) for pin in self.pinned)
         plot = without_pinned_holes(surveyed, pins) if is_one_file else surveyed
+        drawn_holes = [shapely.Polygon(hole) for hole in plot.holes if hole not in given.holes]
         for text in notes:
-            if plot.holes or not text.startswith(HOLES_NOTE):
+            if not isinstance(text, HolesNote) or plot.holes == surveyed.holes:
                 note(text)
+            elif drawn_holes and isinstance(given.outline, Path):
+                note(HolesNote.of(given.outline, drawn_holes, units))
         with explaining_size(lambda: outline_advice(given, plot, units)):
             grid = grid_for(pins, plot, SiteGrid.on(plot, cell, storey, units), units)
         engine = self.replace(pinned=pins) if pins else self
@@ -141,8 +147,7 @@ class Housing(RuleBrief, SiteEngine):
                 f"no layout of the {DEFAULT_RULE} rule met this brief, so the flats are ranked by "
                 f"{growth.recipe.engine.rule}; set engine.rule to choose"
             ]
-        for text in notes:
-            note(text)
+        note(*notes)
         return growth
 
     def _run_table(self, recipe: R) -> Growth[R]:

@@ -188,9 +188,7 @@ def _shade_on_neighbours(
     if (mesh := scheme.neighbours) is None:
         return None
     corners, metre = mesh.corners().astype(np.float64), metres(1, scheme.units)
-    plan = shapely.transform(
-        region_of(np.argwhere(scheme.enclosed.any(axis=0))), scheme.grid.to_model
-    )
+    plan = shapely.transform(region_of(scheme.enclosed.any(axis=0)), scheme.grid.to_model)
     around = plan.convex_hull.buffer(NEIGHBOURS_WITHIN * metre)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
     areas = np.linalg.norm(normals, axis=1)
@@ -226,8 +224,6 @@ def _cast_rays(spots: Points, suns: Points, corners: Points, start: float = 0) -
     scene.add_triangles(tensor(corners.astype(np.float32)), tensor(faces))
     lit = np.zeros((len(spots), len(suns)), bool)
     for number, sun in enumerate(track(suns, "Casting sun rays", len(suns))):
-        rays = np.column_stack([spots + start * sun, np.tile(sun, (len(spots), 1))]).astype(
-            np.float32
-        )
-        lit[:, number] = ~scene.test_occlusions(tensor(rays), nthreads=1).numpy()
+        rays = np.column_stack([spots + start * sun, np.tile(sun, (len(spots), 1))])
+        lit[:, number] = ~scene.test_occlusions(tensor(rays.astype(np.float32)), nthreads=1).numpy()
     return lit

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.stack import Stack
+from voxelife.forms.wrapped_axis import wrapped
 
 Sites = NDArray[np.integer]
 Flags = NDArray[np.bool_]
@@ -39,7 +40,7 @@ def bridged(stack: Stack) -> Stack:
 
 def holds(stack: Stack, sites: Sites) -> Flags:
     """Return which sites have a cell."""
-    return stack.cells_at(_wrapped(stack, sites)) >= 0
+    return stack.cells_at(wrapped(sites, stack)) >= 0
 
 
 def _corner_steps(stack: Stack, aside: Sites) -> Sites:
@@ -82,13 +83,7 @@ def _crowding(stack: Stack, sites: Sites) -> NDArray[np.intp]:
 
 
 def _with(stack: Stack, added: list[Sites]) -> Stack:
-    sites = np.concatenate([stack.cells, *(_wrapped(stack, some) for some in added)])
+    sites = np.concatenate([stack.cells, *(wrapped(some, stack) for some in added)])
     firsts = np.unique(np.ravel_multi_index(tuple(sites.T), stack.shape), return_index=True)[1]
     states = np.pad(stack.cell_states, (0, len(sites) - len(stack)))
     return replace(stack, cells=sites[firsts].astype(np.int32), cell_states=states[firsts])
-
-
-def _wrapped(stack: Stack, sites: Sites) -> Sites:
-    if stack.wrap_axis is None:
-        return sites
-    return np.where(np.arange(3) == stack.wrap_axis, sites % stack.shape[stack.wrap_axis], sites)

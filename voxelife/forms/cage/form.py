@@ -8,12 +8,21 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from voxelife.core.errors import InputError
+from voxelife.core.limits import require_within
 from voxelife.core.progress import task
 from voxelife.forms.cage.bridges import Flags, bridged
 from voxelife.forms.cage.relaxing import relaxed_shifts, safe_shifts
 from voxelife.forms.cage.skin import DOWN, UP, Skin
-from voxelife.forms.shape import Form, FormContext, Shape, place_mesh, require_meshable
+from voxelife.forms.shape import (
+    Form,
+    FormContext,
+    Shape,
+    exposed_faces,
+    place_mesh,
+    require_meshable,
+)
 from voxelife.forms.surface.weld import Surface
+from voxelife.forms.wrapped_axis import wrap_steps
 from voxelife.geometry.fields.field import AnyField, within
 from voxelife.geometry.meshes.booleans import equalising_scales
 from voxelife.geometry.meshes.self_intersections import crossing_triangles
@@ -23,6 +32,7 @@ from voxelife.geometry.placement.transform import GridTransform
 from voxelife_exporters.model import ModelLayer
 from voxelife_exporters.model.mesh import Mesh, area_vectors, bounding_box, split_quads
 
+MAX_FACES = 3_000_000  # before bridges, which are slow to add; they may hide many faces
 DEPTH = 0.5  # from a cell's centre to its quads, in cells
 BRIDGE_DEPTH = 0.3  # the same for a bridge, which only has to join two cells
 RIM = 0.15  # the height of the ring of quads that keeps a flat end flat when it is subdivided
@@ -44,6 +54,8 @@ class Cage(Form):
     def shape(self, context: FormContext) -> Shape:
         transform, painter = context.transform, context.painter
         require_meshable(transform.stack, 4, 2, "use fewer cells")
+        faces = exposed_faces(transform.stack)
+        require_within(faces, MAX_FACES, "exposed faces for a cage", "use fewer cells")
         with task("Relaxing the cage"):
             cells = bridged(transform.stack)
             skin = Skin.of(cells)
@@ -110,8 +122,6 @@ def _faulty_quads(
     vertices = world.astype(np.float32) * equalising_scales(bounding_box(world))
     crosses = crossing_triangles(Mesh(vertices, faces)).reshape(-1, 4).any(axis=1)
     corners = points[faces]
-    if (axis := transform.stack.wrap_axis) is not None:
-        along, period = corners[..., axis], transform.stack.shape[axis]
-        along -= period * np.rint((along - along[:, :1]) / period)
+    corners = wrap_steps(corners - corners[:, :1], transform.stack)
     normals = area_vectors(corners).astype(float).reshape(-1, 2, 2, 3)
     return np.asarray(crosses | (dots(normals[:, :, 0], normals[:, :, 1]) <= 0).any(axis=1))

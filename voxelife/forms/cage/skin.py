@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from voxelife.core.connectivity import components
 from voxelife.core.limits import require_within
 from voxelife.core.stack import Stack
+from voxelife.forms.wrapped_axis import wrapped
 from voxelife.geometry.meshes.shells import label_shells
 from voxelife.geometry.meshes.surface import Floats, Indices, sums
 from voxelife_exporters.model.mesh import split_quads
@@ -53,9 +54,7 @@ class Skin:
         quads = components(twins.size, np.arange(twins.size), twins.ravel()).reshape(-1, 4)
         points = np.empty((quads.max() + 1, 3))
         points[quads] = stack.cells[cells, None] + CORNERS[faces]
-        if (axis := stack.wrap_axis) is not None:
-            points[:, axis] %= stack.shape[axis]
-        return cls(points, quads.astype(np.int32), cells, faces)._without_pockets()
+        return cls(wrapped(points, stack), quads.astype(np.int32), cells, faces)._without_pockets()
 
     def _without_pockets(self) -> Self:
         """Drop the small voids, which bridges often seal. None is large enough to hold a body."""

@@ -8,7 +8,12 @@ from pydantic import Field, field_validator
 
 from voxelife.core.errors import InputError
 from voxelife.core.unused_keys import Context, Ignored
-from voxelife.forms.modules.instancing import Kit, place_modules, require_module_limit, unique_names
+from voxelife.forms.modules.instancing import (
+    ModuleLayout,
+    place_modules,
+    require_module_limit,
+    unique_names,
+)
 from voxelife.forms.modules.module import Module
 from voxelife.forms.modules.overlaps import check_overlaps, union_of
 from voxelife.forms.modules.shapes import PIPES, SOLIDS
@@ -131,9 +136,11 @@ class Modules(Form):
                 choices, turns = fit_modules([m.mask for m in modules], np.sum(masks, axis=0))
         names, prototypes = [m.name for m in modules], [m.prototype() for m in modules]
         sizes = context.at_cells(self, "size")
-        kit = Kit(names, prototypes, stack.cells.astype(np.float64), choices, turns, sizes)
-        kit = kit.above(context.buried_layers)
-        shape = place_modules(kit, transform, painter, 1 - self.gap, stretch=self.stretch)
+        layout = ModuleLayout(
+            names, prototypes, stack.cells.astype(np.float64), choices, turns, sizes
+        )
+        layout = layout.above(context.buried_layers)
+        shape = place_modules(layout, transform, painter, 1 - self.gap, stretch=self.stretch)
         if self.fused:
             return union_of(shape, painter.overall)
         return check_overlaps(shape, sizes.max(), self.replace(fused=True))

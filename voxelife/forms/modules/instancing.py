@@ -23,7 +23,7 @@ SIDEWAYS = np.array([(0, 0.5, 0.5), (0, 0.5, -0.5), (0, -0.5, 0.5), (0, -0.5, -0
 
 
 @dataclass(frozen=True)
-class Kit:
+class ModuleLayout:
     """The module prototypes, and the choice and rotation at each point."""
 
     names: list[str]
@@ -34,7 +34,7 @@ class Kit:
     sizes: Points | float = 1.0  # multiples of the size that all share
 
     def above(self, layers: int) -> Self:
-        """Return the kit without the modules in its lowest layers."""
+        """Return the layout without the modules in its lowest layers."""
         if not layers:
             return self
         if not (kept := self.points[:, 0] > layers - 0.5).any():
@@ -53,41 +53,46 @@ def require_module_limit(modules: int) -> None:
 
 
 def place_modules(
-    kit: Kit, transform: GridTransform, painter: Painter, size: float, *, stretch: bool | None
+    layout: ModuleLayout,
+    transform: GridTransform,
+    painter: Painter,
+    size: float,
+    *,
+    stretch: bool | None,
 ) -> Shape:
-    """Place the kit in the world, each module `size` cells across.
+    """Place the layout in the world, each module `size` cells across.
 
     If `stretch` is None, modules are stretched only where the cells are not axis-aligned.
     """
     stretch = not transform.is_axis_aligned if stretch is None else stretch
-    counts = np.bincount(kit.choices, minlength=len(kit.names))
-    triangles = int(counts @ [len(prototype.faces) for prototype in kit.prototypes])
+    counts = np.bincount(layout.choices, minlength=len(layout.names))
+    triangles = int(counts @ [len(prototype.faces) for prototype in layout.prototypes])
     require_within(triangles, MAX_TRIANGLES, "triangles", "use fewer cells or simpler modules")
-    points = kit.points
+    points = layout.points
     axes = _stretched_axes(transform, points, size) if stretch else _rigid_axes(transform, points)
-    if not stretch and (kit.turns != np.eye(3)).any():
+    if not stretch and (layout.turns != np.eye(3)).any():
         # A module that is turned on its side stays the same part only in a cubic cell.
         sides = np.linalg.norm(axes[0], axis=0)
         axes = axes * sides.min() / sides
-    sizes = size * np.reshape(kit.sizes, (-1, 1, 1))
-    transforms = np.dstack([sizes * axes @ kit.turns, transform.to_world(points)])
+    sizes = size * np.reshape(layout.sizes, (-1, 1, 1))
+    transforms = np.dstack([sizes * axes @ layout.turns, transform.to_world(points)])
     colours = painter.at(points) if painter.varies else None
-    names = unique_names(kit.names)
+    names = unique_names(layout.names)
     layers = []
     for choice in np.flatnonzero(counts):
-        here = kit.choices == choice
+        here = layout.choices == choice
         own = None if colours is None else colours[here]
-        copies = Instances(kit.prototypes[choice], transforms[here], colours=own)
+        copies = Instances(layout.prototypes[choice], transforms[here], colours=own)
         colour = painter.overall if own is None else painter.mean(own)
         layers.append(ModelLayer(names[choice], colour, copies))
     used = {names[choice]: int(counts[choice]) for choice in np.flatnonzero(counts)}
     totals = {"module": np.array(list(used), object), "count": counts[counts > 0]}
     tables: dict[str, Table] = {
-        "modules": partial(_module_table, np.array(names, object)[kit.choices], transforms),
+        "modules": partial(_module_table, np.array(names, object)[layout.choices], transforms),
         "counts": totals.copy,
     }
     notes = ("each module is stretched to its place; form.stretch = false makes equal parts",)
-    pieces = int(counts @ [count_bodies(prototype) for prototype in kit.prototypes])
+    pieces = int(counts @ [count_bodies(prototype) for prototype in layout.prototypes])
     return Shape(tuple(layers), pieces, tables, modules=used, notes=notes * stretch)
 
 

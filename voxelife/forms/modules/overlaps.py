@@ -40,10 +40,10 @@ def union_of(shape: Shape, colour: RGB) -> Shape:
     """Return `shape` with its modules fused into one instance."""
     advice = "use fewer cells, or a scale and turn that keep each module in its cell"
     require_within(Model(shape.layers).triangles, MAX_FUSED, "triangles to fuse", advice)
-    kit = [(as_solid(one.prototype), one.transforms) for one in _copies(shape)]
+    kinds = [(as_solid(one.prototype), one.transforms) for one in _copies(shape)]
     for growth in GROWTHS:
         grown = [growth, growth, growth, 1]
-        solids = [solid.transform(place * grown) for solid, places in kit for place in places]
+        solids = [solid.transform(place * grown) for solid, places in kinds for place in places]
         with task("Fusing the modules"):
             if union := union_solids(solids):
                 layer = ModelLayer("modules", colour, Instances(union[0], np.eye(3, 4)[None]))

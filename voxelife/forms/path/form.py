@@ -16,7 +16,7 @@ from voxelife.forms.modules.instancing import place_modules
 from voxelife.forms.path.family import family_tree
 from voxelife.forms.path.loops import loops
 from voxelife.forms.path.paths import Paths
-from voxelife.forms.path.piping import PITCH, loop_tube, pipe_kit
+from voxelife.forms.path.piping import PITCH, loop_tube, pipe_layout
 from voxelife.forms.path.strands import strands
 from voxelife.forms.shape import Form, FormContext, Shape, place_mesh, require_meshable
 from voxelife.forms.tubes.solid import tube_solid
@@ -109,8 +109,10 @@ class PathForm(Form):
         transform, painter = context.transform, context.painter
         stack, radius = transform.stack, self._radius
         if self.output == "modules":
-            kit = pipe_kit(paths, stack, radius / PITCH).above(context.buried_layers)
-            return place_modules(kit, transform, painter, PITCH * (1 - JOINT), stretch=self.stretch)
+            pipes = pipe_layout(paths, stack, radius / PITCH).above(context.buried_layers)
+            return place_modules(
+                pipes, transform, painter, PITCH * (1 - JOINT), stretch=self.stretch
+            )
         radii = np.full(len(paths.links), radius * min(transform.cell))
         truss = Truss(transform.to_world(paths.points), paths.links, radii, BALL_RATIO)
         if self.output == "lines":

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.stack import Stack
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model.curves import Curves
 
@@ -24,10 +23,3 @@ class Paths:
     def links(self) -> NDArray[np.intp]:
         """The unique pairs of consecutive points."""
         return np.unique(self.curves(self.points).segments(), axis=0).astype(np.intp)
-
-
-def wrap_steps(steps: Points, stack: Stack) -> Points:
-    """Change `steps` in place to go across the ends of a wrapped axis, where that is shorter."""
-    if (axis := stack.wrap_axis) is not None:
-        steps[:, axis] -= stack.shape[axis] * np.rint(steps[:, axis] / stack.shape[axis])
-    return steps

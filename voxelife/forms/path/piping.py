@@ -6,11 +6,12 @@ from numpy.typing import NDArray
 from voxelife.core.limits import MAX_TRIANGLES, require_within
 from voxelife.core.stack import Stack
 from voxelife.forms.modules.form import fit_modules
-from voxelife.forms.modules.instancing import Kit, require_module_limit
+from voxelife.forms.modules.instancing import ModuleLayout, require_module_limit
 from voxelife.forms.modules.shapes import PIPES, built_in, open_pipe
 from voxelife.forms.modules.sides import STEPS, mask_of
-from voxelife.forms.path.paths import Paths, wrap_steps
+from voxelife.forms.path.paths import Paths
 from voxelife.forms.surface.weld import Surface
+from voxelife.forms.wrapped_axis import wrap_steps, wrapped
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model.instances import Instances
@@ -22,31 +23,33 @@ TO_GRID = np.array([(0, 0, 1), (0, -1, 0), (1, 0, 0)])  # from a module's x, y, 
 FINENESS = {4_000: (12, 5), 40_000: (8, 3), 2_000_000: (8, 2)}
 
 
-def pipe_kit(paths: Paths, stack: Stack, radius: float) -> Kit:
+def pipe_layout(paths: Paths, stack: Stack, radius: float) -> ModuleLayout:
     """Return a pipe module for each half cell on the paths. `radius` is in half cells."""
     points, masks = _ports(paths, stack)
     require_module_limit(len(points))
     choices, turns = fit_modules([mask_of(sides) for sides in PIPES.values()], masks)
-    return Kit(list(PIPES), [built_in(name, radius) for name in PIPES], points, choices, turns)
+    return ModuleLayout(
+        list(PIPES), [built_in(name, radius) for name in PIPES], points, choices, turns
+    )
 
 
 def loop_tube(paths: Paths, stack: Stack, radius: float) -> Surface:
     """Weld straights and elbows into one tube. Each stays in its half cell, so none collide."""
-    kit = pipe_kit(paths, stack, radius)
-    sides, steps = next(fineness for most, fineness in FINENESS.items() if len(kit.points) <= most)
-    triangles = len(kit.points) * 2 * sides * steps
+    layout = pipe_layout(paths, stack, radius)
+    sides, steps = next(
+        fineness for most, fineness in FINENESS.items() if len(layout.points) <= most
+    )
+    triangles = len(layout.points) * 2 * sides * steps
     require_within(triangles, MAX_TRIANGLES, "triangles", "use fewer cells")
-    transforms = np.dstack([PITCH * TO_GRID @ kit.turns, kit.points])
+    transforms = np.dstack([PITCH * TO_GRID @ layout.turns, layout.points])
     pieces: list[Mesh] = []
     for name in ("straight", "elbow"):
         pipe = open_pipe(name, radius, sides, steps)
         # On a fine binary grid, positions add up exactly, and the ends of two pipes coincide.
         pipe.vertices[:] = np.rint(pipe.vertices * 256) / 256
-        pieces += Instances(pipe, transforms[kit.choices == kit.names.index(name)]).meshes()
+        pieces += Instances(pipe, transforms[layout.choices == layout.names.index(name)]).meshes()
     whole = joined(pieces)
-    if stack.wrap_axis is not None:
-        whole.vertices[:, stack.wrap_axis] %= stack.shape[stack.wrap_axis]
-    tube = merged_by_position(whole.vertices, whole.faces)
+    tube = merged_by_position(wrapped(whole.vertices, stack), whole.faces)
     return Surface(tube.vertices, tube.faces)
 
 
@@ -66,10 +69,7 @@ def _ports(paths: Paths, stack: Stack) -> tuple[Points, NDArray[np.int64]]:
         visits += [at[way != 0], (at := at + PITCH * step)[way != 0]]
         sides += [side, side ^ 1]
         left -= step
-    points = np.concatenate(visits)
-    if stack.wrap_axis is not None:
-        points[:, stack.wrap_axis] %= stack.shape[stack.wrap_axis]
-    points, which = np.unique(points, axis=0, return_inverse=True)
+    points, which = np.unique(wrapped(np.concatenate(visits), stack), axis=0, return_inverse=True)
     masks = np.zeros(len(points), np.int64)
     np.bitwise_or.at(masks, which.ravel(), 1 << np.concatenate(sides))
     return points, masks

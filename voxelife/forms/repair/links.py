@@ -12,6 +12,7 @@ from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.voxels import Voxels
 from voxelife.core.wording import counted
+from voxelife.forms.contacts import cell_pairs, forward_steps
 
 Cells = NDArray[np.int32]
 Indices = NDArray[np.intp]
@@ -123,13 +124,9 @@ def bridge_cells(stack: Stack, envelope: Voxels | None = None) -> NDArray[np.int
     """
     # A hexagonal cell has two more faces, but lines through the grid cannot use them.
     labels = replace(stack, lattice="square").label_pieces("face")
-    starts, steps = [], []
-    for step in sorted((s for s in stack.contacts() if s > (0, 0, 0)), key=np.count_nonzero):
-        other = stack.neighbours(step)
-        apart = np.flatnonzero((other >= 0) & (labels != labels[other]))
-        starts.append(np.column_stack([apart, other[apart]]))
-        steps.append(np.tile(step, (len(apart), 1)))
-    pairs, step_of = np.concatenate(starts), np.concatenate(steps)
+    steps = sorted(forward_steps(stack), key=np.count_nonzero)
+    found = [cell_pairs(stack, [step], labels) for step in steps]
+    pairs, step_of = np.concatenate(found), np.repeat(steps, [len(x) for x in found], axis=0)
     route = np.zeros(len(pairs), np.int8)  # −1 if every route leaves the envelope
     if envelope:
         route -= 1

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from voxelife.core.connectivity import Step
 from voxelife.core.stack import Stack
-from voxelife.forms.sinews.network import Links, Network
+from voxelife.forms.contacts import cell_pairs
+from voxelife.forms.sinews.network import Network
 
 
 def cell_descent(stack: Stack) -> Network:
     """Link each cell to those that it touches in the next layer."""
-    links = touching(stack, [step for step in stack.contacts() if step[0] > 0])
+    links = cell_pairs(stack, [step for step in stack.contacts() if step[0] > 0])
     points = stack.cells.astype(float)
     return Network(stack, np.arange(len(stack)), points, links, np.ones(len(links)))
 
@@ -39,13 +39,3 @@ def family_descent(stack: Stack) -> Network:
         children, sought, layer = children[left], sought[left], layer[left]
     links = np.concatenate(found)
     return replace(network, links=links, strengths=np.ones(len(links)))
-
-
-def touching(stack: Stack, steps: list[Step]) -> Links:
-    """Return the pairs of cells that are one of `steps` apart."""
-    pairs = []
-    for step in steps:
-        others = stack.neighbours(step)
-        cells = np.flatnonzero(others >= 0)
-        pairs.append(np.column_stack([cells, others[cells]]))
-    return np.concatenate(pairs)

@@ -17,7 +17,7 @@ from voxelife.forms.sinews.flares import flare
 from voxelife.forms.sinews.lines import centre_lines
 from voxelife.forms.sinews.loads import blur, link_loads, node_loads
 from voxelife.forms.sinews.network import Network, Values
-from voxelife.forms.sinews.pruning import prune, without_suckers
+from voxelife.forms.sinews.pruning import prune, without_light_twigs
 from voxelife.forms.sinews.solid import Rods, rod_solid
 from voxelife.forms.sinews.tension import draw_taut, ease
 from voxelife.forms.sinews.walls import onto_wall
@@ -118,9 +118,8 @@ class Sinews(Form):
         nodes = transform.to_world(network.points)
         rods = _rods(network, nodes, radii)
         if is_loft:
-            flares = (flare(network, loads, radii, transform, end) for end in (0, 1))
-            rods = Rods.joined([rods, *flares])
-
+            ends = [end for end, nodes_in_it in enumerate(network.ends) if nodes_in_it.any()]
+            rods = Rods.joined([rods, *(flare(network, loads, radii, transform, x) for x in ends)])
         detail = self.detail or 2
         mesh, pieces = rod_solid(rods, _end_planes(transform), least, cell / detail)
         colours = _colours(network, loads, painter)
@@ -138,7 +137,7 @@ class Sinews(Form):
         loads_of = partial(link_loads, on_top=0 if is_tree else CEILING * stack.shape[0])
         network = prune(network, round((self.prune or 0) * stack.shape[0]))
         if self.prune and is_tree:
-            network = without_suckers(network, loads_of(network))
+            network = without_light_twigs(network, loads_of(network))
         if self.spacing:
             network = bundle(network, self.spacing)
         slide = not (is_tree or is_loft)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from voxelife.core.connectivity import Labels, components
 from voxelife.core.stack import Stack
-from voxelife.forms.path.paths import wrap_steps
+from voxelife.forms.wrapped_axis import wrap_steps
 from voxelife.geometry.placement.transform import Points, grid_to_xyz
 
 Links = NDArray[np.intp]  # (n, 2) node numbers, the parent first

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import components
-from voxelife.forms.path.paths import wrap_steps
-from voxelife.forms.sinews.descent import touching
+from voxelife.forms.contacts import cell_pairs, forward_steps
 from voxelife.forms.sinews.network import EQUAL, Links, Mask, Network, Values, cheapest_joins
+from voxelife.forms.wrapped_axis import wrap_steps
 from voxelife.geometry.placement.transform import grid_to_xyz
 
 HANGING = 0.2  # of the layers; a longer hanging end stays, as it may carry a part of the top
-SUCKER = 0.03  # of a limb's load
+TWIG = 0.03  # of a limb's load; a branch that carries less is a twig
 SIDEWAYS = 2.0  # what a step within a layer costs, as a multiple of its length
 
 
@@ -33,16 +33,16 @@ def prune(network: Network, shortest: int) -> Network:
     return replace(network, links=links, strengths=np.ones(len(links))).select(kept)
 
 
-def without_suckers(network: Network, loads: Values) -> Network:
-    """Drop the light shoots that grow straight from a heavy limb, which would nearly hide them."""
+def without_light_twigs(network: Network, loads: Values) -> Network:
+    """Drop the light branches that leave a heavy limb, which would nearly hide them."""
     heaviest = np.zeros(len(network))
     np.maximum.at(heaviest, network.links, loads[:, None])
-    is_light = loads < SUCKER * heaviest[network.links[:, 0]]
+    is_light = loads < TWIG * heaviest[network.links[:, 0]]
     parts = components(len(network), *network.links[~is_light].T)
     joints = parts[network.links[is_light]]
-    is_shoot = np.bincount(joints.ravel(), minlength=parts.max() + 1) == 1
-    is_shoot[joints[:, 0]] = is_shoot[parts[np.logical_or(*network.ends)]] = False
-    return network.select(~is_shoot[parts])
+    is_twig = np.bincount(joints.ravel(), minlength=parts.max() + 1) == 1
+    is_twig[joints[:, 0]] = is_twig[parts[np.logical_or(*network.ends)]] = False
+    return network.select(~is_twig[parts])
 
 
 def _long_lines(links: Links, nodes: Mask, is_end: Mask, shortest: int) -> Mask:
@@ -78,7 +78,7 @@ def _ties(network: Network, kept: Mask) -> Links:
     pieces = components(count, *network.links.T)
     if np.ptp(pieces[kept]) == 0:
         return np.empty((0, 2), np.intp)
-    one, other = network.node_of[touching(stack, [s for s in stack.contacts() if s > (0, 0, 0)]).T]
+    one, other = network.node_of[cell_pairs(stack, forward_steps(stack)).T]
     is_useful = pieces[one] != pieces[other]
     pairs = np.column_stack(np.divmod(np.unique((one * count + other)[is_useful]), count))
     steps = wrap_steps(network.points[pairs[:, 1]] - network.points[pairs[:, 0]], stack)

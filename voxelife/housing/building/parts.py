@@ -12,7 +12,7 @@ from manifold3d import CrossSection, Manifold
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.housing.site.grid import Mask
-from voxelife.housing.site.regions import Room, Wall, inset, region_of, rings_of
+from voxelife.housing.site.regions import Room, Wall, inset, region_of, rings_of, squares
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import SIDES, Use
 
@@ -59,9 +59,8 @@ def slab(scheme: Scheme, level: int) -> Manifold:
     region = inset(region_of(scheme.floored[level]), SLAB_EDGE)
     if scheme.is_framed:
         frame = scheme.uses[0] > 0
-        y, x = np.nonzero(frame & ~scheme.floored[level])
-        bays = shapely.box(x + BEAM, y + BEAM, x + 1 - BEAM, y + 1 - BEAM)
-        region = inset(region_of(frame), SLAB_EDGE).difference(shapely.MultiPolygon(list(bays)))
+        bays = squares(frame & ~scheme.floored[level], BEAM)
+        region = inset(region_of(frame), SLAB_EDGE).difference(bays)
     return prism(region, underside(scheme, level), top_of_slab(scheme, level))
 
 
@@ -70,10 +69,8 @@ def frame(scheme: Scheme, floor: int, outdoors: Mask) -> Manifold:
     posts = _posts(scheme, floor, COLUMN).intersection(inset(region_of(scheme.uses[0] > 0), 0.01))
     solid = prism(posts, top_of_slab(scheme, floor), underside(scheme, floor + 1))
     edges = _edges(scheme, floor, outdoors, HANDRAIL)
-    rail = prism(
-        edges, level_of(scheme, floor) + PARAPET, level_of(scheme, floor) + PARAPET + FINISH
-    )
-    return solid + rail if floor else solid
+    height = level_of(scheme, floor) + PARAPET
+    return solid + prism(edges, height, height + FINISH) if floor else solid
 
 
 def _posts(scheme: Scheme, floor: int, half: float) -> BaseGeometry:

@@ -15,7 +15,7 @@ from voxelife.housing.site.regions import Room, inset, region_of, rooms_of
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import Use
 
-LET = Use.FLAT, Use.SHOP  # the uses that count as net area
+NET_USES = Use.FLAT, Use.SHOP
 NEAR_ENOUGH = 0.1  # of a type's area
 
 
@@ -85,7 +85,7 @@ class Areas:
                 sum(room.use == Use.FLAT for room, _ in rooms),
                 int(enclosed.sum()) * self.cell,
                 inside.area * self.cell,
-                sum(net.area for room, net in rooms if room.use in LET) * self.cell,
+                sum(net.area for room, net in rooms if room.use in NET_USES) * self.cell,
             )
             for rooms, enclosed, inside in zip(
                 self.rooms, self.scheme.enclosed, self.insides, strict=True

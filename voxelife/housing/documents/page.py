@@ -17,6 +17,7 @@ from voxelife.housing.documents.plans import COLOURS, automaton_sheets, floor_na
 from voxelife.housing.documents.schedules import flat_table
 from voxelife.housing.documents.site_plan import SitePlan
 from voxelife.housing.documents.vetoes import vetoes_section
+from voxelife.housing.site.flat_types import area_text
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.sun import NoRayCaster, Sun, Sunlight
 from voxelife_exporters.model import Model, ModelLayer, Page, Section
@@ -85,7 +86,7 @@ def page(model: Model, areas: Areas, sun: Sun | None) -> Page:
 def _headlines(areas: Areas) -> list[tuple[str, str]]:
     scheme, unit, total = areas.scheme, areas.unit, areas.total
     checks, place = {check.key: check.figure for check in scheme.checks}, scheme.plot.place
-    site = unit.text(scheme.grid.site_area * unit.per_square_unit)
+    site = area_text(scheme.grid.site_area, scheme.units)
     return [
         (checks["flats"], "flats"),
         (str(len(scheme.uses)), "floors"),
@@ -213,11 +214,8 @@ def _nearby(triangles: NDArray[np.float32], box: NDArray[np.float64]) -> NDArray
 
     mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))
     pieces = trimesh.graph.connected_component_labels(mesh.face_adjacency, len(triangles))
-    plans, numbers, size = (
-        triangles[..., :2],
-        np.arange(pieces.max() + 1),
-        np.ptp(box, axis=0).max(),
-    )
+    plans, numbers = triangles[..., :2], np.arange(pieces.max() + 1)
+    size = np.ptp(box, axis=0).max()
     low = np.transpose([ndimage.minimum(x, pieces, numbers) for x in plans.min(axis=1).T])[pieces]
     high = np.transpose([ndimage.maximum(x, pieces, numbers) for x in plans.max(axis=1).T])[pieces]
     is_wide = (high - low).max(axis=1) > WIDEST * size

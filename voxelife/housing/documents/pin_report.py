@@ -2,22 +2,19 @@
 
 from voxelife.core.attachment import Summary
 from voxelife.core.wording import figure
-from voxelife.housing.site.flat_types import AreaUnit
+from voxelife.housing.site.flat_types import area_text
 from voxelife.housing.site.pinned_flats import PinnedFlat
 from voxelife.housing.site.scheme import Scheme
 
-FAR_OFF = 0.75  # cells; an outline whose walls lie along the grid is never as far from its drawing
+FAR_OFF = 0.75  # cells; a pin that is drawn along the grid is always built nearer than this
 
 
 def outcome_of(pin: PinnedFlat, scheme: Scheme) -> str:
     """Describe the flat that was built for `pin`, or the limit that it breaks."""
     if pin.fault:
         return f"not built: {pin.fault}"
-    unit = AreaUnit.of(scheme.units)
-    built, drawn = (
-        unit.text(area * unit.per_square_unit)
-        for area in (len(pin.cells) * scheme.grid.cell**2, pin.drawn.area)
-    )
+    built = area_text(len(pin.cells) * scheme.grid.cell**2, scheme.units)
+    drawn = area_text(pin.drawn.area, scheme.units)
     flat = f"flat {scheme.flat_of(pin)} on floor {pin.floor}, {built}"
     if pin.offset < 1e-3 * scheme.grid.cell:
         return f"{flat}, exactly as drawn"

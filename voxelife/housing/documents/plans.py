@@ -15,6 +15,7 @@ from voxelife.housing.building.parts import openings
 from voxelife.housing.documents.areas import Areas
 from voxelife.housing.documents.site_plan import SitePlan, hatching
 from voxelife.housing.site.entrances import outer_doors, ways_out
+from voxelife.housing.site.grid import grid_axes
 from voxelife.housing.site.regions import (
     Places,
     Room,
@@ -25,6 +26,7 @@ from voxelife.housing.site.regions import (
     region_of,
     rings_of,
     rooms_of,
+    squares,
     walls_of,
 )
 from voxelife.housing.site.scheme import Scheme
@@ -113,9 +115,7 @@ def automaton_sheets(scheme: Scheme) -> list[Sheet]:
     site, sheets = site_layers(scheme), []
     for floor, (live, built) in enumerate(zip(scheme.live, scheme.enclosed, strict=False)):
         rooms = _layer("below", regions=regions_in_model(scheme, region_of(built)))
-        y, x = np.nonzero(live)
-        dots = shapely.MultiPolygon(list(shapely.box(x + 0.2, y + 0.2, x + 0.8, y + 0.8)))
-        cells = _layer("live", regions=regions_in_model(scheme, dots))
+        cells = _layer("live", regions=regions_in_model(scheme, squares(live, 0.2)))
         sheets.append(Sheet(floor_name(floor), [*site, rooms, cells]))
     return sheets
 
@@ -236,9 +236,8 @@ def _flats(areas: Areas, floor: int) -> Iterator[DrawingLayer]:
         for name, text in words.items():
             height, rise = (size * length for length in LABELS[name])
             height = min(height, width / (0.85 * LETTER_WIDTH * len(text)))
-            labels[name].append(
-                _label(scheme, text, (x, y), height, rise + 0.2 * (len(words) != 3))
-            )
+            rise += 0.2 * (len(words) != 3)
+            labels[name].append(_label(scheme, text, (x, y), height, rise))
     yield from (_layer(name, lines=found) for name, found in lines.items())
     yield from (_layer(name, labels=found) for name, found in labels.items())
 
@@ -250,10 +249,8 @@ def _drawn_pins(scheme: Scheme, floor: int) -> Iterator[DrawingLayer]:
     labels = defaultdict(list)
     for pin in scheme.pins:
         if min(pin.floor, len(scheme.uses) - 1) == floor and pin.drawn.intersects(land):
-            name, shape = (
-                "refused_pins" if pin.fault else "pin_outlines",
-                translate(pin.drawn, -x, -y),
-            )
+            name = "refused_pins" if pin.fault else "pin_outlines"
+            shape = translate(pin.drawn, -x, -y)
             lines[name] += _outlines(shape)
             if pin.fault:
                 at = shape.point_on_surface()
@@ -332,7 +329,6 @@ def _scale_bar(at: Line, room: float, size: float, units: str) -> DrawingLayer:
 
 
 def _north(at: Line, size: float, north: float) -> DrawingLayer:
-    cos, sin = np.cos(np.radians(north)), np.sin(np.radians(north))
     points = np.array([[0, 1.2], [-0.7, -1.2], [0, -0.6], [0.7, -1.2], [0, 1.2], [0, 2.2]])
-    *arrow, (x, y) = at + size * points @ [[cos, sin], [-sin, cos]]
+    *arrow, (x, y) = at + size * points @ grid_axes(north)
     return _layer("north", regions=[[np.array(arrow)]], labels=[Label("N", (x, y), size)])

@@ -1,13 +1,11 @@
 """Plans of what became of a rule's cells: built as chosen, changed by a repair, or vetoed."""
 
 import numpy as np
-import shapely
 
 from voxelife.core.colour import rgb
 from voxelife.housing.documents.plans import COLOURS, floor_name, regions_in_model, site_layers
-from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.outcome import REASONS, Veto
-from voxelife.housing.site.regions import region_of
+from voxelife.housing.site.regions import region_of, squares
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import Use
 from voxelife_exporters.model import Section
@@ -50,19 +48,13 @@ def _floors(scheme: Scheme) -> list[Sheet]:
     for floor, (chosen, built, vetoed) in enumerate(floors):
         kept = built * (built == chosen)
         rooms = kept == Use.FLAT, kept > Use.FLAT, kept != built
-        regions = [*map(region_of, rooms), *(_marks(vetoed == veto) for veto in Veto)]
+        regions = [*map(region_of, rooms), *(squares(vetoed == veto, INSET) for veto in Veto)]
         layers = [
             DrawingLayer(name, rgb(colour), regions=regions_in_model(scheme, region))
             for (name, (colour, _)), region in zip(KEY.items(), regions, strict=True)
         ]
         sheets.append(Sheet(floor_name(floor), [*site, *layers]))
     return sheets
-
-
-def _marks(cells: Mask) -> shapely.MultiPolygon:
-    y, x = np.nonzero(cells)
-    boxes = shapely.box(x + INSET, y + INSET, x + 1 - INSET, y + 1 - INSET)
-    return shapely.MultiPolygon(list(boxes))
 
 
 def _drawn(sheets: list[Sheet]) -> list[str]:

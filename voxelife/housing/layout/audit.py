@@ -12,7 +12,7 @@ from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.site.daylight import Distances, cells_across, dark_windows, open_air
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.scheme import Check, Scheme
-from voxelife.housing.site.shapes import stacked_share
+from voxelife.housing.site.stacking import stacked_share
 from voxelife.housing.site.uses import IN_PLAN, SIDES, Numbers, Use, Uses, beside
 
 DEEPEST = 8  # cells; more than any limit allows

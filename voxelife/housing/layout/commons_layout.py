@@ -25,7 +25,7 @@ from voxelife.housing.site.coordinates import Point
 from voxelife.housing.site.grid import Mask, SiteGrid
 from voxelife.housing.site.regions import Places, groups_of
 from voxelife.housing.site.scheme import Scheme
-from voxelife.housing.site.sunlight import SiteSun
+from voxelife.housing.site.sun_senses import SiteSun
 from voxelife.housing.site.uses import SIDES, Numbers, Use, Uses, beside, count_around, touching
 
 SPREAD, STACKED_SPREAD = 3, 1.9  # the area of the frame over that of a mean floor

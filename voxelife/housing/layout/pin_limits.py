@@ -46,8 +46,7 @@ def with_pins(context: LayoutContext, lay_out: Callable[[Pins | None], Scheme]) 
             why = f"with it, no layout met the brief; in the nearest, {faults(error, 'was')}"
             broken |= dict.fromkeys(_most_costly(kept, error)[:step], why)
             kept = replace(kept, flats=[flat for flat in kept.flats if flat not in broken])
-    for text in notes:
-        note(text)
+    note(*notes)
     return replace(scheme, pins=tuple(x.refused(broken.get(x, "")) for x in flats))
 
 

@@ -116,8 +116,7 @@ def _refusal(context: LayoutContext, nearest: Scheme, tries: int | None) -> Unme
     return UnmetBrief(
         f"none of {tries:,} layouts met the brief; in the nearest, {missed}; the site may still "
         "allow it, so try another random_seed or more engine.attempts"
-        + f"; or else {advice}"
-        * bool(advice),
+        + (f"; or else {advice}" if advice else ""),
         nearest,
     )
 

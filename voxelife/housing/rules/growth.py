@@ -12,7 +12,7 @@ from scipy import ndimage
 from voxelife.housing.rules.table import Row
 from voxelife.housing.site.circulation import Cell
 from voxelife.housing.site.grid import Mask
-from voxelife.housing.site.sunlight import SiteSun
+from voxelife.housing.site.sun_senses import SiteSun
 from voxelife.housing.site.uses import SIDES, Use, Uses, beside, count_around, is_enclosed
 
 Values = NDArray[Any]

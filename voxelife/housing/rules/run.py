@@ -22,7 +22,7 @@ from voxelife.housing.rules.rule_layout import RuleLayout
 from voxelife.housing.rules.table import RULE_NAMES, named_table
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.scheme import Scheme
-from voxelife.housing.site.sunlight import SiteSun
+from voxelife.housing.site.sun_senses import SiteSun
 from voxelife.housing.site.uses import Use
 
 

@@ -80,11 +80,16 @@ def _picked(side: Side, edges: Points, outline: Points, north: float, units: Uni
         picked.append(np.flatnonzero(np.abs((off + 180) % 360 - 180) <= 45 + 1e-6))
         if not len(picked[-1]):
             raise InputError(f"picks nothing, since no side faces {name}; use number or near")
-    for x, y in np.reshape(side.near or (), (-1, 2)):
-        gaps = shapely.distance(shapely.linestrings(edges[: len(outline)]), shapely.Point(x, y))
-        if gaps.min() > np.ptp(outline, axis=0).max():
+    if side.near:
+        points = np.reshape(side.near, (-1, 2))
+        tree = shapely.STRtree(np.asarray(shapely.linestrings(edges[: len(outline)])))
+        (point, edge), gaps = tree.query_nearest(shapely.points(points), return_distance=True)
+        if gaps.max() > np.ptp(outline, axis=0).max():
+            x, y = points[point[gaps.argmax()]]
             raise InputError(f"has a point far from the site, at {x:.10g}, {y:.10g}")
-        picked.append(np.flatnonzero(runs == runs[gaps.argmin()]))
+        nearest = np.full(len(points), len(outline))
+        np.minimum.at(nearest, point, edge)  # of edges that are equally near, the first
+        picked.append(np.flatnonzero(np.isin(runs, runs[nearest])))
     return np.concatenate(picked)
 
 

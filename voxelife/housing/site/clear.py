@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from voxelife.core.errors import InputError
 from voxelife.core.file_keys import NO_FILE, FileKeys
 from voxelife.core.limits import require_within
+from voxelife.core.notes import no_effect, note
 from voxelife.core.options import InputPath
 from voxelife.housing.site.coordinates import Corners, Point, is_geojson
 from voxelife_exporters.model import Units
@@ -34,7 +35,7 @@ class ClearArea(FileKeys):
     file: InputPath | None = Field(
         default=None,
         description="A drawing of closed curves, lines or points in the outline's coordinates, or "
-        "GeoJSON polygons.",
+        "GeoJSON.",
     )
     radius: float = Field(
         default=0,
@@ -63,7 +64,8 @@ class ClearArea(FileKeys):
         from voxelife.housing.site.polygons import mended
 
         points = self.corners or (self.at or (0, 0),) * 2
-        shape = mended(shapely.Polygon(points)) if len(points) > 2 else shapely.LineString(points)
+        polygon = mended(shapely.Polygon(points if len(points) > 2 else None))
+        shape = polygon if polygon.area else shapely.LineString(points)
         # The polygon for a circle must lie outside the circle.
         return shape.buffer(self.radius / np.cos(np.pi / 4 / SEGMENTS), quad_segs=SEGMENTS)
 
@@ -94,32 +96,48 @@ class ClearArea(FileKeys):
 
     def _read(self, path: Path, projection: "Projection | None", units: Units) -> "list[Points]":
         """Return the file's polygons, and its points and line segments."""
-        from voxelife.core.notes import no_effect, note
-        from voxelife.geometry.cad.curves import read_pieces
-        from voxelife.geometry.cad.joining import join_curves
-        from voxelife.housing.site.footprints import projected_footprints
-        from voxelife.housing.site.geojson import read_geojson
-        from voxelife.housing.site.lots import Lots
-        from voxelife_exporters.model.drawing import is_closed
-
         if is_geojson(path):
-            areas, system = read_geojson(path, units, self.file_units)
-            if self.cad_layer:
-                areas = list(Lots(path, areas, units, system).named([self.cad_layer]).areas)
-            if system:
-                areas = projected_footprints(path, areas, system, projection, units)
-            return [np.array(area.shape.exterior.coords)[:-1, :2] for area in areas]
-        curves, points, _ = read_pieces(path, units, self.cad_layer, self.file_units)
-        shapes = list(points[:, None, :2])
-        for curve in join_curves(curves):
-            plan = curve[:, :2]
-            is_area = is_closed(curve) and len(curve) > 3
-            shapes += [plan[:-1]] if is_area else list(np.stack([plan[:-1], plan[1:]], axis=1))
+            shapes = self._in_geojson(path, projection, units)
+        else:
+            shapes = self._in_drawing(path, units)
         if not self.radius and all(len(shape) < 3 for shape in shapes):
             raise InputError(f"{path} has no closed curve; give its entry in site.clear a radius")
         if not self.radius and any(len(shape) < 3 for shape in shapes):
             note(no_effect([f"each point or open curve in {path}"], "site.clear has no radius"))
         return shapes
+
+    def _in_geojson(
+        self, path: Path, projection: "Projection | None", units: Units
+    ) -> "list[Points]":
+        import shapely
+
+        from voxelife.housing.site.lots import areas_on_site
+        from voxelife.housing.site.polygons import without_holes
+
+        shapes = []
+        for area in areas_on_site(path, self, projection, units, with_lines=True):
+            if isinstance(area.shape, shapely.Polygon):
+                shapes += [shapely.get_coordinates(x)[:-1] for x in without_holes(area.shape)]
+            else:
+                shapes += _segments(shapely.get_coordinates(area.shape))
+        return shapes
+
+    def _in_drawing(self, path: Path, units: Units) -> "list[Points]":
+        from voxelife.geometry.cad.curves import read_pieces
+        from voxelife.geometry.cad.joining import join_curves
+        from voxelife_exporters.model.drawing import is_closed
+
+        curves, points, _ = read_pieces(path, units, self.cad_layer, self.file_units)
+        shapes = list(points[:, None, :2])
+        for curve in join_curves(curves):
+            is_area = is_closed(curve) and len(curve) > 3
+            shapes += [curve[:-1, :2]] if is_area else _segments(curve[:, :2])
+        return shapes
+
+
+def _segments(line: "Points") -> "list[Points]":
+    """Return each straight segment of `line`, or its only point."""
+    return [line[n : n + 2] for n in range(max(len(line) - 1, 1))]
 
 
 def _near(shapes: "list[Points]", land: "BaseGeometry", reach: float) -> "list[Points]":

@@ -8,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from voxelife.core.embedded import Embedded
 from voxelife.housing.site.frontage import frontage_of
 from voxelife.housing.site.grid import Mask, SiteGrid
-from voxelife.housing.site.neighbours import local_mesh
 from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.uses import IN_PLAN
 from voxelife_exporters.model import Units
@@ -107,9 +105,9 @@ def _neighbours_ahead(
 
     It is the line's index, the section's places and heights, and the places of the walls.
     """
-    if not isinstance(plot.neighbours, str | Embedded) or plot.obstruction_angle == 90:
+    if plot.obstruction_angle == 90 or (mesh := plot.neighbours_from(grid.origin)) is None:
         return
-    corners = local_mesh(plot.neighbours, (*grid.origin, plot.ground)).corners()
+    corners = mesh.corners()
     plan = grid.from_site(corners[..., :2].astype(np.float64) + grid.origin)
     points = np.dstack([plan, corners[..., 2]])
     edges = np.stack([points, np.roll(points, 1, axis=1)], axis=2).reshape(-1, 2, 3)

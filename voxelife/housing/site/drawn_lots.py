@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import shapely
@@ -19,10 +20,21 @@ from voxelife.housing.site.polygons import mended, polygons_in
 from voxelife_exporters.model import Units
 from voxelife_exporters.model.drawing import is_closed
 
-HOLES_NOTE = "closed curves inside the outline"
 DIVIDES = 0.95  # of a line's length: with less inside a closed curve, it only passes through
 SAME = 0.99  # of the site's area: a larger shape is the outline again
 SPECK = 1e-6  # of the site's area: a smaller space is left by lines that nearly coincide
+
+
+class HolesNote(str):
+    """The note on a drawing's holes. It is made again if some of them are pinned dwellings."""
+
+    @classmethod
+    def of(cls, path: Path, holes: Sequence[Polygon], units: Units) -> Self:
+        area = figure(sum(hole.area for hole in holes))
+        return cls(
+            f"closed curves inside the outline in {path} make {counted(len(holes), 'hole')} of "
+            f"{area} {units}²; site.layer can leave them out"
+        )
 
 
 def drawn_land(
@@ -74,10 +86,7 @@ def drawn_land(
             "site.at can pick one lot"
         )
     if pieces := polygons_in(holes):
-        note(
-            f"{HOLES_NOTE} in {path} make {counted(len(pieces), 'hole')} of "
-            f"{figure(holes.area)} {units}²; site.layer can leave them out"
-        )
+        note(HolesNote.of(path, pieces, units))
     return Polygon(land.exterior, [*land.interiors, *(piece.exterior for piece in pieces)])
 
 

@@ -34,6 +34,12 @@ class AreaUnit(NamedTuple):
         return f"{self.number(area)} {self}"
 
 
+def area_text(area: float, units: Units) -> str:
+    """Format an area that is in `units` squared."""
+    unit = AreaUnit.of(units)
+    return unit.text(area * unit.per_square_unit)
+
+
 class FlatType(Options):
     """A type of flat in the mix, such as a 2-bed of 70 m²."""
 

@@ -1,7 +1,6 @@
 """Raise the building footprints of a GeoJSON file into blocks around a site."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +17,6 @@ from voxelife.housing.site.building_tags import STOREY, Tags, plain
 from voxelife.housing.site.coordinates import FARTHEST, SLACK, metres
 from voxelife.housing.site.geojson import Area
 from voxelife.housing.site.polygons import mended, polygons_in
-from voxelife.housing.site.projection import Projection, is_projected
 from voxelife_exporters.model import Units
 
 USUAL_HEIGHT = 9.0  # m, if no building nearby has a height
@@ -32,21 +30,6 @@ class Block(NamedTuple):
     tags: Tags
     feature: int
     top: float  # 0 if it is not known
-
-
-def projected_footprints(
-    path: Path, areas: Sequence[Area], system: str, site: Projection | None, units: Units
-) -> list[Area]:
-    """Convert areas to the site's coordinates. A site with no projection must share their grid."""
-    if not (site or is_projected(system)):
-        raise InputError(
-            f"{path} is in longitude and latitude, but the site's place on the earth is not known; "
-            "set site.crs, or give the outline's first corner in site.longitude and site.latitude"
-            " (with no outline, the model's origin)"
-        )
-    to_site = partial((site or Projection.of_grid(system, units)).to_site, system=system)
-    shapes = shapely.transform(np.array([area.shape for area in areas]), to_site)
-    return [area._replace(shape=shape) for area, shape in zip(areas, shapes, strict=True)]
 
 
 def raised_footprints(
@@ -176,9 +159,9 @@ def _with_parts(seen: list[tuple[Block, float]]) -> list[tuple[Block, float]]:
             parts[n] = part, part.top or top
         if not own:
             result.append((block, top))
-        elif (
-            block.shape & shapely.union_all([x.shape for x in own])
-        ).area < REPLACED * block.shape.area:
+            continue
+        covered = block.shape & shapely.union_all([part.shape for part in own])
+        if covered.area < REPLACED * block.shape.area:
             standing = shapely.union_all([part.shape for part in own if not part.tags.base])
             result.append((block._replace(shape=block.shape - standing), top))
     return result + parts

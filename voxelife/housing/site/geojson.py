@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
 
 from voxelife.core.errors import InputError
 from voxelife.core.notes import note
@@ -17,7 +19,13 @@ from voxelife.core.units import FileUnits, scale_to
 from voxelife.core.wrong_files import reads
 from voxelife.geometry.cad.drawn import ADVICE, MAX_BYTES
 from voxelife.housing.site.coordinates import GEOJSON
-from voxelife.housing.site.projection import WGS84, is_in_degrees, is_same_system
+from voxelife.housing.site.projection import (
+    WGS84,
+    Projection,
+    is_in_degrees,
+    is_projected,
+    is_same_system,
+)
 from voxelife_exporters.model import Units
 
 Line = NDArray[np.float64]  # (n, 3)
@@ -36,7 +44,7 @@ OTHER_TAG = re.compile(r'"([^"]+)"=>"((?:[^"\\]|\\.)*)"')  # as ogr2ogr packs Op
 class Area(NamedTuple):
     """One polygon. The polygons of one feature share its number and its properties."""
 
-    shape: shapely.Polygon  # as it was drawn, so it may be invalid
+    shape: BaseGeometry  # as it was drawn, so it may be invalid; a point or line only on request
     properties: dict[str, str]
     feature: int
     has_z: bool = False
@@ -44,12 +52,17 @@ class Area(NamedTuple):
 
 @reads(*GEOJSON)
 def read_geojson(
-    path: Path, units: Units, file_units: FileUnits | None, system: str | None = None
+    path: Path,
+    units: Units,
+    file_units: FileUnits | None,
+    system: str | None = None,
+    *,
+    with_lines: bool = False,
 ) -> tuple[list[Area], str | None]:
     """Return the areas, and the name of their coordinate system, or None for plain lengths.
 
     Plain lengths are converted to `units`. `system` overrides the file's. Closed lines are areas,
-    and open ones count only if nothing else does.
+    and open ones count only if nothing else does. `with_lines` adds points and other lines.
     """
     with reading(path):
         try:
@@ -58,7 +71,7 @@ def read_geojson(
             raise InputError(f"it is not valid JSON in UTF-8: {error}") from None
         try:
             _refuse_other_formats(document)
-            areas, own = _areas(document), _system(document.get("crs"))
+            areas, own = _areas(document, with_lines), _system(document.get("crs"))
         except (KeyError, TypeError, AttributeError, IndexError, RecursionError):
             raise InputError("it is not GeoJSON") from None
     if not areas:
@@ -66,11 +79,29 @@ def read_geojson(
     if system and own and not is_same_system(system, own):
         note(f"site.crs replaces the coordinate system that {path} names, {own[:60]!r}")
     if not (system := system or own):
-        boxes = shapely.bounds([area.shape for area in areas]).reshape(-1, 2, 2)
+        shapes = [area.shape for area in areas]
+        # A point has no size by which degrees could be told from lengths.
+        sized = [shape for shape in shapes if shape.length] or [shapely.GeometryCollection(shapes)]
+        boxes = shapely.bounds(sized).reshape(-1, 2, 2)
         system = WGS84 if np.mean([is_in_degrees(box) for box in boxes[:100]]) > 0.5 else None
     if not system and (scale := scale_to(units, None, file_units)) != 1:
         areas = [x._replace(shape=shapely.transform(x.shape, lambda xy: xy * scale)) for x in areas]
     return areas, system
+
+
+def projected_areas(
+    path: Path, areas: Sequence[Area], system: str, site: Projection | None, units: Units
+) -> list[Area]:
+    """Convert areas to the site's coordinates. A site with no projection must share their grid."""
+    if not (site or is_projected(system)):
+        raise InputError(
+            f"{path} is in longitude and latitude, but the site's place on the earth is not known; "
+            "set site.crs, or give the outline's first corner in site.longitude and site.latitude"
+            " (with no outline, the model's origin)"
+        )
+    to_site = partial((site or Projection.of_grid(system, units)).to_site, system=system)
+    shapes = shapely.transform(np.array([area.shape for area in areas]), to_site)
+    return [area._replace(shape=shape) for area, shape in zip(areas, shapes, strict=True)]
 
 
 def _refuse_other_formats(document: dict[str, Any]) -> None:
@@ -88,21 +119,26 @@ def _system(crs: Any) -> str | None:
     return str(name) if name else None
 
 
-def _areas(document: dict[str, Any]) -> list[Area]:
-    areas, open_lines = [], []
+def _areas(document: dict[str, Any], with_lines: bool) -> list[Area]:
+    areas, open_lines, points = [], [], []
     for number, feature in enumerate(_features(document)):
         properties = _properties(feature)
-        for is_polygon, lines in _parts(feature.get("geometry")):
-            if not is_polygon and (lines[0][0, :2] != lines[0][-1, :2]).any():
-                open_lines.append(shapely.LineString(lines[0][:, :2]))
-            elif len(lines[0]) > 2:
-                outer, *inner = (line[:, :2] for line in lines if len(line) > 2)
+        for kind, lines in _parts(feature.get("geometry"), with_lines):
+            outer = lines[0][:, :2]
+            if kind == "point":
+                points.append(Area(shapely.Point(outer[0]), properties, number))
+            elif kind == "linestring" and (outer[0] != outer[-1]).any():
+                open_lines.append(Area(shapely.LineString(outer), properties, number))
+            elif len(outer) > 2:
+                inner = [line[:, :2] for line in lines[1:] if len(line) > 2]
                 has_z = any(line[:, 2].any() for line in lines)
                 areas.append(Area(shapely.Polygon(outer, inner), properties, number, has_z))
-    if areas:
-        return areas
-    faces = shapely.polygonize(shapely.get_parts(shapely.union_all(open_lines)))
-    return [Area(face, {}, number) for number, face in enumerate(shapely.get_parts(faces))]
+    if not areas:
+        net = shapely.union_all([line.shape for line in open_lines])
+        faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(net)))
+        areas = [Area(face, {}, number) for number, face in enumerate(faces)]
+        open_lines = [] if areas else open_lines
+    return areas + open_lines + points if with_lines else areas
 
 
 def _features(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -115,18 +151,20 @@ def _features(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield {"geometry": node}
 
 
-def _parts(geometry: dict[str, Any] | None) -> Iterator[tuple[bool, list[Line]]]:
-    """Yield each polygon's rings and each line, with whether it is a polygon."""
+def _parts(geometry: dict[str, Any] | None, with_points: bool) -> Iterator[tuple[str, list[Line]]]:
+    """Yield the kind and the lines of each single geometry. A polygon has a line for each ring."""
     if not geometry:
         return
-    kind = geometry["type"].lower()
+    name = geometry["type"].lower()
+    kind = name.removeprefix("multi")
     if kind == "geometrycollection":
-        yield from (part for inner in geometry["geometries"] for part in _parts(inner))
-    elif kind.endswith(("polygon", "linestring")):
-        given, is_polygon = geometry["coordinates"] or [], kind.endswith("polygon")
-        for part in given if kind.startswith("multi") else [given]:
-            if lines := [_line(x) for x in (part if is_polygon else [part]) if x]:
-                yield is_polygon, lines
+        yield from (part for inner in geometry["geometries"] for part in _parts(inner, with_points))
+    elif kind in ("polygon", "linestring") or (kind == "point" and with_points):
+        given = geometry["coordinates"] or []
+        for part in filter(None, [given] if kind == name else given):
+            positions = {"polygon": part, "linestring": [part], "point": [[part]]}[kind]
+            if lines := [_line(x) for x in positions if x]:
+                yield kind, lines
 
 
 def _line(positions: Any) -> Line:

@@ -35,9 +35,7 @@ WORTH_TURNING = 1.03  # aligning to a shorter side must fit this many times more
 class SiteGrid:
     """Columns run along the rotated x axis, and rows against the rotated y axis."""
 
-    buildable: (
-        Mask  # [row, column]: the cells that lie wholly within the setbacks, and are not kept clear
-    )
+    buildable: Mask  # [row, column]: the cells wholly within the setbacks, and not kept clear
     corner: tuple[float, float]  # the outer corner of row 0, column 0, from `origin`
     turn: float  # degrees anticlockwise
     cell: float
@@ -83,8 +81,7 @@ class SiteGrid:
             raise SizeError(
                 f"no cell of {figure(cell)} {units} fits within the setback of "
                 f"{figure(boundary.setbacks.max())} {units}"
-                + " and outside site.clear"
-                * bool(plot.clear)
+                + (" and outside site.clear" if plot.clear else "")
             )
         origin = np.floor(low) * (np.abs(low).max() > metres(FAR_AWAY, units))
         x, y = (best[1] + (low - origin)).tolist()

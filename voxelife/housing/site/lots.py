@@ -14,11 +14,12 @@ from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.core.errors import InputError
+from voxelife.core.file_keys import FileKeys
 from voxelife.core.notes import note
 from voxelife.core.wording import figure
 from voxelife.housing.site.building_tags import Tags, plain
 from voxelife.housing.site.coordinates import Point, is_geojson, metres
-from voxelife.housing.site.geojson import Area
+from voxelife.housing.site.geojson import Area, projected_areas, read_geojson
 from voxelife.housing.site.polygons import joined, mended, place_of_fault
 from voxelife.housing.site.projection import WGS84, Projection, convert, is_projected
 from voxelife_exporters.model import Units
@@ -62,7 +63,7 @@ class Lots:
 
     def projection(self) -> Projection | None:
         """Return true-scale coordinates near the first lot, if the lots are on the earth."""
-        corner = self.areas[0].shape.exterior.coords[0]
+        corner = shapely.get_coordinates(self.areas[0].shape)[0]
         return Projection.for_site(corner, self.system, self.units) if self.system else None
 
     def shapes(self) -> list[BaseGeometry]:
@@ -92,12 +93,9 @@ class Lots:
                 raise InputError(fault)
             note(f"{fault}, or touches itself there; it was mended")
         if is_apart:
+            picked = f"the picked lots of {self.path}"
             raise InputError(
-                (
-                    f"the picked lots of {self.path}"
-                    if is_picked
-                    else f"{self.path} has several outlines, which"
-                )
+                (picked if is_picked else f"{self.path} has several outlines, which")
                 + f" make {len(others) + 1:,} pieces of land that do not touch; {self.choices()}"
             )
         if others:
@@ -170,7 +168,8 @@ class Lots:
                 readings.append(((x, y), words))
         for place, words in readings:
             if found := tree.query(shapely.Point(place), "intersects").tolist():
-                note(*[words] * bool(words))
+                if words:
+                    note(words)
                 ranks = {n: (_is_building(self.areas[n]), tree.geometries[n].area) for n in found}
                 return int(min(found, key=ranks.__getitem__))
         low, high = shapely.total_bounds(tree.geometries).reshape(2, 2).tolist()
@@ -203,6 +202,15 @@ class Lots:
 
     def _size(self, area: float) -> str:
         return f"{figure(area)} {self.units}²"
+
+
+def areas_on_site(
+    path: Path, keys: FileKeys, site: Projection | None, units: Units, *, with_lines: bool = False
+) -> Sequence[Area]:
+    """Return the areas of a GeoJSON file that `keys` pick, in the site's coordinates."""
+    areas, system = read_geojson(path, units, keys.file_units, with_lines=with_lines)
+    picked = Lots(path, areas, units, system).named([keys.cad_layer or EVERY]).areas
+    return projected_areas(path, picked, system, site, units) if system else picked
 
 
 def _is_building(area: Area) -> bool:

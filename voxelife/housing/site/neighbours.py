@@ -31,10 +31,8 @@ def embedded(
     if not isinstance(source, Path):
         triangles_of(source)
         return source
-    triangles = read_mesh_file(source, MAX_TRIANGLES, COUNTED, file_units=file_units).triangles(
-        units
-    )
-    return embedded_triangles(triangles)
+    file = read_mesh_file(source, MAX_TRIANGLES, COUNTED, file_units=file_units)
+    return embedded_triangles(file.triangles(units))
 
 
 def embedded_triangles(triangles: NDArray[np.float64]) -> MeshSource:

@@ -39,7 +39,7 @@ class Survey(NamedTuple):
     projection: Projection | None = None
 
 
-class Reading(NamedTuple):
+class SurveyKeys(NamedTuple):
     """How to read a site's file."""
 
     layers: Sequence[str]
@@ -50,7 +50,7 @@ class Reading(NamedTuple):
 
 
 @reads(*GEOJSON, *SUFFIXES)
-def read_survey(path: Path, how: Reading, units: Units) -> Survey:
+def read_survey(path: Path, how: SurveyKeys, units: Units) -> Survey:
     """Return the land that the layers and points pick, in `units`."""
     if not (is_geojson(path) or is_drawing(path)):
         raise InputError(
@@ -62,7 +62,7 @@ def read_survey(path: Path, how: Reading, units: Units) -> Survey:
     return survey
 
 
-def _from_geojson(path: Path, how: Reading, units: Units) -> Survey:
+def _from_geojson(path: Path, how: SurveyKeys, units: Units) -> Survey:
     areas, system = read_geojson(path, units, how.file_units, how.system)
     lots = Lots(path, areas, units, system)
     is_picked = bool(how.layers or how.points)
@@ -93,7 +93,7 @@ def _from_geojson(path: Path, how: Reading, units: Units) -> Survey:
     return Survey(_rings(shapely.transform(land, lambda xy: xy.round(digits) + 0.0)), centred)
 
 
-def _from_drawing(path: Path, how: Reading, units: Units) -> Survey:
+def _from_drawing(path: Path, how: SurveyKeys, units: Units) -> Survey:
     layers: Sequence[str | None] = how.layers or (None,)
     curves = [x for layer in layers for x in read_paths(path, units, layer, how.file_units)]
     return Survey(_rings(drawn_land(path, curves, how.points, len(layers) > 1, units)))

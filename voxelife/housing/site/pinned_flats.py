@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from voxelife.core.wording import counted, figure
 from voxelife.geometry.placement.transform import Points
 from voxelife.housing.site.boundary import Boundary
-from voxelife.housing.site.flat_types import AreaUnit
+from voxelife.housing.site.flat_types import area_text
 from voxelife.housing.site.grid import Mask, SiteGrid, grid_axes, side_turns
 from voxelife.housing.site.pins import Pin
 from voxelife.housing.site.plot import Plot
@@ -104,7 +104,7 @@ def on_grid(pins: Sequence[Pin], plot: Plot, grid: SiteGrid, units: Units) -> It
             continue
         inside = _cells_for(drawn, taken[pin.floor] - drawn, grid)
         if inside.sum() < max(LEAST_KEPT * drawn.area, 1):
-            yield flat.refused(_too_few(shape, int(inside.sum()), grid, units))
+            yield flat.refused(_too_few_cells(shape, int(inside.sum()), grid, units))
             continue
         y, x = np.nonzero(inside)
         built = shapely.union_all(shapely.box(x, y, x + 1, y + 1))
@@ -139,25 +139,20 @@ def _off_the_land(shape: BaseGeometry, plot: Plot, grid: SiteGrid, units: Units)
     if not shape.intersects(land):
         return f"it lies {figure(round(shape.distance(land), 2))} {units} outside site.outline"
     if not land.covers(inner):
-        return f"{_area((shape - land).area, units)} of it is outside site.outline"
+        return f"{area_text((shape - land).area, units)} of it is outside site.outline"
     boundary = Boundary.of(plot, units)
     gaps = np.asarray(shapely.distance(shapely.linestrings(boundary.edges), shape))
     if (short := boundary.setbacks - gaps).max() > slack:
         gap, least = (figure(round(x[short.argmax()], 2)) for x in (gaps, boundary.setbacks))
         return f"it is {gap} {units} from the boundary (site.setback: at least {least} {units})"
     if clear := [area.shape for area in plot.clear if area.shape.intersects(inner)]:
-        return f"{_area((shape & shapely.union_all(clear)).area, units)} of it is in site.clear"
+        return f"{area_text((shape & shapely.union_all(clear)).area, units)} of it is in site.clear"
     return ""
 
 
-def _too_few(shape: BaseGeometry, cells: int, grid: SiteGrid, units: Units) -> str:
+def _too_few_cells(shape: BaseGeometry, cells: int, grid: SiteGrid, units: Units) -> str:
     held = f"only {counted(cells, 'cell')}" if cells else "no cell"
     return (
-        f"its {_area(shape.area, units)} hold the middle of {held} that may be built "
+        f"its {area_text(shape.area, units)} hold the middle of {held} that may be built "
         f"(placement.cell: {figure(grid.cell)} {units})"
     )
-
-
-def _area(area: float, units: Units) -> str:
-    unit = AreaUnit.of(units)
-    return unit.text(area * unit.per_square_unit)

@@ -77,6 +77,8 @@ def as_pins(given: Any) -> object:
 def _plain(shape: Any) -> Any:
     """Return an array or a shapely polygon as lists, and anything else as it is."""
     if hasattr(shape, "exterior"):
+        if shape.interiors:
+            note(no_effect(["each hole in engine.pinned"], "a dwelling is its whole outline"))
         return list(shape.exterior.coords)
     return shape.tolist() if isinstance(shape, np.ndarray) else shape
 
@@ -157,11 +159,10 @@ def _in_drawing(pin: Pin, storey: float, units: Units) -> Iterator[Drawn]:
         closed = [curve for curve in level if is_closed(curve) and len(curve) > 3]
         yield from ((curve[:-1, :2], floor, None) for curve in closed)
         if loose := [curve for curve in level if not is_closed(curve)]:
-            taken = shapely.MultiPolygon([shapely.Polygon(curve[:, :2]) for curve in closed]).geoms
-            faces = polygons_in(
-                shapely.polygonize(list(Linework(closed, join_curves(loose)).edges))
-            )
-            faces = [x for x in faces if not any(x.point_on_surface().intersects(list(taken)))]
+            taken = [shapely.Polygon(curve[:, :2]) for curve in closed]
+            edges = Linework(closed, join_curves(loose)).edges
+            faces = polygons_in(shapely.polygonize(list(edges)))
+            faces = [x for x in faces if not any(x.point_on_surface().intersects(taken))]
             has_strays |= not faces
             yield from ((np.array(x.exterior.coords)[:-1, :2], floor, None) for x in faces)
     if has_strays:
@@ -170,24 +171,12 @@ def _in_drawing(pin: Pin, storey: float, units: Units) -> Iterator[Drawn]:
 
 def _in_geojson(pin: Pin, plot: Plot, units: Units) -> Iterator[Drawn]:
     """Yield the polygons, each with its property `floor` or `level`, and its `name`."""
-    from voxelife.housing.site.footprints import projected_footprints
-    from voxelife.housing.site.geojson import read_geojson
-    from voxelife.housing.site.lots import Lots
-    from voxelife.housing.site.projection import Projection
+    from voxelife.housing.site.lots import areas_on_site
 
     assert pin.file
-    areas, system = read_geojson(pin.file, units, pin.file_units)
-    if pin.cad_layer:
-        areas = list(Lots(pin.file, areas, units, system).named([pin.cad_layer]).areas)
-    if system:
-        projection = Projection.of_grid(plot.crs, units) if plot.crs else None
-        if not projection and (anchor := plot.anchor):
-            degrees = anchor.longitude, anchor.latitude
-            projection = Projection.around(degrees, units, anchor.point, anchor.north)
-        areas = projected_footprints(pin.file, areas, system, projection, units)
-    for area in areas:
+    for area in areas_on_site(pin.file, pin, plot.projection(units), units):
         floor = area.properties.get("floor") or area.properties.get("level") or "0"
         if not (floor.isascii() and floor.isdigit() and len(floor) < 4):
             raise InputError(f"{pin.file} has a floor of {floor[:20]!r}; give 0, 1, 2 and so on")
         name = area.properties.get("name", "")[:40] or None
-        yield np.array(area.shape.exterior.coords)[:-1, :2], int(floor), name
+        yield np.array(_plain(area.shape))[:-1, :2], int(floor), name

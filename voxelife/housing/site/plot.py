@@ -25,9 +25,12 @@ if TYPE_CHECKING:
     from voxelife.housing.site.neighbours import MeshSource
     from voxelife.housing.site.outline import Survey
     from voxelife.housing.site.projection import Projection
+    from voxelife_exporters.model.mesh import Mesh
 
 SETBACK = 3.0  # m
 NEARBY = 0.02  # a point this near to the site's longitude and latitude is in degrees too
+
+READING_KEYS = "file_units", "neighbours_file_units", "neighbour_height"  # used up by reading
 
 Height = Annotated[float, Field(gt=0, le=1e7)]
 PropertyName = Annotated[str, Field(pattern=r"^[^-+0-9]")]
@@ -212,15 +215,11 @@ class Plot(Options):
         plot = self.replace(
             outline=outline,
             holes=holes,
-            **dict.fromkeys(
-                ["layer", "at", "file_units", "neighbours_file_units", "neighbour_height"]
-            ),
+            **dict.fromkeys(["layer", "at", *READING_KEYS]),
             setback=metres(SETBACK, units) if self.setback is None else self.setback,
             **self._place(outline[0], projection),
         )
-        if not projection and (anchor := plot.anchor):
-            degrees = anchor.longitude, anchor.latitude
-            projection = Projection.around(degrees, units, anchor.point, anchor.north)
+        projection = projection or plot.projection(units)
         neighbours = self._neighbours(plot.rings, projection, units)
         return plot.replace(neighbours=neighbours, **plot._located(projection, units))
 
@@ -241,7 +240,7 @@ class Plot(Options):
         for n, area in enumerate(self.clear):
             clear += (found := area.on_site(land, locate, projection, units))
             if not found:
-                note(no_effect([f"site.clear[{n}]"], "it lies outside the site"))
+                note(no_effect([f"site.clear[{n}]"], "it lies outside the site, or has no area"))
         require_within(len(clear), MAX_AREAS, "areas in site.clear", "join some, or pick a layer")
         return {"sides": [side.on_site(locate) for side in self.sides], "clear": clear}
 
@@ -265,14 +264,14 @@ class Plot(Options):
             elif self.longitude is not None and self.latitude is not None:
                 degrees = self.longitude, self.latitude
                 projection = Projection.around(degrees, units, north=self.north or 0)
-            read = dict.fromkeys(["file_units", "neighbours_file_units", "neighbour_height"])
-            plot = plot.replace(neighbours=self._neighbours([plan], projection, units), **read)
+            neighbours = self._neighbours([plan], projection, units)
+            plot = plot.replace(neighbours=neighbours, **dict.fromkeys(READING_KEYS))
         if plot.neighbours and not isinstance(plot.neighbours, Path):
             require_near(plot.neighbours, plan, units)
         return plot
 
     def _survey(self, units: Units) -> "Survey":
-        from voxelife.housing.site.outline import Reading, Survey, read_survey
+        from voxelife.housing.site.outline import Survey, SurveyKeys, read_survey
 
         if self.outline is None:
             raise InputError(
@@ -283,7 +282,7 @@ class Plot(Options):
             return Survey([self.outline])
         layers = [self.layer] if isinstance(self.layer, str) else self.layer or ()
         points = [(x, y) for x, y in np.reshape(self.at or (), (-1, 2)).tolist()]
-        how = Reading(layers, points, self.crs, self.file_units, self._is_one_file)
+        how = SurveyKeys(layers, points, self.crs, self.file_units, self._is_one_file)
         return read_survey(self.outline, how, units)
 
     @property
@@ -309,11 +308,10 @@ class Plot(Options):
         for name, value in given.items():
             if abs(value - keys[name]) > (0.01 if name == "north" else 1e-5):
                 is_lost = name == "latitude" and self.longitude is None
+                advice = "; unset it to keep the site's place on the earth" if is_lost else ""
                 note(
                     f"site.{name} is {value:.9g}, but the outline's coordinates imply "
-                    f"{round(keys[name], 6):.9g}"
-                    + "; unset it to keep the site's place on the earth"
-                    * is_lost
+                    f"{round(keys[name], 6):.9g}{advice}"
                 )
                 if is_lost:
                     given = given | {"longitude": None}
@@ -325,8 +323,8 @@ class Plot(Options):
         """Return the neighbours as a mesh that a recipe can hold, or None if there are none."""
         import shapely
 
-        from voxelife.housing.site.footprints import projected_footprints, raised_footprints
-        from voxelife.housing.site.geojson import read_geojson
+        from voxelife.housing.site.footprints import raised_footprints
+        from voxelife.housing.site.geojson import projected_areas, read_geojson
         from voxelife.housing.site.neighbours import embedded, embedded_triangles
 
         if not (isinstance(path := self.neighbours, Path) and is_geojson(path)):
@@ -337,13 +335,32 @@ class Plot(Options):
         if not system and is_geojson(self.outline) and not self.units_of_neighbours:
             system = self.crs
         if system:
-            areas = projected_footprints(path, areas, system, projection, units)
+            areas = projected_areas(path, areas, system, projection, units)
         land, height = shapely.Polygon(rings[0], rings[1:]), self.neighbour_height
         triangles = raised_footprints(path, areas, land, units, height, self._is_one_file)
         if self.ground:
             note(no_effect(["site.ground"], "footprints stand at the site's level"))
         triangles[..., 2] += self.ground
         return embedded_triangles(triangles) if len(triangles) else None
+
+    def projection(self, units: Units) -> "Projection | None":
+        """Return how the site's coordinates lie on the earth, once resolved, if that is known."""
+        from voxelife.housing.site.projection import Projection
+
+        if self.crs:
+            return Projection.of_grid(self.crs, units)
+        if not (anchor := self.anchor):
+            return None
+        degrees = anchor.longitude, anchor.latitude
+        return Projection.around(degrees, units, anchor.point, anchor.north)
+
+    def neighbours_from(self, origin: Point) -> "Mesh | None":
+        """Return the neighbours, once resolved, relative to `origin` at ground level."""
+        from voxelife.housing.site.neighbours import local_mesh
+
+        if not isinstance(self.neighbours, str | Embedded):
+            return None
+        return local_mesh(self.neighbours, (*origin, self.ground))
 
     @property
     def anchor(self) -> EarthAnchor | None:

@@ -29,7 +29,17 @@ def joined(shapes: Sequence[BaseGeometry], gap: float) -> list[Polygon]:
     return polygons_in(union.simplify(gap / 100))
 
 
-def place_of_fault(polygon: Polygon) -> str:
+def without_holes(polygon: Polygon) -> list[Polygon]:
+    """Return polygons with no holes that together make `polygon`, cut through each hole."""
+    if not polygon.interiors:
+        return [polygon]
+    left, bottom, right, top = polygon.bounds
+    cuts = sorted(Polygon(ring).point_on_surface().x for ring in polygon.interiors)
+    strips = shapely.box([left, *cuts], bottom, [*cuts, right], top)
+    return [part for strip in strips for part in polygons_in(mended(polygon) & strip)]
+
+
+def place_of_fault(polygon: BaseGeometry) -> str:
     """Return where a polygon is invalid, as the end of a sentence."""
     place = re.search(r"\[(\S+) (\S+)\]", shapely.is_valid_reason(polygon))
     return f", at {float(place[1]):.9g}, {float(place[2]):.9g}" if place else ""

@@ -17,7 +17,7 @@ from voxelife.housing.site.uses import SIDES, Use, beside
 
 Places = NDArray[np.intp]  # a row of array indices for each cell
 
-COMMON = Use.CORRIDOR, Use.SHARED
+BEFORE_CORE = Use.CORRIDOR, Use.SHARED  # the uses that a core has a door to
 
 
 class Room(NamedTuple):
@@ -40,16 +40,18 @@ class Wall(NamedTuple):
         (y, x), out = self.side, 0.5 - inward
         return np.add([self.column + out * x - along * y, self.row + out * y + along * x], 0.5)
 
-    def patch(self, start: float, end: float, half: float) -> Points:
-        """Return a closed rectangle on the wall, which extends `half` to either side."""
-        ring = (start, -half), (end, -half), (end, half), (start, half), (start, -half)
-        return np.array([self.at(*corner) for corner in ring])
-
 
 def region_of(cells: Mask | Places) -> BaseGeometry:
     """Return the union of cells, which are given as a mask or as rows and columns."""
     y, x = np.nonzero(cells) if cells.dtype == bool else cells.T
     return shapely.simplify(shapely.union_all(shapely.box(x, y, x + 1, y + 1)), 0)
+
+
+def squares(cells: Mask, margin: float) -> shapely.MultiPolygon:
+    """Return a separate square in each of `cells`, `margin` inside its sides."""
+    y, x = np.nonzero(cells)
+    boxes = shapely.box(x + margin, y + margin, x + 1 - margin, y + 1 - margin)
+    return shapely.MultiPolygon(list(boxes))
 
 
 def inset(region: BaseGeometry, distance: float) -> BaseGeometry:
@@ -89,7 +91,7 @@ def doorways(scheme: Scheme, floor: int) -> list[Wall]:
     """Return the walls with an inner door: to each flat, core and shared room."""
     uses = scheme.uses[floor]
     own = [Wall(*door.cell, door.side) for door in scheme.doors.values() if door.cell[0] == floor]
-    stairs = _between(uses == Use.CORE, lambda s: np.isin(beside(uses, s), COMMON), floor)
+    stairs = _between(uses == Use.CORE, lambda s: np.isin(beside(uses, s), BEFORE_CORE), floor)
     rooms = _between(uses == Use.SHARED, lambda s: beside(uses, s) == Use.CORRIDOR, floor)
     return own + stairs + rooms
 

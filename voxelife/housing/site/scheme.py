@@ -78,10 +78,19 @@ class Check(NamedTuple):
         return f"{self.name}: {self.figure} ({self.limit})"
 
     def _format(self, value: float) -> str:
+        """Round `value`, but never so far that a failed check seems to be at its limit."""
+        scale, digits = (100, 1) if self.unit == "%" else (1, 2)
+        while self.miss and digits < 5 and self._rounds_to_limit(scale, digits):
+            digits += 1
+        number = f"{round(scale * value, digits):,g}"
         if self.unit == "%":
-            return f"{round(100 * value, 1):g}%"
+            return f"{number}%"
         unit = "cell" if (self.unit, value) == ("cells", 1) else self.unit
-        return f"{round(value, 2):,g} {unit}".strip()
+        return f"{number} {unit}".strip()
+
+    def _rounds_to_limit(self, scale: float, digits: int) -> bool:
+        limits = [round(scale * x, digits) for x in (self.least, self.most) if x is not None]
+        return round(scale * (self.value or 0), digits) in limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,11 +231,7 @@ class Scheme(Attachment):
     @property
     def neighbours(self) -> Mesh | None:
         """The buildings around the site, relative to the grid's origin at ground level."""
-        from voxelife.housing.site.neighbours import local_mesh
-
-        if not isinstance(self.plot.neighbours, str | Embedded):
-            return None
-        return local_mesh(self.plot.neighbours, (*self.grid.origin, self.plot.ground))
+        return self.plot.neighbours_from(self.grid.origin)
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -10,7 +10,6 @@ from voxelife.geometry.placement.transform import Points
 from voxelife.geometry.shadows import times_lit
 from voxelife.geometry.sun_path import LATITUDE, SunPath
 from voxelife.housing.site.grid import Mask, SiteGrid
-from voxelife.housing.site.neighbours import local_mesh
 from voxelife.housing.site.plot import Plot
 from voxelife.housing.site.uses import SIDES
 
@@ -82,10 +81,8 @@ class SiteSun:
 
     @cached_property
     def _triangles(self) -> Points | None:
-        if not (mesh := self.plot.neighbours):
-            return None
-        origin = (*self.grid.origin, self.plot.ground)
-        return local_mesh(mesh, origin).corners().astype(float)  # type: ignore[arg-type]
+        mesh = self.plot.neighbours_from(self.grid.origin)
+        return None if mesh is None else mesh.corners().astype(float)
 
     @cached_property
     def _reached(self) -> Mask:
