@@ -263,3 +263,12 @@ def test_a_last_layer_that_is_pruned_away_leaves_the_rest(placement):
     recipe = vl.Recipe(form=form, repair={"floating": "keep"}, placement=placement)
     solid = vl.build(recipe, stack=state).to_trimesh()
     assert solid.is_volume and solid.body_count == 1
+
+
+def test_a_wide_network_gets_the_same_loads_by_iterating(monkeypatch):
+    state = np.random.default_rng(0).random((6, 40, 40)) < 0.3
+    network = cell_descent(vl.Stack.from_array(state))
+    iterated = link_loads(network, 1)
+    monkeypatch.setattr("voxelife.forms.sinews.loads.WIDE", np.inf)
+    factorised = link_loads(network, 1)
+    assert np.allclose(iterated, factorised, rtol=1e-7) and (iterated != factorised).any()

@@ -188,7 +188,7 @@ def _shade_on_neighbours(
     if (mesh := scheme.neighbours) is None:
         return None
     corners, metre = mesh.corners().astype(np.float64), metres(1, scheme.units)
-    plan = shapely.transform(region_of(scheme.enclosed.any(axis=0)), scheme.grid.to_model)
+    plan = shapely.transform(region_of(scheme.enclosed.max(axis=0)), scheme.grid.to_model)
     around = plan.convex_hull.buffer(NEIGHBOURS_WITHIN * metre)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
     areas = np.linalg.norm(normals, axis=1)

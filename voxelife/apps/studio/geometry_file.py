@@ -179,6 +179,8 @@ class GeometryFile:
 
     def _with_areas(self) -> Self:
         """Read GeoJSON. A property that tells its features apart gives the layers."""
+        import shapely
+
         from voxelife.housing.site.geojson import read_geojson
         from voxelife.housing.site.projection import WGS84
 
@@ -192,9 +194,10 @@ class GeometryFile:
         scale = np.ones(2)
         if system == WGS84:
             scale = np.cos(np.radians([areas[0].shape.bounds[1], 0])) * METRES_PER_DEGREE
+        rings = shapely.get_exterior_ring([area.shape for area in areas])
         curves = [
-            np.pad(np.array(area.shape.exterior.coords)[:, :2] * scale, [(0, 0), (0, 1)])
-            for area, label in zip(areas, labels, strict=True)
+            np.pad(shapely.get_coordinates(ring) * scale, [(0, 0), (0, 1)])
+            for ring, label in zip(rings, labels, strict=True)
             if self.layer in (None, label)
         ]
         layers = tuple(dict.fromkeys(labels))[:MAX_CHOICES] if name else ()

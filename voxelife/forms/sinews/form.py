@@ -8,6 +8,7 @@ from pydantic import Field
 
 from voxelife.core.colour import Colours, Painter
 from voxelife.core.errors import InputError
+from voxelife.core.limits import require_within
 from voxelife.core.stack import Stack
 from voxelife.forms.path.family import has_family
 from voxelife.forms.shape import Form, FormContext, Shape
@@ -27,6 +28,7 @@ from voxelife.geometry.placement.scale import Length, as_length, round_digits
 from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife_exporters.model import ModelLayer
 
+MAX_CELLS = 3_000_000
 RADIUS, GROWTH = 0.125, 0.35  # a strand's radius in cells is RADIUS × load ** GROWTH
 THINNEST, THICKEST = 0.8, 8  # cells: the default and the limit of min_thickness
 CEILING = 0.15  # each top cell carries a column of this share of the layers, except in a tree
@@ -83,6 +85,7 @@ class Sinews(Form):
     )
 
     def resolved(self, transform: GridTransform) -> Self:
+        require_within(len(transform.stack), MAX_CELLS, "cells for sinews", "use fewer cells")
         cell, is_tree = _cell_size(transform), has_family(transform.stack)
         is_loft = _is_loft(transform)
         cells = len(transform.stack) * (LOFT_CELLS if is_loft else 1)

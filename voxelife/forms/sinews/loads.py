@@ -5,6 +5,7 @@ import numpy as np
 from voxelife.forms.sinews.network import Network, Values, least_of
 
 RING_LOAD = 40  # layers of its own cells that a strand of a ring counts as carrying
+WIDE = 300  # nodes in a layer; past this, factorising takes far longer than iterating
 
 
 def link_loads(network: Network, on_top: float) -> Values:
@@ -13,7 +14,7 @@ def link_loads(network: Network, on_top: float) -> Values:
     Weight flows to the lowest nodes of each piece, as a current does through equal wires.
     """
     from scipy.sparse import csc_array, diags_array
-    from scipy.sparse.linalg import spsolve
+    from scipy.sparse.linalg import cg, spsolve
 
     links, count = network.links, len(network)
     if network.stack.wrap_axis == 0:
@@ -23,7 +24,11 @@ def link_loads(network: Network, on_top: float) -> Values:
     is_foot = least_of(network.pieces, network.points[:, 0])
     wires = csc_array((np.ones(len(links)), (links[:, 0], links[:, 1])), shape=(count, count))
     system = csc_array(diags_array(network.degrees + is_foot) - wires - wires.T)
-    potentials = spsolve(system, weights, permc_spec="MMD_AT_PLUS_A")
+    layers = network.stack.shape[0]
+    if count / layers > max(WIDE, layers / 2):  # a tall network needs too many iterations
+        potentials = cg(system, weights, rtol=1e-11, M=diags_array(1 / system.diagonal()))[0]
+    else:
+        potentials = spsolve(system, weights, permc_spec="MMD_AT_PLUS_A")
     return np.asarray(np.ptp(potentials[links], axis=1) + 1)
 
 

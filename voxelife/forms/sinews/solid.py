@@ -122,7 +122,7 @@ def _beads(rods: Rods, planes: Points, levels: Points) -> NDArray[np.float64]:
         # On a bend, a plane also passes through other parts, so it cuts only beside its own end.
         from scipy.spatial import KDTree
 
-        if not len(tips := rods.ends[rods.cuts == number]):  # all there was pruned
+        if not len(tips := rods.ends[rods.cuts == number]):  # that end was pruned away
             continue
         gaps = np.asarray(KDTree(tips[:, :3]).query(centres)[0])
         is_own = (rods.cuts[rod] == number).any(axis=1)

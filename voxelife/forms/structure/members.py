@@ -16,10 +16,8 @@ def members_of(analysis: Analysis) -> Members:
     truss, structure, cuts = analysis.truss, analysis.structure, analysis.truss.cut_list()
     sizes = np.column_stack([cuts["diameter"], cuts.get("wall", cuts["diameter"] / 2)])
     sizes, of_marks = np.unique(sizes, axis=0, return_inverse=True)
-    profiles, numbers = (
-        [Profile(*x) for x in sizes.tolist()],
-        of_marks.ravel()[truss.marks.bars - 1],
-    )
+    profiles = [Profile(*x) for x in sizes.tolist()]
+    numbers = of_marks.ravel()[truss.marks.bars - 1]
     material = structure.properties
     return Members(
         nodes=truss.nodes,

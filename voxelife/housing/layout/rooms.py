@@ -66,7 +66,7 @@ class Rooms:
 
     def lit_by(self, lit: Mask) -> Mask:
         """Return which rooms have daylight in every cell. `lit` is as `FloorGrid.lit` gives it."""
-        return np.asarray(lit[FOUR_SIDES, self.sights].any(axis=2).all(axis=1))
+        return np.asarray(np.all(lit[FOUR_SIDES, self.sights].any(axis=2), axis=1))
 
     def held_by(self, bearing: Mask) -> Mask:
         """Return which cells of each room are within reach of a `bearing` cell of that room."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import shapely
 from shapely import Polygon
@@ -35,7 +36,7 @@ def without_holes(polygon: Polygon) -> list[Polygon]:
         return [polygon]
     left, bottom, right, top = polygon.bounds
     cuts = sorted(Polygon(ring).point_on_surface().x for ring in polygon.interiors)
-    strips = shapely.box([left, *cuts], bottom, [*cuts, right], top)
+    strips = (shapely.box(a, bottom, b, top) for a, b in pairwise([left, *cuts, right]))
     return [part for strip in strips for part in polygons_in(mended(polygon) & strip)]
 
 
