@@ -102,7 +102,7 @@ REGION = step(
             "Loft",
             "Curve",
             "Level, closed curves at two heights or more. Growth runs from each height to the "
-            "next, and branches or merges as it must.",
+            "next, and branches or merges where needed.",
             at_most=MANY,
         ),
     ),

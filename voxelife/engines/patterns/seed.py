@@ -48,7 +48,9 @@ NO_TABLE = Ignored(
 NO_DRAWING = Ignored(
     "the pattern is not a .3dm, DXF or SVG drawing", lambda at: at.group.medium() != "drawing"
 )
-NO_SIZE = Ignored("a drawing has no true size among parts", lambda at: at.group.parts)
+NO_SIZE = Ignored(
+    "the seed has parts, so its drawings are sized in cells", lambda at: at.group.parts
+)
 
 
 def _is_symmetric(at: Context) -> bool:

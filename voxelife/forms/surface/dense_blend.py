@@ -19,7 +19,7 @@ from voxelife_exporters.runtime.threads import in_parallel
 MANY_SAMPLES = 80_000  # cells times the detail squared; above it, compiled code saves time
 MAX_SITES_PER_CELL = 40  # in an emptier box, bricks cost less
 WORKING_LAYERS = 16  # the margins above and below, and the scratch memory
-LAYERS_AT_ONCE = 8
+SITES_AT_ONCE = 1 << 16
 
 
 def is_dense(blend: Blend) -> bool:
@@ -81,7 +81,7 @@ def _weights(blend: Blend, sites: NDArray[np.int64], shape: NDArray[np.int64]) -
     layers = len(weights) - 2 * blend.halo[0]
     up, aside, _ = blend.halo
     inner = weights[up:-up, aside:-aside, aside:-aside]
-    runs = list(slabs(layers, LAYERS_AT_ONCE))
+    runs = list(slabs(layers, SITES_AT_ONCE // weights[0].size + 1))
     where = [np.flatnonzero(inner[run] > 0) for run in runs]
     slots = np.flatnonzero(weights > 0)
 

@@ -79,7 +79,9 @@ def remove_stray_shells(surface: Surface, stack: Stack, detail: int) -> tuple[Su
     material = np.r_[crossings.gaps(solid=True), air[filled[crossings.shells[air]]]]
     body = crossings.joined_by(material)
     kept = ~filled & np.isin(body, body[crossings.shells_before(stack.cells * detail)])
-    points, faces = select_vertices(surface.points, surface.faces, kept[shells], overwrite=True)
+    points, faces = select_vertices(
+        surface.points, surface.faces, kept.take(shells), overwrite=True
+    )
     return Surface(points, faces), int((kept & is_body).sum())
 
 
