@@ -1,5 +1,7 @@
 """Screens are judged from their exported files, with code that shares nothing with the form."""
 
+from types import SimpleNamespace
+
 import ezdxf
 import numpy as np
 import pytest
@@ -372,3 +374,21 @@ def test_a_size_that_a_curve_does_not_have_is_noted_and_may_leave_nothing():
     assert any("spreads the layers over 1,500 mm" in note for note in screen(keys).report.notes)
     with pytest.raises(vl.InputError, match="leaves nothing of this screen"):
         screen(keys | {"engine.mask": {"kind": "disc", "radius": 3}, "panels.size": [200, 200]})
+
+
+def test_a_tube_that_deep_cells_widen_is_built_again_from_its_recipe():
+    keys = {"form.size": [240, 200], "form.plate_thickness": 2, "placement.kind": "cylinder"}
+    design = screen(keys | {"placement.cell": [20, 60, 20]})
+    assert design.recipe.placement.radius > 240 / (2 * np.pi) + 10
+    assert vl.build(design.recipe).report.size == design.report.size
+
+
+def test_an_invalid_plate_is_blamed_on_its_size_only_if_that_is_extreme(monkeypatch):
+    invalid = SimpleNamespace(valid=False)
+    monkeypatch.setattr("voxelife.forms.screen.form.inspect_solid", lambda mesh: invalid)
+    keys = {"placement.kind": "cylinder", "placement.cell": 20, "engine.size": [12, 8]}
+    with pytest.raises(vl.InputError, match="would pass through itself"):
+        screen(keys)
+    monkeypatch.setattr("voxelife.forms.screen.form.SAFE_DETAIL", 100)
+    with pytest.raises(vl.InputError, match="too large for its finest lengths"):
+        screen(keys)

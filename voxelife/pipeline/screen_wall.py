@@ -136,7 +136,9 @@ def _sized(recipe: Recipe, outline: "Region | None") -> tuple[Recipe, int, int]:
     elif not cell and size:
         cell = default_cell(recipe, size, min(max(size) / CELLS[1], 2 * CELL * millimetre))
     if cell and size:
-        wanted = _cells_in(width, triple(cell)[0]), _cells_in(height, triple(cell)[2])
+        # A cylinder with a radius stretches any number of columns around itself.
+        across = columns if around and columns else _cells_in(width, triple(cell)[0])
+        wanted = across, _cells_in(height, triple(cell)[2])
         if (columns or wanted[0], layers or wanted[1]) != wanted:
             raise InputError(
                 f"form.size needs {wanted[0]:,} × {wanted[1]:,} cells of this size; leave out "

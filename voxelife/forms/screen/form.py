@@ -305,6 +305,11 @@ def _meshed(
             if is_sure or inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid:
                 ends = np.cumsum([0, *(len(part.faces) for part in parts)]).tolist()
                 return ModelLayer("screen", colour, mesh), list(map(slice, ends, ends[1:]))
+    if is_fine:
+        raise InputError(
+            f"a screen of {lengths(wall.size, cutting.units)} is too large for its finest lengths "
+            "in single precision; make it smaller, or raise form.web and form.smallest_hole"
+        )
     raise InputError(
         "the screen would pass through itself; use a gentler twist or bend, or a form.web "
         "and form.plate_thickness nearer to a tenth of a cell"
