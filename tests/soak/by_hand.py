@@ -377,7 +377,7 @@ BY_HAND = {
     "dead_end": (0.3, lambda dice: dice.real(7, 20) * dice.metre),
     "escape": (0.3, lambda dice: dice.real(25, 60) * dice.metre),
     "garden_distance": (0.3, lambda dice: dice.real(12, 40) * dice.metre),
-    "ground_floor_height": (0.3, lambda dice: dice.real(3.5, 6) * dice.metre),
+    "ground_floor_height": (0.3, lambda dice: dice.real(4.1, 6) * dice.metre),
     "flat_types": (0.2, _flat_types),
     "outer_wall": (0.2, lambda dice: dice.real(0.1, 0.5) * dice.metre),
     "inner_wall": (0.2, lambda dice: dice.real(0.1, 0.3) * dice.metre),

@@ -12,6 +12,7 @@ import voxelife as vl
 from soak.judge import ROUNDING, Solid, read_corners
 from soak.recipes import recipe_keys
 from voxelife.core.errors import InputError
+from voxelife.core.notes import NoteWarning
 from voxelife.core.outputs import SUFFIXES
 from voxelife.forms.structure.diagrams import DIAGRAMS
 from voxelife.forms.structure.summary import structure_rows
@@ -37,9 +38,11 @@ class Outcome:
 def trial(number, folder):
     """What becomes of recipe `number`. Its files are left in `folder`."""
     started = time.process_time()
-    outcome = Outcome(number, recipe_keys(number, folder))
+    with warnings.catch_warnings(action="ignore", category=NoteWarning):
+        outcome = Outcome(number, recipe_keys(number, folder))
     try:
         with warnings.catch_warnings(action="error", category=RuntimeWarning):
+            warnings.simplefilter("ignore", NoteWarning)
             _try(outcome, folder)
         assert "\n" not in outcome.message, f"a message of several lines: {outcome.message}"
         assert len(outcome.message) < LONGEST_MESSAGE, f"a long message: {outcome.message}"
