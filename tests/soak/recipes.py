@@ -234,7 +234,9 @@ def _on_a_screen(dice, engine, keys):
     _drop(table, "look", "density", "envelope", "loft", "boundary", "size", "layers")
     if engine == "life":
         table["rule"] = table.get("rule", "Maze").partition(":")[0]
-    if dice["own seed"].chance(0.7 if engine == "life" else 0.9):
+        if dice["lasting"].chance(0.6):
+            table["rule"] = dice["lasting rule"].pick("Maze", "Mazectric", "B1357/S1357", "B2/S123")
+    if dice["own seed"].chance(0.7 if engine == "life" else 0.97):
         _drop(growth, "seed")
     elif dice["plain seed"].chance(0.8):
         _drop(growth.get("seed", {}), "parts")
@@ -246,6 +248,7 @@ def _on_a_screen(dice, engine, keys):
     if placement["kind"] == "surface":
         _drop(keys["form"], "size")
         _drop(placement, "thickness", "rows")
+        _drop(table, "mask")
         placement["cell"] = dice.cell / 2
     elif "size" not in keys["form"]:
         columns, layers = dice.whole(12, 24), dice.whole(18, 26)
