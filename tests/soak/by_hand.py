@@ -135,6 +135,10 @@ def _housing_table(dice):
     return [*(row.model_dump(mode="json", exclude_defaults=True) for row in rows), row | sense]
 
 
+def _hours(dice):
+    return dice.pick(0, "2..", "..3", "0.5..4")
+
+
 def _cell(dice):
     if dice.chance(0.6):
         return dice.cell
@@ -386,6 +390,8 @@ BY_HAND = {
     "pinned": (0.3, _pins),
     "seed_at": (0.1, _on_the_site),
     "Commons.rules": (0.1, None),
+    **dict.fromkeys(["Change.sun", "Change.shade"], (0.3, _hours)),
+    "Change.neighbour_shade": (0.05, _hours),
     "outline": (1, _outline),
     "Plot.clear": (0.25, lambda dice: dice.several(1, 2, _clear_area)),
     "Plot.sides": (0.25, lambda dice: dice.several(1, 2, lambda one: one.table("Side"))),

@@ -3,13 +3,13 @@
 import subprocess
 import sys
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 
 import pytest
 
 from reference import ROOT
 from soak.by_hand import BY_HAND
-from soak.dice import Dice, definitions
+from soak.dice import Dice, definitions, kinds
 from soak.features import features_of
 from soak.recipes import kinds_of, recipe_keys
 from soak.trial import trial
@@ -106,6 +106,14 @@ def test_features_are_found_at_any_depth(tmp_path):
     found = features_of(keys | {"form": {"kind": "cage"}, "placement": {"kind": "ring"}})
     kinds = {"life engine", "cage form", "ring placement", "mix field", "image field"}
     assert found == kinds | {"engine.density", "finish.rim", ".png input"}
+
+
+def test_rare_options_can_be_drawn_too(tmp_path):
+    """One that could not would end a long soak."""
+    always = {key: (1 if share else 0, draw) for key, (share, draw) in BY_HAND.items()}
+    for section in ("engine", "form", "placement"):
+        for name, number in product(kinds(section).values(), range(4)):
+            assert Dice(str(number), always, tmp_path, family="Life").table(name)["kind"]
 
 
 def test_what_is_drawn_by_hand_is_still_an_option():
