@@ -13,6 +13,7 @@ from support.file_readers import read_mesh
 from support.solids import build_array, clearance, flooded, judged, winding
 from voxelife.fabrication.finish.fairing import fairing
 from voxelife.geometry.meshes.overhangs import mid_air_starts, overhangs
+from voxelife.geometry.meshes.shells import split_shells
 from voxelife.geometry.meshes.slicing import solid_of
 
 BLOCK = np.ones((4, 6, 6), np.uint8)
@@ -309,13 +310,65 @@ def test_floors_have_a_layer_a_table_and_one_solid_in_an_stl(tmp_path):
     design.save("tower.floors.csv", "saved.toml")
     with (tmp_path / "tower.floors.csv").open() as file:
         rows = [(float(row["z"]), float(row["area"])) for row in csv.DictReader(file)]
-    assert np.allclose(rows, [(z + 0.5, 31 * 27 - 20) for z in (5, 11, 17, 23)])
+    assert np.allclose(rows, [(z, 31 * 27 - 20) for z in (5.5, 11, 17, 23)])
     assert design.report.as_dict()["floor_area"] == pytest.approx(4 * 817)
     mesh = exported(design, tmp_path)
     assert design.report.volume == pytest.approx(mesh.volume(), rel=0.002)
-    assert winding(mesh, np.array([[110, 13, 11.2], [110, 13, 11.7]])).tolist() == [1, 0]
+    assert winding(mesh, np.array([[110, 13, 10.7], [110, 13, 11.2]])).tolist() == [1, 0]
     (tmp_path / "box.stl").unlink()
     assert vl.build("saved.toml").report.as_dict()["floor_area"] == pytest.approx(4 * 817)
+
+
+def floor_boxes(design):
+    boxes = np.array([x.bounds() for x in split_shells(design.model.layers[1].content)])
+    return boxes[boxes[:, 0, 2].argsort()] + design.model.origin
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"placement.cell": 5},
+        {"placement.cell": [1, 3, 2.5], "units": "m"},
+        {"placement.at": [-40, 7, 0]},
+    ],
+    ids=str,
+)
+def test_what_a_finish_takes_from_the_envelope_follows_a_saved_form(keys):
+    first = build(STEERED | {"engine.envelope": "box.stl"}, floors=6, keep="envelope")
+    first.save("saved.toml")
+    design = vl.build(vl.Recipe.load("saved.toml", keys))
+    old, new = first.recipe.placement, design.recipe.placement
+    box = np.subtract([[100, 0, 5], [131, 27, 30]], old.at) / old.cell * new.cell + new.at
+    assert design.model.bounds() + design.model.origin == pytest.approx(box)
+    assert floor_boxes(design)[0, :, :2] == pytest.approx(box[:, :2])
+    assert design.report.pieces == 1
+
+
+def test_floors_move_with_a_form_that_is_placed_away_from_its_drawing():
+    design = build(STEERED | {"engine.envelope": "box.stl", "placement.at": [0, 0, 0]}, floors=6)
+    middle = design.model.layers[0].content.bounds().mean(axis=0)
+    assert floor_boxes(design)[0].mean(axis=0)[:2] == pytest.approx(middle[:2], abs=2)
+
+
+@pytest.mark.parametrize("widths", [(30, 16), (16, 30)])
+def test_a_plate_covers_a_step_and_a_flat_top_gets_a_roof(widths, tmp_path):
+    boxes = [[[0, 0, z], [width, 20, z + 12]] for width, z in zip(widths, (8, 20), strict=True)]
+    trimesh.util.concatenate([trimesh.creation.box(bounds=x) for x in boxes]).export("step.stl")
+    keys = {"units": "m", "engine.envelope": {"file": "step.stl", "skin": 5}, "placement.cell": 1.5}
+    design = build(STEERED | keys, floors={"height": 6, "thickness": 0.3})
+    table = design.model.tables["floors"]()
+    assert table["z"] == pytest.approx([8.3, 14, 20, 26])
+    assert table["area"] / 20 == pytest.approx([widths[0], widths[0], 30, widths[1]])
+    assert floor_boxes(design)[-1, 1] == pytest.approx([widths[1], 20, 32])
+    assert judged(design, tmp_path / "a.stl").pieces == 1
+    (sheet,) = design.model.drawings["elevation"]().sheets
+    texts = [x.text for layer in sheet.layers if layer.name == "levels" for x in layer.labels]
+    assert texts == ["+8.30", "+14.00", "+20.00", "+26.00"]
+
+
+def test_a_pointed_envelope_gets_no_roof():
+    design = build(STEERED | {"engine.envelope.profile": [[14, 0], [13, 14], [0, 24]]}, floors=8)
+    assert len(floor_boxes(design)) == design.report.as_dict()["floors"]
 
 
 def test_a_bare_storey_height_and_the_table_override_each_other(tmp_path):

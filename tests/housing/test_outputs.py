@@ -41,7 +41,7 @@ def test_the_building_is_a_valid_solid(request, tmp_path, name, suffix):
     assert verdict.pieces == (report.pieces if suffix == ".stl" else report.touching_solids)
     assert verdict.size == pytest.approx(report.size, rel=1e-5)
     assert verdict.volume == pytest.approx(report.volume, rel=1e-5)
-    assert f"{report.pieces}, made of {report.touching_solids:,} solids" in str(report)
+    assert f"in an STL; other files hold {report.touching_solids:,} separate solids" in str(report)
 
 
 @pytest.mark.parametrize("kind", ["housing", "commons"])

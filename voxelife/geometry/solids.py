@@ -1,9 +1,10 @@
 """Exact solids, for a finish or a clear volume: a box, a cylinder, a sphere or a user's mesh."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
@@ -18,9 +19,9 @@ from voxelife.core.options import InputPath, Options
 from voxelife.core.reading import reading
 from voxelife.core.unused_keys import Ignored
 from voxelife.geometry.meshes.surface import Surface
-from voxelife.geometry.placement.placement import Axis
-from voxelife.geometry.placement.scale import Coordinate, Length
-from voxelife.geometry.placement.transform import GridTransform, Points
+from voxelife.geometry.placement.placement import Axis, Placement
+from voxelife.geometry.placement.scale import Coordinate, Length, triple
+from voxelife.geometry.placement.transform import GridTransform, Points, Triple
 from voxelife_exporters.model import Units
 from voxelife_exporters.model.mesh import area_vectors, unit
 
@@ -37,6 +38,20 @@ SIDES = 192  # of a circle; it is then round within 0.014% of its radius
 SPHERE_SIDES = 128
 ROUNDING = 2e-5  # of a radius: a cut is this much wider, so that rounding never narrows it
 TURNS = {"x": (0, 90, 0), "y": (90, 0, 0), "z": (0, 0, 0)}  # that lay the z axis along each
+
+
+class BoardFrame(NamedTuple):
+    """The board's position and cell size. A mesh that is measured in it follows the form."""
+
+    at: Triple
+    cell: Triple
+
+    @classmethod
+    def of(cls, placement: Placement) -> Self:
+        return cls(getattr(placement, "at", None) or WORLD.at, triple(placement.cell or 1.0))
+
+
+WORLD = BoardFrame((0, 0, 0), (1, 1, 1))
 
 
 class Subject(Protocol):
@@ -164,17 +179,21 @@ class Meshed(Options):
     """The base of the solids that a saved recipe holds as a mesh."""
 
     mesh: str | Embedded[Surface] | None = Field(
-        default=None, description="The solid as OBJ text, as a saved recipe embeds it."
+        default=None,
+        description="The envelope as OBJ text, in cells from placement.at, as a saved recipe "
+        "embeds it.",
     )
 
-    def holding(self, triangles: "Triangles", **keys: object) -> Self:
-        """Return a copy that holds these triangles, mended."""
+    def holding(self, triangles: "Triangles", frame: BoardFrame = WORLD, **keys: object) -> Self:
+        """Return a copy that holds these triangles, mended, and measured in `frame`."""
         from voxelife.geometry.meshes.files import obj_text
         from voxelife.geometry.meshes.mending import mended
 
-        return self.replace(mesh=Embedded(mended(triangles), obj_text), **keys)
+        surface = mended(triangles)
+        surface = replace(surface, vertices=(surface.vertices - frame.at) / frame.cell)
+        return self.replace(mesh=Embedded(surface, obj_text), **keys)
 
-    def solid(self, piece: Subject, key: str) -> "Manifold":
+    def solid(self, piece: Subject, key: str, frame: BoardFrame = WORLD) -> "Manifold":
         from voxelife.geometry.meshes.files import ADVICE, triangles_in_obj
         from voxelife.geometry.meshes.fusing import fused_in_place
         from voxelife.geometry.meshes.mending import Triangles
@@ -186,7 +205,7 @@ class Meshed(Options):
                 corners = triangles_in_obj(self.mesh or "")
         require_within(len(corners), *TRIANGLE_LIMIT, ADVICE)
         with collecting_notes():  # it was mended, with notes, when its file was read
-            solid = fused_in_place(Triangles(corners, key))
+            solid = fused_in_place(Triangles(corners * frame.cell + frame.at, key))
         return solid.translate(np.negative(piece.transform.origin).tolist())
 
 

@@ -3,9 +3,11 @@
 from functools import partial
 
 from voxelife.core.errors import InputError
+from voxelife.core.notes import collecting_notes
 from voxelife.core.schema import value_at
 from voxelife.engines.seeding import Seeded
 from voxelife.geometry.placement.surface import Surface as SurfacePlacement
+from voxelife.geometry.solids import BoardFrame
 from voxelife.pipeline.cad_files import CadInputs, read_cad_inputs
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.traced_images import with_images_traced
@@ -17,7 +19,7 @@ def resolve_cad_inputs(recipe: Recipe, geometry: CadInputs | None = None) -> Rec
     They come from `geometry` or, if there is none, from the recipe's files.
     """
     recipe = with_images_traced(recipe)
-    geometry = geometry or read_cad_inputs(recipe)
+    given, geometry = recipe, geometry or read_cad_inputs(recipe)
     if isinstance(recipe.placement, SurfacePlacement):
         from voxelife.pipeline.board_fitting import on_surface
 
@@ -27,7 +29,13 @@ def resolve_cad_inputs(recipe: Recipe, geometry: CadInputs | None = None) -> Rec
     else:
         recipe = _with_drawings(recipe, geometry)
     if recipe.finish.is_asked:
-        recipe = recipe.replace(finish=recipe.finish.embedded(recipe.units, geometry.envelope))
+        frame = BoardFrame.of(recipe.placement)
+        if geometry.envelope and value_at(given, "placement.at"):  # that moves the envelope too
+            with collecting_notes():
+                unmoved = given.replace(placement=given.placement.replace(at=None))
+                frame = BoardFrame.of(_with_drawings(unmoved, geometry).placement)
+        finish = recipe.finish.embedded(recipe.units, geometry.envelope, frame)
+        recipe = recipe.replace(finish=finish)
     if recipe.structure and recipe.structure.clear:
         recipe = recipe.replace(structure=recipe.structure.embedded(recipe.units))
     if recipe.has_sun_field:

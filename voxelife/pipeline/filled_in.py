@@ -106,7 +106,8 @@ def note_if_rescaled(before: Keys, after: Keys, record: Record) -> None:
         return
     note(
         f"placement.cell = {new} scales the form, so it no longer fits its drawing: the recipe "
-        f"holds {key} as cells of size {old}; to fit it again, also set {key} to its file"
+        f"holds {key} as cells of size {old}; to fit it again, also set {key} to its file; "
+        "other lengths are not scaled, so for a scale model set print.scale instead"
     )
 
 

@@ -23,7 +23,7 @@ LENGTHS = {
     "Finish": "liner rim",
     "Floors": "height thickness",
     "Primitive": "centre size diameter radius height",
-    "Meshed": "mesh",
+    "MeshSolid": "mesh",
     "Printer": "bed neck peg clearance",
     "Simplify": "tolerance",
     "Picture": "eye cut_at figure figure_at",

@@ -16,7 +16,7 @@ from voxelife.geometry.placement.transform import GridTransform, Triple
 from voxelife_exporters.model import MILLIMETRES, Model, Units
 
 LENGTHS = ("length", "radius")  # a fact whose name ends like this has a unit
-TOUCHING = ", made of {:,} solids that touch; only an STL joins them"
+TOUCHING = " in an STL; other files hold {:,} separate solids"
 SEAM = "between layers {:,} and {}, which do not follow each other; placement.mirror closes it"
 
 
@@ -100,7 +100,7 @@ class Report:
             f"{name.replace('_', ' ')} {lengths((value,), self.units * name.endswith(LENGTHS))}"
             for name, value in self.facts.items()
         ]
-        solids = self.touching_solids
+        solids = self.touching_solids if (self.touching_solids or 0) > self.pieces else None
         rows = [
             ("Size", lengths(self.size, self.units)),
             ("Cells", f"{self.cells:,} in {layers}, each {lengths(cell, self.units)}"),

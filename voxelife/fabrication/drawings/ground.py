@@ -29,8 +29,8 @@ def on_ground(sheets: Sequence[Sheet], model: Model, scale: float) -> list[Sheet
         beside.append(move_layer(_figure(tall), np.array([-side - tall / 2, 0])))
         left = max(left, side + tall)
     if model.levels:
-        heights = np.array(model.levels) - low
-        beside.append(move_layer(_levels(heights, zoom, model.units), np.array([side + 3, 0])))
+        levels = _levels(np.array(model.levels) - low, low + model.origin[2], zoom, model.units)
+        beside.append(move_layer(levels, np.array([side + 3, 0])))
     line = np.array([[-left, 0], [side + OVERHANG, 0]])
     beside.append(DrawingLayer("ground", BLACK, [line], weight=GROUND))
     placed = [move_layer(layer, np.array([0, low * zoom]), 1 / zoom) for layer in beside]
@@ -45,8 +45,8 @@ def _figure(height: float) -> DrawingLayer:
     return DrawingLayer("figure", GREY, regions=[[ring * height / 100] for ring in rings])
 
 
-def _levels(heights: Line, zoom: float, units: Units) -> DrawingLayer:
-    """Return a mark with the height of each floor, or of every few if they are crowded."""
+def _levels(heights: Line, ground: float, zoom: float, units: Units) -> DrawingLayer:
+    """Return a mark with the z of each floor, or of every few if they are crowded."""
     every = int(np.ceil(LEVELS_APART / np.diff(heights * zoom).min(initial=np.inf))) or 1
     places = max(0, round(np.log10(MILLIMETRES[units])) - 1)  # to about a centimetre
     lines, arrows, labels = [], [], []
@@ -54,5 +54,6 @@ def _levels(heights: Line, zoom: float, units: Units) -> DrawingLayer:
         y = height * zoom
         lines.append(np.array([[0, y], [LEVEL_LINE, y]]))
         arrows.append([np.array([[2, y], [3, y + 1.7], [1, y + 1.7], [2, y]])])
-        labels.append(Label(f"+{height:,.{places}f}", (4, y + 0.8 + TEXT / 2), TEXT, side=-1))
+        text = f"{ground + height:+z,.{places}f}"
+        labels.append(Label(text, (4, y + 0.8 + TEXT / 2), TEXT, side=-1))
     return DrawingLayer("levels", BLACK, lines, arrows, labels, FINE)

@@ -7,6 +7,7 @@ import numpy as np
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.fabrication.finish.options import Floors
+from voxelife.fabrication.finish.steps import HAIR
 from voxelife.fabrication.finish.workpiece import Workpiece
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model import MILLIMETRES
@@ -18,6 +19,7 @@ FLOOR_LIMIT = 1_000, "floors", "raise finish.floors.height"
 STOREY = 3500.0  # mm
 LAYERS = 4  # in a storey of a model that is too low for real ones
 SLENDERNESS = 12  # a storey's height over its plate's thickness
+STEP = 0.02  # of a plan's area; if the storey above sticks out by more, the plate covers it too
 GAP = 0.25  # of the growth's width: the widest opening that its outline spans
 
 
@@ -31,36 +33,57 @@ class FloorPlate(NamedTuple):
         return self.plan.extrude(self.top - self.bottom).translate((0, 0, self.bottom))
 
 
-def plates(floors: Floors, piece: Workpiece, envelope: "Manifold | None") -> list[FloorPlate]:
-    """Return a plate on the ground, and one for each storey that is at least half in the model."""
+def plates(
+    floors: Floors, piece: Workpiece, envelope: "Manifold | None"
+) -> tuple[list[FloorPlate], FloorPlate | None]:
+    """Return a plate for each storey that is at least half in the model, and any roof.
+
+    The first plate lies on the ground. The others have their tops on the storey levels.
+    """
     ground, top = piece.box[:, 2].tolist()
     storey = STOREY / MILLIMETRES[piece.units]
     height = floors.height or (
         storey if top - ground >= 2 * storey else LAYERS * piece.transform.cell[2]
     )
     thickness = floors.thickness or height / SLENDERNESS
-    if thickness >= min(height, top - ground):
+    if thickness >= min(height / 2, top - ground):
         raise InputError(
             f"floors that are {thickness:g} thick leave no room between them; set a smaller "
             f"finish.floors.thickness; {piece.extent}"
         )
-    count = max(int((top - ground - max(thickness, height / 2)) // height) + 1, 1)
+    count = max(int((top - ground - height / 2) // height) + 1, 1)
     require_within(count, *FLOOR_LIMIT)
     if floors.outline == "envelope" and envelope is None and piece.sites is None:
         raise InputError("finish.floors.outline = envelope needs an envelope, a loft or a mask")
     sites = None if floors.outline == "growth" else piece.sites
-    is_grown = sites is None
+    is_grown, hair = sites is None, HAIR * piece.cell
     centres = piece.transform.to_world(piece.transform.stack.cells if sites is None else sites)
 
-    def plan_at(middle: float) -> "CrossSection":
-        if envelope is not None and floors.outline != "growth":
-            return envelope.slice(middle)
+    envelope = None if floors.outline == "growth" else envelope
+
+    def plan_at(level: float) -> "CrossSection":
+        if envelope is not None:
+            plan, above = envelope.slice(level - thickness / 2), envelope.slice(level + hair)
+            return plan + above if (above - plan).area() > STEP * plan.area() else plan
         reach = height / 2 if is_grown else piece.transform.cell[2] / 2
-        near = np.abs(centres[:, 2] - middle) <= max(reach, 0.75 * max(piece.transform.cell))
+        near = np.abs(centres[:, 2] - level) <= max(reach, 0.75 * max(piece.transform.cell))
         return _outline(centres[near, :2], max(piece.transform.cell[:2]), is_grown)
 
-    bottoms = (ground + height * np.arange(count)).tolist()
-    return [FloorPlate(z, z + thickness, plan_at(z + thickness / 2)) for z in bottoms]
+    levels = [ground + thickness, *(ground + height * n for n in range(1, count))]
+    storeys = [FloorPlate(z - thickness, z, plan_at(z)) for z in levels]
+    return storeys, None if envelope is None else _roof(envelope, piece, storeys[-1], height)
+
+
+def _roof(
+    envelope: "Manifold", piece: Workpiece, last: FloorPlate, storey: float
+) -> FloorPlate | None:
+    """Return a plate under the envelope's flat top, deep enough to rest on the growth."""
+    top = envelope.bounding_box()[5]
+    bottom = min(top - (last.top - last.bottom), piece.box[1, 2] - piece.transform.cell[2] / 2)
+    plan = envelope.slice(top - HAIR * piece.cell)
+    is_flat = plan.area() > envelope.slice(bottom).area() / 2
+    is_reached = top - bottom <= storey / 2 and bottom > last.top
+    return FloorPlate(bottom, top, plan) if is_flat and is_reached else None
 
 
 def _outline(points: Points, cell: float, spans_gaps: bool) -> "CrossSection":

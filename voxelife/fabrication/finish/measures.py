@@ -27,10 +27,10 @@ def is_one_piece(form: Mesh, floors: Mesh) -> bool:
     lowest, highest, count = heights.min(axis=1), heights.max(axis=1), int(shells.max()) + 1
     pairs = [np.zeros((2, 1), np.intp)]
     for n, slab in enumerate(slabs, count):
-        middle = slab.bounds()[:, 2].mean()
-        edges = form.faces[(lowest < middle) & (highest > middle), :2]
+        level = slab.bounds()[:, 2] @ [0.9, 0.1]  # low down, since growth ends within a roof
+        edges = form.faces[(lowest < level) & (highest > level), :2]
         start, end = form.vertices[edges.T]
-        points = start + (end - start) * (middle - start[:, 2:]) / (end - start)[:, 2:]
+        points = start + (end - start) * (level - start[:, 2:]) / (end - start)[:, 2:]
         met = np.unique(shells[edges[holds(as_solid(slab), points), 0]])
         pairs.append(np.array([met, np.full(len(met), n)]))
     return not components(count + len(slabs), *np.hstack(pairs)).any()
@@ -48,8 +48,9 @@ def floor_overlap(form: Mesh, floors: Mesh, tools: Tools) -> float:
 
 
 def floor_areas(tools: Tools, floors: "Manifold") -> tuple[tuple[float, float], ...]:
-    """Return the height and the area of each floor, after the cuts."""
-    heights = (bounds(step.solid)[:, 2] for step in tools.floors)
+    """Return the height and the area of each floor, after the cuts. A roof is no floor."""
+    steps = tools.floors[: -1 if tools.has_roof else None]
+    heights = (bounds(step.solid)[:, 2] for step in steps)
     areas = ((float(top), floors.slice((bottom + top) / 2).area()) for bottom, top in heights)
     return tuple(one for one in areas if one[1])
 

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from voxelife.core.errors import InputError
 from voxelife.core.options import Options
 from voxelife.geometry.placement.scale import Length
-from voxelife.geometry.solids import EnvelopeSolid, Meshed, MeshSolid, Solid, Solids
+from voxelife.geometry.solids import BoardFrame, EnvelopeSolid, Meshed, MeshSolid, Solid, Solids
 from voxelife_exporters.model import Units
 
 if TYPE_CHECKING:
@@ -70,14 +70,14 @@ class Finish(Options):
     def keeps_envelope(self) -> bool:
         return any(isinstance(one, EnvelopeSolid) for one in self.keep)
 
-    def embedded(self, units: Units, envelope: "Triangles | None") -> Self:
-        """Return a copy that needs no file. `envelope` is that of the engine."""
+    def embedded(self, units: Units, envelope: "Triangles | None", frame: BoardFrame) -> Self:
+        """Return a copy that needs no file. The engine's `envelope` was fitted to `frame`."""
 
         def embed(one: Solid, key: str) -> Solid:
             if isinstance(one, MeshSolid):
                 return one.embedded(units)
             if isinstance(one, EnvelopeSolid) and envelope:
-                return one.holding(envelope)
+                return one.holding(envelope, frame)
             if isinstance(one, EnvelopeSolid) and not one.mesh:
                 raise InputError(
                     f"finish.{key} names the envelope, so set engine.envelope to a mesh or profile"
@@ -87,5 +87,5 @@ class Finish(Options):
         lists = {key: getattr(self, key) for key in ("add", "cut", "keep") if getattr(self, key)}
         finish = self.replace(**{key: [embed(x, key) for x in some] for key, some in lists.items()})
         if envelope and self.floors and self.floors.outline != "growth":
-            return finish.replace(floors=self.floors.holding(envelope))
+            return finish.replace(floors=self.floors.holding(envelope, frame))
         return finish

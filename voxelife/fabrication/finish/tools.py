@@ -14,7 +14,7 @@ from voxelife.fabrication.finish.workpiece import Workpiece
 from voxelife.fabrication.printer import Printer
 from voxelife.geometry.meshes.booleans import as_mesh, bounds, holds
 from voxelife.geometry.placement.transform import Points
-from voxelife.geometry.solids import How, Meshed, Solid
+from voxelife.geometry.solids import EnvelopeSolid, How, Meshed, Solid
 
 if TYPE_CHECKING:
     from manifold3d import Manifold
@@ -31,6 +31,7 @@ class Tools(NamedTuple):
     cavity: "Manifold | None"
     anchors: Points  # on the liner, where a brace may start
     held: Points  # under the rim, where a brace must end
+    has_roof: bool  # if so, it is the last of the floors
 
 
 def tools_for(finish: Finish, piece: Workpiece, printer: Printer) -> Tools:
@@ -61,13 +62,12 @@ def tools_for(finish: Finish, piece: Workpiece, printer: Printer) -> Tools:
             held = held[holds(band, held)]
             held[:, 2] = bottom - piece.cell / 4
 
-    floors = []
+    floors, top_plate = [], None
     if keys := finish.floors:
         is_drawn = keys.mesh and piece.sites is not None and piece.transform.is_axis_aligned
-        envelope = keys.solid(piece, "finish.floors") if is_drawn else None
-        floors = [
-            Step("add", one.solid) for one in plates(keys, piece, envelope) if one.plan.area()
-        ]
+        envelope = keys.solid(piece, "finish.floors", piece.frame) if is_drawn else None
+        storeys, top_plate = plates(keys, piece, envelope)
+        floors = [Step("add", x.solid) for x in (*storeys, top_plate) if x and x.plan.area()]
 
     shapes, triangles = list[Step](), 0
     hows: tuple[How, ...] = "add", "cut", "keep"
@@ -78,10 +78,12 @@ def tools_for(finish: Finish, piece: Workpiece, printer: Printer) -> Tools:
             shapes.append(Step(how, _tool(one, how, key, piece, span).as_original(), key))
             triangles += shapes[-1].solid.num_tri()
             require_within(triangles, *SOLIDS_LIMIT)
-    return Tools(vessel, floors, shapes, cavity, anchors, held)
+    return Tools(vessel, floors, shapes, cavity, anchors, held, has_roof=bool(top_plate))
 
 
 def _tool(one: Solid, how: How, key: str, piece: Workpiece, span: Points) -> "Manifold":
+    if isinstance(one, EnvelopeSolid):
+        return one.solid(piece, key, piece.frame)
     return one.solid(piece, key) if isinstance(one, Meshed) else one.solid(piece, how, span)
 
 
