@@ -277,6 +277,29 @@ def test_crs_names_the_system_of_files_that_name_none(path):
     assert plot.neighbours.value[..., 1].min() == pytest.approx(-30, abs=0.01)
 
 
+@pytest.mark.parametrize("own", [None, "urn:ogc:def:crs:OGC:1.3:CRS84", "EPSG:4258"])
+@pytest.mark.parametrize(("units", "metre"), [("m", 1), ("mm", 1000)])
+@pytest.mark.parametrize("is_one_file", [False, True])
+def test_degrees_are_converted_to_the_grid_in_crs(path, own, units, metre, is_one_file):
+    house = lot(0, -30, 40, 20), {"building": "yes"}
+    saved(path, PAIR[0], *[house] * is_one_file, crs=own)
+    around = path if is_one_file else saved(path.with_name("around.json"), house)
+    plot, land, notes = site(path, units, crs="EPSG:28992", neighbours=around)
+    to_grid = Transformer.from_crs(4326, 28992, always_xy=True).transform
+    corner, far = (metre * np.array(to_grid(*degrees(xy)[0])) for xy in ([0, 0], [40, -30]))
+    assert plot.crs == "EPSG:28992" and "site.crs" not in notes
+    assert land.area == pytest.approx(2000 * metre**2, rel=1e-3)
+    for points, point in (plot.outline, corner), (plot.neighbours.value[..., :2], far):
+        assert np.linalg.norm(points - point, axis=-1).min() < 0.01 * metre
+
+
+@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:32646", "EPSG:2263"])
+def test_degrees_are_not_converted_to_a_grid_that_distorts_them(path, crs):
+    plot, land, notes = site(saved(path, PAIR[0]), crs=crs)
+    assert (plot.crs, plot.outline[0], land.area) == (None, (0, 0), area(2000))
+    assert "site.crs is not true to scale" in notes
+
+
 def test_a_grid_in_feet_is_converted(path):
     corners = lot(988_000, 211_000, 200, 100).__geo_interface__
     path.write_text(json.dumps(corners | {"crs": {"type": "EPSG", "properties": {"code": 2263}}}))

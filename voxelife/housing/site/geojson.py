@@ -61,8 +61,9 @@ def read_geojson(
 ) -> tuple[list[Area], str | None]:
     """Return the areas, and the name of their coordinate system, or None for plain lengths.
 
-    Plain lengths are converted to `units`. `system` overrides the file's. Closed lines are areas,
-    and open ones count only if nothing else does. `with_lines` adds points and other lines.
+    Plain lengths are converted to `units`. `system` overrides the file's, but a grid never applies
+    to degrees. Closed lines are areas, and open ones count only if nothing else does. `with_lines`
+    adds points and other lines.
     """
     with reading(path):
         try:
@@ -76,14 +77,11 @@ def read_geojson(
             raise InputError("it is not GeoJSON") from None
     if not areas:
         raise InputError(f"{path} has no closed outline: it needs a Polygon, or lines that close")
-    if system and own and not is_same_system(system, own):
+    if system and is_projected(system) and _are_in_degrees(areas):
+        system = None if own and not is_projected(own) else WGS84
+    elif system and own and not is_same_system(system, own):
         note(f"site.crs replaces the coordinate system that {path} names, {own[:60]!r}")
-    if not (system := system or own):
-        shapes = [area.shape for area in areas]
-        # A point has no size by which degrees could be told from lengths.
-        sized = [shape for shape in shapes if shape.length] or [shapely.GeometryCollection(shapes)]
-        boxes = shapely.bounds(sized).reshape(-1, 2, 2)
-        system = WGS84 if np.mean([is_in_degrees(box) for box in boxes[:100]]) > 0.5 else None
+    system = system or own or (WGS84 if _are_in_degrees(areas) else None)
     if not system and (scale := scale_to(units, None, file_units)) != 1:
         areas = [x._replace(shape=shapely.transform(x.shape, lambda xy: xy * scale)) for x in areas]
     return areas, system
@@ -102,6 +100,14 @@ def projected_areas(
     to_site = partial((site or Projection.of_grid(system, units)).to_site, system=system)
     shapes = shapely.transform(np.array([area.shape for area in areas]), to_site)
     return [area._replace(shape=shape) for area, shape in zip(areas, shapes, strict=True)]
+
+
+def _are_in_degrees(areas: Sequence[Area]) -> bool:
+    shapes = [area.shape for area in areas]
+    # A point has no size by which degrees could be told from lengths.
+    sized = [shape for shape in shapes if shape.length] or [shapely.GeometryCollection(shapes)]
+    boxes = shapely.bounds(sized).reshape(-1, 2, 2)
+    return bool(np.mean([is_in_degrees(box) for box in boxes[:100]]) > 0.5)
 
 
 def _refuse_other_formats(document: dict[str, Any]) -> None:

@@ -45,6 +45,7 @@ class Lots:
     areas: Sequence[Area]
     units: Units
     system: str | None = None  # None if the coordinates are lengths in `units`
+    grid: str | None = None  # the system to convert them to, if it is not their own
 
     def named(self, wanted: Sequence[str]) -> Self:
         """Return the lots that have one of these values, each written as VALUE or NAME=VALUE."""
@@ -63,8 +64,10 @@ class Lots:
 
     def projection(self) -> Projection | None:
         """Return true-scale coordinates near the first lot, if the lots are on the earth."""
+        if not self.system:
+            return None
         corner = shapely.get_coordinates(self.areas[0].shape)[0]
-        return Projection.for_site(corner, self.system, self.units) if self.system else None
+        return Projection.for_site(corner, self.system, self.units, self.grid)
 
     def shapes(self) -> list[BaseGeometry]:
         """Return the lots as valid shapes, in the coordinates of `projection`."""

@@ -64,7 +64,7 @@ def read_survey(path: Path, how: SurveyKeys, units: Units) -> Survey:
 
 def _from_geojson(path: Path, how: SurveyKeys, units: Units) -> Survey:
     areas, system = read_geojson(path, units, how.file_units, how.system)
-    lots = Lots(path, areas, units, system)
+    lots = Lots(path, areas, units, system, how.system)
     is_picked = bool(how.layers or how.points)
     lots = lots.named(how.layers) if how.layers else lots
     lots = lots.at(how.points) if how.points else lots
@@ -85,6 +85,11 @@ def _from_geojson(path: Path, how: SurveyKeys, units: Units) -> Survey:
         return Survey(_rings(land))
     if projection.grid:
         return Survey(_rings(land), projection)
+    if how.system and how.system != system:
+        note(
+            "site.crs is not true to scale at this site, so the outline's first corner is 0, 0; "
+            "for map coordinates, name the local grid"
+        )
     centred = Projection.around(projection.from_site(land.exterior.coords[:1])[0], units)
     land = shapely.transform(
         land, lambda points: centred.to_site(projection.from_site(points), WGS84)

@@ -102,8 +102,9 @@ class Plot(Options):
     crs: str | None = Field(
         default=None,
         max_length=2000,
-        description="The coordinate system of the outline, such as EPSG:27700. It places the site "
-        "on the earth. Unset, it is what a GeoJSON file names.",
+        description="The coordinate system of the site, such as EPSG:27700. The outline is read in "
+        "it, but GeoJSON in longitude and latitude is converted to it. Unset, it is what a GeoJSON "
+        "file names.",
     )
     file_units: Annotated[FileUnitsKey, NO_LENGTHS] = None
     setback: Annotated[float | None, FOR_HOUSING] = Field(

@@ -1,5 +1,6 @@
 """Convert between a site's coordinates and places on the earth."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Self
@@ -57,14 +58,18 @@ class Projection:
         return cls(system, turn * 1000 / MILLIMETRES[units], complex(*np.asarray(at)))
 
     @classmethod
-    def for_site(cls, corner: ArrayLike, system: str, units: Units) -> Self:
-        """Return `system` if it is true to scale at `corner`, or else coordinates around it."""
+    def for_site(cls, corner: ArrayLike, system: str, units: Units, grid: str | None) -> Self:
+        """Return `grid` if it is true to scale at `corner`, or else coordinates around `corner`.
+
+        `corner` is in `system`, which is also the default for `grid`.
+        """
         degrees = convert([np.asarray(corner)], system, WGS84)[0]
-        if is_projected(system):
-            grid = cls.of_grid(system, units)
-            east, north = grid._axes(degrees) * MILLIMETRES[units] / 1000
-            if abs(abs(north) - 1) < TRUE_SCALE and abs(north - 1j * east) < TRUE_SCALE:
-                return grid
+        if is_projected(grid := grid or system):
+            on_grid = cls.of_grid(grid, units)
+            with suppress(InputError):  # the grid does not reach this place
+                east, north = on_grid._axes(degrees) * MILLIMETRES[units] / 1000
+                if abs(abs(north) - 1) < TRUE_SCALE and abs(north - 1j * east) < TRUE_SCALE:
+                    return on_grid
         return cls.around(degrees, units)
 
     @property
