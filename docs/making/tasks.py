@@ -11,6 +11,7 @@ TASKS = {
         ("Make a ring or an arch", "placement.kind=ring placement.upright", "placement.md#ring"),
         ("Twist or taper it", "placement.twist placement.taper", "placement.md#column"),
         ("Set its size", "units placement.height placement.cell", "placement.md#size"),
+        ("Print a scale model", "print.scale", "printing.md#scale-models"),
         ("Add a bore, a seat or floors", "finish.cut finish.add finish.floors", "finish.md"),
     ),
     "Texture": (

@@ -3,10 +3,12 @@
 import re
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field, field_validator
 
+from voxelife.core.errors import InputError
 from voxelife.core.options import Options
-from voxelife.core.unused_keys import Ignored, OnlyFor
+from voxelife.core.unused_keys import NO_SOLID, Ignored, OnlyFor
 from voxelife.geometry.placement.scale import Length
 from voxelife_exporters.model import MILLIMETRES, Model, Units
 
@@ -15,6 +17,7 @@ BED = (220.0, 220.0, 250.0)
 NECK = 1.2  # three lines of a common nozzle
 PEG = 5.0
 CLEARANCE = 0.2
+LARGEST = {"bed": 5000, "neck": 50, "peg": 50, "clearance": 10}  # for a scale model
 
 
 IN_A_KIT = Ignored("only the hubs of a kit are printed", lambda at: at.recipe.is_kit)
@@ -24,19 +27,31 @@ FOR_OVERHANGS = OnlyFor(
     ("print_report", ".trouble"),
     unless=("print.support_free",),
 )
+FOR_PRINTS = OnlyFor(
+    "STL, 3MF, parts or print report",
+    (".stl", ".3mf", ".parts", ".trouble", "print_report"),
+    unless=("print.support_free",),
+)
 
 
 class Printer(Options):
     """Options for 3D printing. Lengths are in the recipe's units."""
 
+    scale: Annotated[float | None, NO_SOLID, FOR_PRINTS] = Field(
+        default=None,
+        ge=0.01,
+        le=1e5,
+        description="200 prints a model at 1:200, in millimetres. It applies to STL, 3MF, parts "
+        "and the print report. Other files stay at true size.",
+    )
     bed: tuple[Length, Length, Length] | None = Field(
         default=None,
         description="The largest print, as [width, depth, height]. By default 220 × 220 × 250 mm.",
     )
     fit_bed: Annotated[bool, Ignored.without("bed"), IN_A_KIT] = Field(
         default=True,
-        description="If you set no size, shrink the model to fit the bed. If you set one that "
-        "does not fit, give a note. A command that writes parts turns this off.",
+        description="If you set no size or scale, shrink the model to fit the bed. If you set "
+        "one that does not fit, give a note. A command that writes parts turns this off.",
     )
     overhang: Annotated[float, FOR_OVERHANGS] = Field(
         default=45,
@@ -81,7 +96,7 @@ class Printer(Options):
         if not (self.bed and self.fit_bed):
             return 1
         low, high = model.bounds()
-        size = (high - low).tolist()
+        size = ((high - low) / (self.scale or 1)).tolist()
         room, needed = ([*sorted(sides[:2]), sides[2]] for sides in (self.bed, size))
         ratios = (a / b for a, b in zip(room, needed, strict=True) if b > a * 1.000001)
         return min(ratios, default=1)
@@ -90,8 +105,26 @@ class Printer(Options):
         """Return a copy with the bed converted from millimetres to `units`."""
         return self.replace(bed=[side / MILLIMETRES[units] for side in self.bed_in("mm")])
 
+    def millimetres_per(self, units: Units) -> float:
+        """Return the printed length of one unit of the design."""
+        return MILLIMETRES[units] / (self.scale or 1)
+
+    def in_millimetres(self, units: Units) -> Self:
+        """Return the printer of a scale model: it has no scale, and its lengths are in mm."""
+        keys = {}
+        for key, most in LARGEST.items():
+            if given := getattr(self, key):
+                keys[key] = np.multiply(given, MILLIMETRES[units]).tolist()
+                if (size := np.max(keys[key])) > most:
+                    raise InputError(
+                        f"print.{key} is {size:,.0f} mm, too large for a scale model; give the "
+                        f"printer's size in {units}, where 1 mm is {1 / MILLIMETRES[units]:.3g}"
+                    )
+        return self.replace(scale=None, **keys)
+
     def neck_in(self, units: Units) -> float:
-        return self.neck or NECK / MILLIMETRES[units]
+        """Return the least width in the design that is `neck` wide when it is printed."""
+        return (self.neck or NECK / MILLIMETRES[units]) * (self.scale or 1)
 
     def joint_in(self, units: Units) -> tuple[float, float]:
         """Return a peg's diameter and its clearance, in `units`."""

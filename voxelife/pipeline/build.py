@@ -42,6 +42,8 @@ def build(recipe: Recipe | str | Path, *, stack: Stack | ArrayLike | Path | None
     """
     with collecting_notes() as notes, task("Building"):
         given, recipe = _read_arguments(recipe, stack)
+        if recipe.print.scale:
+            recipe.print.in_millimetres(recipe.units)  # refuse wrong units before the slow work
         drawn = resolve_cad_inputs(recipe)
         made = _make_to_size(drawn)
         design = _design(made, recipe, drawn)
@@ -163,7 +165,7 @@ def _shrink_to_bed(made: _Made) -> _Made:
     if recipe.is_kit:  # only its hubs are printed
         return made
     # Tubes and braces of a fixed width do not shrink with the cells, so one try may not be enough.
-    tries = 0 if recipe.placement.is_sized or recipe.placement.height else 3
+    tries = 0 if recipe.placement.is_sized or recipe.placement.height or recipe.print.scale else 3
     while (scale := recipe.print.scale_to_fit(Model(made.shape.layers))) != 1 and tries:
         size = round_digits(triple(made.recipe.placement.cell)[0] * scale, 2, up=False)
         recipe = recipe.replace(placement=recipe.placement.replace(cell=as_length(size, "cells")))
@@ -180,6 +182,11 @@ def _design(made: _Made, given: Recipe, drawn: Recipe) -> Design:
     stack, transform = placed.growth.stack, placed.transform.raised(shape.lift)
     recipe = made.recipe.replace(engine=made.recipe.engine.embedded(stack))
     recipe = recipe.replace(filled_in=record_of(given, drawn, recipe)).made_from(inputs)
+    if recipe.print.scale and model.triangles:
+        from voxelife.fabrication.scale_model import ScaleModel
+
+        small = ScaleModel(recipe.print, recipe.units, model.bounds())
+        shape = replace(shape, attachments=(*shape.attachments, small))
     report = Report.of(
         model,
         shape,
@@ -188,6 +195,7 @@ def _design(made: _Made, given: Recipe, drawn: Recipe) -> Design:
         made.repairs,
         _seam(made),
         is_finished=recipe.finish.is_asked,
+        scale=recipe.print.scale,
     )
     fuse = partial(_fused, model, placed.with_form(shape.fused_form)) if shape.fused_form else None
     return Design(recipe, stack, model, report, transform, shape.attachments, inputs, fuse)

@@ -17,6 +17,7 @@ from voxelife.core.stack import Stack
 from voxelife.core.thumbnails import SIZE, png_of
 from voxelife.core.wording import counted, lengths
 from voxelife.engines.measures.measures import Measures
+from voxelife.fabrication.printer import Printer
 from voxelife.fabrication.standing import standing_notes
 from voxelife.geometry.meshes import conversion
 from voxelife.geometry.meshes.merging import merged_by_position
@@ -29,7 +30,7 @@ from voxelife.pipeline.voxel_export import lost_in_vox
 from voxelife_exporters.formats import HOLD_NO_RECIPE, WRITERS
 from voxelife_exporters.formats.side_files import sign_part
 from voxelife_exporters.model import Model as Model
-from voxelife_exporters.model import View
+from voxelife_exporters.model import ModelLayer, Units, View
 from voxelife_exporters.model.mesh import Mesh, joined
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from voxelife.fabrication.kit.plates import Plates
     from voxelife.fabrication.parts.parts import Parts
     from voxelife.fabrication.printability import PrintReport
+    from voxelife.fabrication.scale_model import ScaleModel
     from voxelife.forms.structure.analysis import Analysis
     from voxelife.housing.site.scheme import Scheme
 
@@ -99,14 +101,14 @@ class Design:
         from voxelife.fabrication.printability import PrintReport
 
         with task("Checking the print"):
-            return PrintReport.of(self.solid, self.recipe.print, self.recipe.units)
+            return PrintReport.of(*self._for_printer)
 
     @cached_property
     def parts(self) -> "Parts":
         """The solid, cut to fit the printer's bed."""
         from voxelife.fabrication.parts.parts import Parts
 
-        return Parts.of(self.solid, self.recipe.print, self.recipe.units)
+        return Parts.of(*self._for_printer)
 
     @property
     def sheets(self) -> "CutFile | None":
@@ -123,12 +125,32 @@ class Design:
 
     @cached_property
     def solid(self) -> Mesh:
-        """All of the model as one mesh, as a printer gets it."""
+        """All of the model as one mesh, at true size."""
         if not self.model.triangles:
             raise InputError("this model is made of lines, so there is nothing to print")
         with task("Joining the solid"):
             whole = joined(list(self._fused.meshes()))
             return merged_by_position(whole.vertices, whole.faces)
+
+    @property
+    def _scale_model(self) -> "ScaleModel | None":
+        if not self.recipe.print.scale:
+            return None
+        from voxelife.fabrication.scale_model import ScaleModel
+
+        return find_attachment(self.attachments, ScaleModel)
+
+    @cached_property
+    def _for_printer(self) -> tuple[Mesh, Printer, Units]:
+        """The solid at the size of the print, with the printer and the units of both."""
+        if small := self._scale_model:
+            return small.solid(self.solid), small.printer, "mm"
+        return self.solid, self.recipe.print, self.recipe.units
+
+    @cached_property
+    def _printed(self) -> Model:
+        """The model at the size of the print."""
+        return small.model(self.model) if (small := self._scale_model) else self.model
 
     def with_notes(self, notes: Iterable[str]) -> Self:
         """Return a copy whose report has these notes before its own."""
@@ -227,7 +249,7 @@ class Design:
         if has_numbered_parts(path):
             is_kit = view_in(path) == "connectors"
             parts = self._plates().separate_models if is_kit else self.parts.separate_models
-            for name, part in parts(self.model).items():
+            for name, part in parts(self._printed).items():
                 WRITERS[suffix](part, side_file := path.with_stem(f"{path.stem}-{name}"))
                 sign_part(side_file)
 
@@ -240,13 +262,13 @@ class Design:
         """Return the model, or the view of it that a name such as `tower.parts.png` asks for."""
         match view_in(path, self.model):
             case "parts":
-                return self.parts.exploded(self.model)
+                return self.parts.exploded(self._printed)
             case "connectors":
                 return self._plates().side_by_side(self.model)
             case "trouble":
                 from voxelife.fabrication.trouble_spots import trouble_model
 
-                return trouble_model(self.solid, self.print_report, self.model.view)
+                return trouble_model(self._for_printer[0], self.print_report, self._printed.view)
             case "field" if path.suffix.lower() == ".png":
                 from voxelife.engines.steering.goal import Goal
                 from voxelife.pipeline.field_picture import field_model
@@ -261,4 +283,11 @@ class Design:
                 if not self.structure:
                     raise InputError(f"only a truss has a picture of {view}; set form.kind=truss")
                 return diagram(self.structure, view, self.model.view)
-        return self._fused if path.suffix.lower() == ".stl" else self.model
+        match path.suffix.lower():
+            case ".stl" if self._scale_model:
+                return Model((ModelLayer("solid", (0, 0, 0), self._for_printer[0]),))
+            case ".stl":
+                return self._fused
+            case ".3mf":
+                return self._printed
+        return self.model

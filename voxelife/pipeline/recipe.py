@@ -183,6 +183,11 @@ class Recipe(Options):
             )
         if self.is_kit and (key := self._key_for_one_solid()):
             raise InputError(f"a kit is many parts, so leave out {key} or structure.connectors")
+        if self.is_kit and self.print.scale:
+            raise InputError(
+                "a kit's hubs are printed at true size, so leave out print.scale or "
+                "structure.connectors"
+            )
         if self.has_panels and (key := self._key_for_one_solid()):
             raise InputError(f"panels are cut from flat sheet, so leave out {key} or panels.size")
         has_seed = self.seed.is_given or self.seed.parts

@@ -50,17 +50,16 @@ class Report:
         seam: tuple[int, int] | None,
         *,
         is_finished: bool = False,  # a finish may make pieces that no base would join
+        scale: float | None = None,  # of the print
     ) -> Self:
         shape = shape.noting_lost_quads()
         summaries = tuple(attachment.summary() for attachment in shape.attachments)
         width, depth, height = np.ptp(model.bounds(), axis=0).tolist()
         notes = list(shape.notes)
         sides = transform.cell[::2] if form.is_plate else transform.cell
-        if (finest := min(sides) * MILLIMETRES[model.units]) < FINEST_PRINTABLE_CELL:
-            notes.append(
-                f"cells of {figure(finest)} mm are too fine for most printers; set placement.cell "
-                "or placement.height"
-            )
+        if (finest := min(sides) * MILLIMETRES[model.units] / (scale or 1)) < FINEST_PRINTABLE_CELL:
+            advice = "lower print.scale" if scale else "set placement.cell or placement.height"
+            notes.append(f"cells of {figure(finest)} mm are too fine for most printers; {advice}")
         has_no_base = not (form.needs_site or repair.base_cells or repair.floating == "keep")
         if shape.pieces > 1 and form.stands_on_cells and has_no_base and not is_finished:
             notes.append("repair.base = true would join the pieces")

@@ -1,4 +1,4 @@
-"""Change a recipe's units or its scale."""
+"""Change a recipe's units."""
 
 import re
 from dataclasses import replace
@@ -36,17 +36,14 @@ class _Conversion(NamedTuple):
     factor: float  # for lengths
 
 
-def with_units(recipe: Recipe, typed: object, *, scale: float = 1) -> Recipe:
-    """Return the same design in other units. Without any, it has its engine's default.
-
-    `scale` multiplies its real size, but not the size of the files that it names.
-    """
+def with_units(recipe: Recipe, typed: object) -> Recipe:
+    """Return the same design in other units. Without any, it has its engine's default."""
     units: Units = Recipe(
         units=unit_symbol(typed or ("m" if recipe.engine.has_site else "mm"))
     ).units
-    if units == recipe.units and scale == 1:
+    if units == recipe.units:
         return recipe
-    factor = scale * MILLIMETRES[recipe.units] / MILLIMETRES[units]
+    factor = MILLIMETRES[recipe.units] / MILLIMETRES[units]
     keys = _converted_keys(recipe, _Conversion(recipe.units, units, factor), 1)
     record = {
         source: {key: _recorded(recipe, key, value, factor) for key, value in values.items()}

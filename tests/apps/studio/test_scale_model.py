@@ -5,7 +5,7 @@ import pytest
 import trimesh
 
 import voxelife as vl
-from voxelife.apps.studio.scale_model import model_scale, scale_model
+from voxelife.apps.studio.scale_model import model_scale
 from voxelife.apps.studio.verdicts.solids import check_bed
 from voxelife.pipeline.unit_conversion import with_units
 
@@ -17,7 +17,7 @@ ATTRACTOR = {"kind": "attractor", "points": [[5, 4, 20]], "reach": 15, "values":
     [
         ({"engine.envelope": {"file": "massing.stl", "skin": 3}, "engine.density": ATTRACTOR}, 200),
         ({"engine.envelope.profile": [[8, 0], [10, 12], [6, 30]], "engine.look": "lace"}, 200),
-        ({"seed.pattern": "glider", "engine.layers": 10, "units": "ft", "print.neck": 0.01}, 25),
+        ({"seed.pattern": "glider", "engine.layers": 10, "units": "ft"}, 25),
     ],
 )
 def test_a_model_has_the_same_cells_and_fits_the_bed(keys, scale, tmp_path, monkeypatch):
@@ -27,14 +27,16 @@ def test_a_model_has_the_same_cells_and_fits_the_bed(keys, scale, tmp_path, monk
     building = vl.build(vl.Recipe.load(None, keys))
     assert model_scale(building) == scale
 
-    model = vl.build(scale_model(building, scale))
+    model = vl.build(building.recipe.with_keys({"print.scale": scale}))
     in_inches = vl.grow(with_units(building.recipe, "in"))
     assert np.array_equal(in_inches.cells, building.stack.cells)
     millimetres = {"m": 1000, "ft": 304.8}[keys["units"]]
     assert np.array_equal(model.stack.cells, building.stack.cells)
-    assert model.report.size == pytest.approx(
+    assert model.print_report.solid.size == pytest.approx(
         np.multiply(building.report.size, millimetres / scale), rel=1e-3
     )
     assert check_bed(model).level == "good" and model_scale(model) is None
-    if "print.neck" in keys:  # the printer does not shrink
-        assert model.recipe.print.neck == pytest.approx(3.048)
+    assert check_bed(model).detail.endswith("the bed 220 × 220 × 250 mm.")
+
+    large = check_bed(vl.build(building.recipe.with_keys({"print.scale": scale / 10})))
+    assert large.level == "bad" and large.fixes[0].changes[0].keys == {"print.scale": scale}

@@ -73,9 +73,10 @@ def test_a_building_becomes_a_model_to_print(tab):
     tab.paste("units = 'm'\nseed.pattern = 'block'\nengine.layers = 20\nplacement.cell = 1")
     tab.press("Make a 1:100 model to print")
     expect(tab.page.locator(".verdict").filter(has_text="Fits the bed")).to_be_visible()
-    expect(tab.figure("Cells")).to_contain_text("each 10 mm")
-    tab.press("Undo")
+    expect(tab.figure("Print size")).to_contain_text("mm at 1:100")
     expect(tab.figure("Cells")).to_contain_text("each 1 m")
+    tab.press("Undo")
+    expect(tab.page.locator(".verdict").filter(has_text="Fits the bed")).to_have_count(0)
 
 
 def test_a_survey_with_lots_apart_asks_for_one(tab, tmp_path):

@@ -153,6 +153,8 @@ def described(ending: str, design: Design) -> tuple[str, str]:
     word = ending[1:].rpartition(".")[0]
     if word == "sheets" and not design.recipe.form.is_plate:
         return "Slices to stack", "Numbered, and laid out on sheets"
+    if ending in (".stl", ".3mf") and (scale := design.recipe.print.scale):
+        return DESCRIPTIONS[ending][0], f"A model at 1:{scale:g}, in millimetres"
     if ending in (".stl", ".3mf") and not is_printed(design):
         return DESCRIPTIONS[ending][0], "At full size; scale it in your slicer"
     if ending == ".html" and design.recipe.is_kit:

@@ -1,6 +1,7 @@
 """What a finish adds to the report and to the model's tables."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -20,11 +21,12 @@ class FinishSummary(Attachment):
         if self.floors is None:
             return model
         levels = tuple(top for top, area in self.floors if area)
-        return replace(model, tables={**model.tables, "floors": self._floor_table}, levels=levels)
+        table = partial(self._floor_table, model.origin[2])
+        return replace(model, tables={**model.tables, "floors": table}, levels=levels)
 
-    def _floor_table(self) -> Columns:
+    def _floor_table(self, origin: float) -> Columns:
         heights, areas = np.reshape(self.floors or (), (-1, 2)).T
-        return {"floor": np.arange(len(areas)), "z": heights, "area": areas}
+        return {"floor": np.arange(len(areas)), "z": origin + heights, "area": areas}
 
     def summary(self) -> Summary:
         rows, values = [], dict[str, object](crumbs=len(self.crumbs))

@@ -6,7 +6,7 @@ from nicegui import ui
 
 from voxelife.apps.studio.messages import for_page
 from voxelife.apps.studio.panes.widgets import box, button, set_class
-from voxelife.apps.studio.scale_model import model_scale, scale_model
+from voxelife.apps.studio.scale_model import model_scale
 from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.tasks import Signal
 from voxelife.apps.studio.verdicts.checker import Checker
@@ -18,14 +18,14 @@ UNCHECKED = "No check applies to this design. Its strength and its fixings are n
 
 
 def offer_scale_model(session: Session, design: Design) -> None:
-    """Add a button that opens a model of the design for a printer, if it is too large for one."""
+    """Add a button that sets `print.scale`, if the design is too large for a printer."""
     if not (scale := model_scale(design)):
         return
 
     async def make() -> None:
-        await session.open(partial(scale_model, design, scale))
+        await session.set("print.scale", scale)
         if not session.refusal:
-            session.notify(f"This is now a model at 1:{scale}. Undo brings back the full size.")
+            session.notify(f"Files for a printer are now at 1:{scale}. Others stay at full size.")
 
     button(f"Make a 1:{scale} model to print", make, "outlined")
 

@@ -1,5 +1,6 @@
 """Checks of a solid: whether it balances, needs supports, fits the bed and has thin parts."""
 
+from dataclasses import replace
 from itertools import combinations, pairwise, product
 
 import numpy as np
@@ -22,24 +23,31 @@ from voxelife_exporters.model.mesh import Mesh, cone_volumes
 LARGEST_PRINT = 1000  # mm; a larger design counts as a building, unless its recipe names a printer
 FEW_OVERHANGS = 0.01  # of the surface, which a support-free form stays under
 PLUMB_LINES = 12
+SCALES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 2500, 5000, 10_000)
+SPARE = 0.85  # of the bed; the rest is room for a base
 SUPPORT_FREE = Change("It now has braces and a plate.", {"print.support_free": True})
 
 
 def is_printed(design: Design) -> bool:
-    """Return whether the whole design is meant for a 3D printer."""
+    """Return whether the whole design is meant for a 3D printer, at its true size."""
     recipe = design.recipe
-    if not design.model.triangles or design.scheme or recipe.is_kit:
+    if not design.model.triangles or design.scheme or recipe.is_kit or recipe.print.scale:
         return False
     is_small = max(design.report.size) * MILLIMETRES[recipe.units] <= LARGEST_PRINT
     is_stock = bool(recipe.structure and recipe.structure.tubes) or recipe.form.is_plate
     return bool(recipe.print.bed or recipe.print.support_free) or (is_small and not is_stock)
 
 
+def _has_print(design: Design) -> bool:
+    """Return whether the design is printed, at its true size or as a scale model."""
+    return is_printed(design) or bool(design.recipe.print.scale and design.model.triangles)
+
+
 def check_balance(design: Design) -> Verdict | None:
     recipe = design.recipe
     is_mounted = recipe.form.is_plate or isinstance(recipe.placement, Surface)
     is_fixed = design.scheme or design.truss or is_mounted
-    if not design.model.triangles or (is_fixed and not is_printed(design)):
+    if not design.model.triangles or (is_fixed and not _has_print(design)):
         return None
     mesh = _solid(design)
     shells = label_shells(len(mesh.vertices), mesh.faces)
@@ -80,7 +88,7 @@ def check_balance(design: Design) -> Verdict | None:
 
 
 def check_overhangs(design: Design) -> Verdict | None:
-    if not is_printed(design):
+    if not _has_print(design):
         return None
     mesh, angle = _solid(design), design.recipe.print.overhang
     steep, starts = overhangs(mesh, angle), _lone_starts(design)
@@ -97,18 +105,22 @@ def check_overhangs(design: Design) -> Verdict | None:
 
 def check_bed(design: Design) -> Verdict | None:
     printer, units = design.recipe.print, design.recipe.units
-    if not is_printed(design):
+    if not _has_print(design):
         return None
-    bed = printer.bed_in(units)
-    sizes = f"It is {lengths(design.report.size, units)}, and the bed {lengths(bed, units)}."
+    width, depth, height = (side * (printer.scale or 1) for side in printer.bed_in(units))
+    bed = width, depth, height
+    sizes = f"It is {_printed(design, design.report.size)}, and the bed {_printed(design, bed)}."
     if fits_bed(_solid(design), bed):
         return Verdict("good", "Fits the bed", sizes)
     if is_in_parts(design):
         parts = counted(len(design.parts.separate_models(design.model)), "part")
         return Verdict("good", f"Fits the bed in {parts}", f"{sizes} Export has the parts.")
     scale = scale_to_bed(design)
-    cut = Change("Export now gives parts with pegs.", {"print.bed": bed, "print.fit_bed": False})
+    in_parts = {"print.bed": printer.bed_in(units), "print.fit_bed": False}
+    cut = Change("Export now gives parts with pegs.", in_parts)
     shrink = resizing(design, "Shrink it to fit", [scale * spare for spare in (0.97, 0.9, 0.75)])
+    if printer.scale:
+        shrink = _rescaling("Shrink it to fit", usual_scales(design))
     low, high = design.model.bounds()
     corner = np.append((low + high)[:2] / 2 - np.divide(bed[:2], 2), low[2])
     corners = np.array(list(product((0, 1), repeat=3)))
@@ -124,6 +136,24 @@ def scale_to_bed(design: Design) -> float:
     return float(min(np.divide([*sorted(bed[:2]), bed[2]], [*sorted(size[:2]), size[2]])))
 
 
+def usual_scales(design: Design) -> list[int]:
+    """Return N for each usual scale 1:N at which the design fits the bed, largest model first."""
+    return [scale for scale in SCALES if 1 / scale <= SPARE * scale_to_bed(design)]
+
+
+def _rescaling(label: str, scales: list[int]) -> tuple[Fix, ...]:
+    changes = [Change(f"The model is now at 1:{n}.", {"print.scale": n}) for n in scales[:3]]
+    return (Fix(label, changes),) if changes else ()
+
+
+def _printed(design: Design, sizes: tuple[float, ...]) -> str:
+    """Return lengths of the design as they are in its print."""
+    printer, units = design.recipe.print, design.recipe.units
+    if not printer.scale:
+        return lengths(sizes, units)
+    return lengths(tuple(size * printer.millimetres_per(units) for size in sizes), "mm")
+
+
 def is_in_parts(design: Design) -> bool:
     """Return whether the recipe accepts a design that is larger than its bed."""
     return bool(design.recipe.print.bed) and not design.recipe.print.fit_bed
@@ -136,16 +166,22 @@ def check_necks(design: Design) -> Verdict | None:
     is_thinned = value_at(recipe, "form.thickness") not in (None, 1)
     is_slender = recipe.form.leaves_cells or design.truss or is_thinned
     is_fine = min(report.cell) < least * (8 if is_slender else 3)
-    if not (is_printed(design) and is_fine):
+    if not (_has_print(design) and is_fine):
         return None
     neck = thinnest_neck(_solid(design), report.volume, report.pieces)
-    detail = f"Its thinnest neck is {neck.described(recipe.units)}."
+    shown, units = neck, recipe.units
+    if recipe.print.scale:
+        factor, units = recipe.print.millimetres_per(units), "mm"
+        shown = replace(neck, width=neck.width * factor, uncertainty=neck.uncertainty * factor)
+    detail = f"Its thinnest neck is {shown.described(units)}."
     if neck.width + neck.uncertainty >= least:
         is_sure = neck.width >= least
         return Verdict("good", "Thick enough", detail) if is_sure else None
     scale = least / (neck.width or neck.uncertainty / 2)
     fixes = resizing(design, "Make it larger", [scale * spare for spare in (1.1, 1.5, 2.2)])
-    detail += f" A print needs {lengths((least,), recipe.units)}."
+    if now := recipe.print.scale:
+        fixes = _rescaling("Make it larger", [n for n in SCALES[::-1] if n <= now / scale])
+    detail += f" A print needs {_printed(design, (least,))}."
     return Verdict("warning", "Has thin parts", detail, Marks(dots=[neck.at]), fixes)
 
 
