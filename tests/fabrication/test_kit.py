@@ -25,6 +25,7 @@ from support.assembling import (
 )
 from voxelife.core.truss import Truss
 from voxelife.fabrication.kit import hubs as hub_module
+from voxelife.fabrication.kit.defaults import kit_form
 from voxelife.fabrication.kit.kit import Kit
 from voxelife.forms.structure.sockets import Sockets, make_room
 from voxelife.forms.structure.summary import structure_rows
@@ -325,3 +326,7 @@ def test_the_plates_are_pictured_without_the_eye_figure_and_cutaway_of_the_kit(t
         build(keys | extra).save(tmp_path / "k.connectors.png")
         pictures.append(np.array(Image.open(tmp_path / "k.connectors.png")))
     assert np.array_equal(*pictures)
+
+
+def test_the_default_precision_for_tiny_cells_is_still_a_length():
+    assert kit_form(vl.Trussed(), 1e-6, "mm").precision == 1e-7

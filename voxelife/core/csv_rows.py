@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from voxelife.core.errors import InputError
@@ -66,6 +66,12 @@ def readings(field: str) -> dict[str, float]:
         for mark, pattern in NUMBERS.items()
         if pattern.fullmatch(field)
     }
+
+
+def decimal_mark(numbers: Iterable[dict[str, float]]) -> str:
+    """Return the decimal mark that the `readings` of a table's fields show, if any."""
+    marks = {next(iter(one)) for one in numbers if len(one) == 1}
+    return marks.pop() if len(marks) == 1 else ""
 
 
 def number_in(field: str, separator: str = "") -> float | None:

@@ -70,6 +70,7 @@ def test_a_drawing_gives_its_curves_and_its_points_in_the_recipes_units():
     [
         ("a.csv", "1.5,0,2\n\u22123,1,4\n"),
         ("a.csv", "\ufeffName;Z (mm);Y;X\r\na;2;0;1,5\r\nb;4;1;-3\r\n"),
+        ("a.csv", "x;y;z\n1.500;0;2.0\n-3;1.000;4\n"),
         ("a.csv", "{1.5, 0, 2}\n{-3, 1, 4}"),
         ("a.csv", "Entrances,,\nSurveyed,2024,\n\ny,x,z\n0,1.5,2\n# the rear\n1,-3,4\n"),
         ("a.csv", "Entrances\n1.5,0,2\n-3,1,4\n"),

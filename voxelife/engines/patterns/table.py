@@ -12,6 +12,7 @@ from voxelife.core.csv_rows import (
     AS_ASCII,
     TOTAL,
     AmbiguousTableError,
+    decimal_mark,
     number_in,
     read_rows,
     readings,
@@ -137,8 +138,7 @@ def read_table(text: str, words: Mapping[str, float], mark: str | None = None) -
     require_within(width * len(fields), MAX_FIELDS, "fields in a table", "use a smaller pattern")
 
     numbers = {field: readings(field) for field in dict.fromkeys(chain.from_iterable(fields))}
-    marks = {mark} if mark else {next(iter(one)) for one in numbers.values() if len(one) == 1}
-    mark = marks.pop() if len(marks) == 1 else ""
+    mark = mark or decimal_mark(numbers.values())
     meanings = {"": BLANK, "-": BLANK}  # an accountant's zero is a dash
     for field, number in numbers.items():
         try:

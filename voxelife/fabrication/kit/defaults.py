@@ -5,7 +5,7 @@ import numpy as np
 from voxelife.core.wording import significant
 from voxelife.forms.shape import Form
 from voxelife.geometry.placement.placement import Placement
-from voxelife.geometry.placement.scale import round_digits
+from voxelife.geometry.placement.scale import SHORTEST, round_digits
 from voxelife_exporters.model import MILLIMETRES, Units
 
 # Diameters in millimetres
@@ -36,6 +36,6 @@ def kit_form(form: Form, cell: float, units: Units) -> Form:
     scale, dowels = MILLIMETRES[units], IMPERIAL if is_imperial(units) else METRIC
     thickest = np.clip(THICK, cell * scale / SLENDEREST, cell * scale / SLENDERNESS)
     dowel = max((size for size in dowels if size <= 1.001 * thickest), default=dowels[0])
-    precision = 10.0 ** np.floor(np.log10(min(PRECISION / scale, cell / 100)))
+    precision = max(10.0 ** np.floor(np.log10(min(PRECISION / scale, cell / 100))), SHORTEST)
     usual = {"radius": significant(dowel / 2 / scale, 9), "precision": float(precision)}
     return form.replace(**{key: value for key, value in usual.items() if not getattr(form, key)})

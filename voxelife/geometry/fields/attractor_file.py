@@ -5,7 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from voxelife.core.csv_rows import AS_ASCII, TITLE_ROWS, TOTAL, number_in, read_rows, readings
+from voxelife.core.csv_rows import (
+    AS_ASCII,
+    TITLE_ROWS,
+    TOTAL,
+    decimal_mark,
+    number_in,
+    read_rows,
+    readings,
+)
 from voxelife.core.errors import InputError
 from voxelife.core.reading import bytes_of, reading, text_of, with_unix_lines
 from voxelife.core.units import FileUnits, scale_to
@@ -50,13 +58,16 @@ def _table(text: str) -> Points:
     rows, separator = read_rows(text.translate(AS_ASCII), ",;\t ", readings)
     lines = [(line, row) for line, row in rows.items() if any(row) and not row[0].startswith("# ")]
     start, columns = _find_data([row for _, row in lines[:TITLE_ROWS]])
-    points: list[list[float | None]] = []
+    table = {}
     for line, row in lines[start:]:
         if any(map(TOTAL.fullmatch, row)):
             raise InputError(f"line {line} is a total, not a point; delete it")
         fields = [row[n] for n in columns if n < len(row)] if columns else filter(None, row)
-        # Grasshopper's panels write a point in braces.
-        points.append([number_in(field.strip("{}"), separator) for field in fields])
+        table[line] = [field.strip("{}") for field in fields]  # as Grasshopper's panels write them
+    mark = decimal_mark(readings(field) for row in table.values() for field in row)
+    points: list[list[float | None]] = []
+    for line, row in table.items():
+        points.append([readings(field).get(mark) or number_in(field, separator) for field in row])
         if len(points[-1]) != 3 or None in points[-1]:
             raise InputError(f"line {line} must be three numbers, or the headings x, y and z")
     return np.array(points, float).reshape(-1, 3)
