@@ -11,7 +11,6 @@ TASKS = {
         ("Make a ring or an arch", "placement.kind=ring placement.upright", "placement.md#ring"),
         ("Twist or taper it", "placement.twist placement.taper", "placement.md#column"),
         ("Set its size", "units placement.height placement.cell", "placement.md#size"),
-        ("Print a scale model", "print.scale", "printing.md#scale-models"),
         ("Add a bore, a seat or floors", "finish.cut finish.add finish.floors", "finish.md"),
     ),
     "Texture": (
@@ -27,6 +26,7 @@ TASKS = {
     ),
     "Making": (
         ("Print it", "repair.base print.support_free print.bed", "printing.md"),
+        ("Print a scale model", "print.scale", "printing.md#scale-models"),
         ("Get a smaller file", "form.detail simplify.triangles", "printing.md#fewer-triangles"),
         ("Edit it as a SubD", "form.kind=cage", "forms.md#cage"),
         ("Cut a screen from sheets", "form.kind=screen form.open panels.size", "screens.md"),

@@ -240,7 +240,7 @@ class MeshSolid(Meshed, FileKeys):
         file = read_mesh_file(
             self.file, *TRIANGLE_LIMIT, cad_layer=self.cad_layer, file_units=self.file_units
         )
-        return self.holding(file.named(self.file.name, units), **NO_FILE)
+        return self.holding(file.named(self.file.name, units), WORLD, **NO_FILE)
 
 
 class EnvelopeSolid(Meshed):
