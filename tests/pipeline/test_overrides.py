@@ -231,3 +231,12 @@ def test_an_array_that_is_set_twice_gets_a_note():
 def test_a_key_that_takes_words_or_numbers_names_both():
     with pytest.raises(vl.InputError, match="A3, A4, or give a number"):
         vl.Recipe.load(None, {"picture.size": "1200px"})
+
+
+def test_none_unsets_an_optional_key_unless_it_is_one_of_its_choices():
+    site = {"neighbours": "a.obj", "height_limit": 9, "clear": [{"at": [1, 1], "radius": 2}]}
+    recipe = vl.Recipe(engine={"kind": "housing"}, site=site)
+    recipe = recipe.with_keys({f"site.{key}": "none" for key in site} | {"colour.by": "none"})
+    assert (recipe.site.neighbours, recipe.site.height_limit, recipe.site.clear) == (None, None, ())
+    assert recipe.colour.by == "none"
+    assert vl.Recipe().with_keys({"engine.density": "none"}).engine.density == "none"

@@ -19,7 +19,15 @@ from voxelife.core.limits import require_within
 from voxelife.core.notes import no_effect, note
 from voxelife.core.options import Options, RecipeText
 from voxelife.core.pattern import Pattern
-from voxelife.core.schema import Group, Steps, dotted_path, each_group, group_of, holds_groups
+from voxelife.core.schema import (
+    Group,
+    Steps,
+    choices_in,
+    dotted_path,
+    each_group,
+    group_of,
+    holds_groups,
+)
 from voxelife.core.unused_keys import is_default
 
 Keys = dict[str, Any]
@@ -218,8 +226,16 @@ def _set_value(old: Any, under: Any, done: Steps, steps: Steps, value: Any, anno
     field = _find_field(annotation, step, table.get("kind", hidden.get("kind")))
     beneath = hidden.get(step, field.default if field and not field.is_required() else None)
     inner = field.annotation if field else None
+    if field and len(steps) == 1 and _is_word_to_unset(value, field):
+        value = field.default
     changed = _set_value(table.get(step), beneath, (*done, step), steps[1:], value, inner)
     return table | {step: changed}
+
+
+def _is_word_to_unset(value: object, field: FieldInfo) -> bool:
+    """Return whether `value` is "none", for an optional key that has no choice of that name."""
+    is_none = isinstance(value, str) and value == "none"
+    return is_none and field.default in (None, ()) and value not in choices_in(field.annotation)
 
 
 def _note_if_replaced(key: str, old: object, new: object) -> None:

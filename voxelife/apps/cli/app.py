@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterable
 from io import TextIOWrapper
 from pkgutil import resolve_name
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from voxelife.apps.cli.common import printable, printing_notes
 from voxelife.apps.cli.expansion import expand_path
@@ -29,6 +30,24 @@ HINTS: dict[type, str] = {
 }
 
 
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_plain_flags(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_plain_flags(super().get_params(ctx))
+
+
+def _with_plain_flags(parameters: list[Any]) -> list[Any]:
+    """Keep the help from showing `<bool>` after a flag, which takes no value."""
+    for parameter in parameters:
+        if isinstance(parameter, TyperOption) and parameter.is_flag:
+            parameter.metavar = ""
+    return parameters
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -47,10 +66,12 @@ def voxelife(
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
     """Return the command line with these commands. Each is the function of its module's name."""
-    app = typer.Typer(callback=voxelife, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        cls=_Group, callback=voxelife, add_completion=False, pretty_exceptions_enable=False
+    )
     for name in names:
         command = resolve_name(f"voxelife.apps.cli.{name}:{name}")
-        app.command()(command if name in WITH_REPORT else printing_notes(command))
+        app.command(cls=_Command)(command if name in WITH_REPORT else printing_notes(command))
     return app
 
 

@@ -42,7 +42,9 @@ def build(
             metavar="FILE",
             help=f"A file to write: {', '.join(WRITERS)}, .npz or .toml. Repeat it for more. "
             "Only housing and trusses have .ifc, and only housing and kits have .html. "
-            "NAME.growth.gif and NAME.turn.gif are animations.",
+            "A word before the suffix picks a view. Drawings: NAME.plans.svg, .sections.svg, "
+            ".elevation.svg, .axon.svg. Printing: NAME.parts.stl, .trouble.png. "
+            "Animations: NAME.growth.gif, .turn.gif.",
         ),
     ] = None,
     pattern: PatternOption = None,

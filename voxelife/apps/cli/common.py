@@ -28,7 +28,11 @@ RecipeArgument = Annotated[
 ]
 SetOption = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Set any recipe key, as in form.detail=2."),
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Set any recipe key, as in form.detail=2. KEY=none unsets an optional key.",
+    ),
 ]
 PatternOption = Annotated[
     str | None, typer.Option(help="The seed: a name such as acorn, a file, RLE, or soup.")
