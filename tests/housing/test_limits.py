@@ -133,7 +133,10 @@ def test_units_change_nothing_but_the_numbers(small):
             {"engine__floor_area_ratio": 3},
             r"floor area ratio reached [01]\.\d+ \(limit: 2.85 to 3.15",
         ),
-        ({"engine__dead_end": 2, "engine__attempts": 4}, "escape by a dead end reached 3.6 m"),
+        (
+            {"engine__dead_end": 2, "engine__attempts": 4},
+            "walk to a stair from a dead end reached 3.6 m",
+        ),
         ({"engine__shared": [0, 0.02], "engine__attempts": 4}, "shared floor area reached"),
         ({"site__height_limit": 2}, "less than one floor"),
         ({"engine__cores": [[100, 100]]}, "not within the site's setback"),

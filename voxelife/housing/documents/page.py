@@ -77,8 +77,8 @@ def page(model: Model, areas: Areas, sun: Sun | None) -> Page:
         *([Section("Moves", rows=[["In order"], *moves])] if moves else []),
         Section("Plans", sheets=sheets, key=key),
         *([] if scheme.live is None else [_automaton(scheme)]),
-        *([vetoes_section(scheme)] if scheme.outcome else []),
         _schedule(areas, light),
+        *([vetoes_section(scheme)] if scheme.outcome else []),
     ]
     return Page(f"{model.name.capitalize()} scheme", _headlines(areas), sections)
 
@@ -106,8 +106,12 @@ def _automaton(scheme: Scheme) -> Section:
 
 
 def _limits(scheme: Scheme) -> Section:
-    marks = {True: "✓", False: "✗", None: "n/a"}
-    rows = [[c.name.capitalize(), c.figure, c.limit, marks[c.is_met]] for c in scheme.checks]
+    """Return the limits that apply. A figure that has no limit gets no mark."""
+    rows = []
+    for check in (check for check in scheme.checks if check.value is not None):
+        is_free = check.least is None and check.most is None
+        mark = "" if is_free else "✓" if check.is_met else "✗"
+        rows.append([check.name.capitalize(), check.figure, check.limit, mark])
     return Section("Limits", CAVEAT, rows=[["", "Figure", "Limit", "Met"], *rows], is_wide=False)
 
 

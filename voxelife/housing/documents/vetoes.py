@@ -38,7 +38,8 @@ def vetoes_section(scheme: Scheme) -> Section:
     (_, rule), (_, vetoed) = scheme.outcome.summary().rows
     sheets = _floors(scheme)
     key = [(rgb(KEY[name][0]), KEY[name][1]) for name in _drawn(sheets)]
-    return Section("The rule and the limits", f"{rule}. Vetoed: {vetoed}.", sheets=sheets, key=key)
+    text = f"{rule}. The limits vetoed {vetoed}."
+    return Section("How the design was grown", text, sheets=sheets, key=key, is_folded=True)
 
 
 def _floors(scheme: Scheme) -> list[Sheet]:

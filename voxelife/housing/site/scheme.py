@@ -67,15 +67,15 @@ class Check(NamedTuple):
     @property
     def limit(self) -> str:
         if self.least is None and self.most is None:
-            return "left to the rule"
+            return "no limit set"
         if self.least is None:
-            return f"at most {self._format(self.most or 0)}" if self.most else "none"
+            return f"at most {self._format(self.most or 0)}" if self.most else "none allowed"
         if self.most is None:
             return f"at least {self._format(self.least)}"
         return f"{self._format(self.least)} to {self._format(self.most)}"
 
     def __str__(self) -> str:
-        return f"{self.name}: {self.figure} ({self.limit})"
+        return f"{self.name}: {self.figure}" + f" ({self.limit})" * (self.value is not None)
 
     def _format(self, value: float) -> str:
         """Round `value`, but never so far that a failed check seems to be at its limit."""
