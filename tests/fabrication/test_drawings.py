@@ -36,7 +36,7 @@ def of_solids(*solids, units="mm", faceted=True, walls=0, **keys):
     """A design with a layer for each solid. Only the first has `walls`."""
     meshes = [replace(as_mesh(solid), faceted=faceted) for solid in solids]
     layers = [ModelLayer(f"s{n}", (0, 0, 255), x, 0 if n else walls) for n, x in enumerate(meshes)]
-    model = Model(tuple(layers), units)
+    model = Model(tuple(layers), units, title=keys.get("title", ""))
     return replace(design(), model=replace(model, drawings=vl.Drawings(**keys).of(model, 1)))
 
 
@@ -210,6 +210,20 @@ def test_a_room_is_cut_as_walls_around_a_tint(tmp_path):
     assert found["walls"] == [(pytest.approx(4 * 30, 1e-4), "#000000")] * 2
 
 
+@pytest.mark.parametrize(("turn", "azimuth"), [(24, 24), (-37, [143, 10]), (10, 100)])
+def test_sections_are_square_to_the_first_azimuth(tmp_path, turn, azimuth):
+    solid = box((100, 50, 30)).rotate((0, 0, turn)).translate((70, -200, 0))
+    found = fills(of_solids(solid, azimuth=azimuth), tmp_path)["s0"]
+    assert [area for area, _ in found] == pytest.approx([100 * 30, 50 * 30], 1e-3)
+
+
+def test_a_turned_section_crosses_the_centre_line_at_its_y(tmp_path):
+    cone = Manifold.cylinder(50, 50, 0, 256).translate((70, -200, 0))
+    built = of_solids(cone, azimuth=30, section_y=-180)
+    top = drawn(built, tmp_path / "a.sections.dxf")["cut"].bounds[3]
+    assert top == pytest.approx(50 - 20 * np.cos(np.radians(30)), abs=0.05)
+
+
 def test_the_default_section_of_a_building_misses_the_wall_in_its_middle(tmp_path):
     rooms = box((100, 49, 30)) + box((100, 49, 30), (0, 51, 0))
     assert len(fills(of_solids(rooms, walls=4), tmp_path)["s0"]) == 3  # one room, and then both
@@ -300,7 +314,7 @@ def test_the_scale_and_the_title_reach_plans_that_a_model_brings(tmp_path):
     line = DrawingLayer("flat", (1, 2, 3), [np.array([[0.0, 0], [30, 0]])])
     own = {"plans": lambda: Drawing([Sheet("Floor 1", [line])])}
     model = replace(of_solids(box((30, 30, 9)), units="m").model, drawings=own)
-    model = replace(model, drawings=vl.Drawings(scale=250, title="Yard").of(model, 3))
+    model = replace(model, title="Yard", drawings=vl.Drawings(scale=250).of(model, 3))
     page = ElementTree.parse(replace(design(), model=model).save(tmp_path / "a.svg")[0])
     assert [x.text for x in page.iterfind(".//{*}text")][:2] == ["Floor 1, 1:250", "Yard"]
 

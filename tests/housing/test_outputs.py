@@ -62,7 +62,11 @@ def test_the_print_report_judges_the_fused_building(surveyed):
 def test_a_limit_that_applies_to_no_flat_is_not_shown_as_met(small, tmp_path):
     design = vl.build(small(engine__cores=[[20, 15]], engine__floor_area_ratio=0.5))
     assert {door.ways for door in design.scheme.doors.values()} == {1}
-    assert "escape with two ways: applies to no flat" in str(design.report)
+    assert "walk to the nearer of two stairs: applies to no flat\n" in str(design.report)
+    table = next(part for part in design.model.page().sections if part.heading == "Limits")
+    names = [row[0] for row in table.rows]
+    assert "Walk to a stair from a dead end" in names
+    assert "Walk to the nearer of two stairs" not in names
     limits = {limit["key"]: limit for limit in design.report.as_dict()["limits"]}
     assert (limits["escape"]["value"], limits["escape"]["met"]) == (None, None)
     assert limits["dead_end"]["met"] is True
@@ -150,6 +154,34 @@ def test_the_ground_plan_lies_on_the_survey(surveyed, tmp_path):
     assert np.allclose(sorted(boundary.get_points("xy")), sorted(TURNED), rtol=0, atol=1e-6)
 
 
+@pytest.mark.parametrize("keys", [{}, {"drawing__azimuth": 24}])
+def test_upright_drawings_are_square_to_a_turned_grid(small, keys):
+    outline = shapely.affinity.rotate(shapely.box(0, 0, 40, 30), 24.3).exterior.coords[:-1]
+    design = vl.build(small(site__outline=outline, form="blocks", **keys))
+    cell, drawings = design.scheme.grid.cell, design.model.drawings
+    for sheet in (*drawings["sections"]().sheets, *drawings["elevation"]().sheets):
+        drawn = [x for x in sheet.layers if x.name in ("cut", "profile")]
+        across = np.concatenate([line[:, 0] for layer in drawn for line in layer.lines])
+        tenths = 10 * np.ptp(across) / cell  # blocks overlap by a tenth of a cell
+        assert tenths > 10 and tenths == pytest.approx(round(tenths), abs=1e-3)
+        assert "24.3°" in sheet.name
+
+
+def test_a_given_section_keeps_to_the_surveys_axes(small):
+    outline = shapely.affinity.rotate(shapely.box(0, 0, 40, 30), 24).exterior.coords[:-1]
+    design = vl.build(small(site__outline=outline, drawing__section_x=20))
+    assert [x.name for x in design.model.drawings["sections"]().sheets] == ["Section at x = 20 m"]
+
+
+def test_the_title_names_the_report_and_the_ifc_project(small, tmp_path):
+    ifcopenshell = pytest.importorskip("ifcopenshell")
+    design = vl.build(small(drawing__title="Mill <b> & Yard"))
+    design.save(tmp_path / "a.html")
+    design.save(tmp_path / "a.ifc")
+    assert "<h1>Mill &lt;b&gt; &amp; Yard</h1>" in (tmp_path / "a.html").read_text("utf-8")
+    assert ifcopenshell.open(tmp_path / "a.ifc").by_type("IfcProject")[0].Name == "Mill <b> & Yard"
+
+
 def test_the_report_is_one_file_with_every_limit(surveyed, tmp_path):
     surveyed.save(tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text("utf-8")
@@ -158,7 +190,8 @@ def test_the_report_is_one_file_with_every_limit(surveyed, tmp_path):
     assert set(re.findall(r'src="(\w+):', page)) == {"data"}
     assert page.count("image/svg+xml") == 6  # each floor's plan, and its live cells
     for check in surveyed.scheme.checks:
-        assert f"<td>{check.name.capitalize()}</td><td>{check.figure}</td>" in page
+        row = f"<td>{check.name.capitalize()}</td><td>{check.figure}</td>"
+        assert (row in page) == (check.value is not None)
 
 
 @pytest.mark.parametrize("name", ["surveyed", "commons"])

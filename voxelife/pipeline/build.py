@@ -206,7 +206,8 @@ def _model(made: _Made) -> Model:
     name = made.placed.growth.name or recipe.engine.kind
     model = Model(shape.layers, recipe.units, transform.origin, shape.tables, name=name)
     cells = partial(coloured_cells, recipe.form, made.placed.painter)
-    model = replace(model, view=recipe.picture.view(model), cells=cells)
+    title = recipe.drawing.title or ""
+    model = replace(model, view=recipe.picture.view(model), cells=cells, title=title)
     for attachment in shape.attachments:
         model = attachment.added_to(model)
     return replace(model, drawings=recipe.drawing.of(model, transform.cell[2]))

@@ -43,7 +43,7 @@ def write_dxf(model: Model, path: Path) -> None:
     drawing = chosen_drawing(model, path)
     origin = np.array(drawing.origin)
     if drawing.scale:
-        page, _ = on_paper(drawing.sheets, drawing.scale, model.units, drawing.title or model.name)
+        page, _ = on_paper(drawing.sheets, drawing.scale, model.units, model.title or model.name)
     else:
         page = on_one_page(drawing.sheets)
     document = new("R2010", units=UNIT_CODES[model.units])

@@ -49,7 +49,7 @@ def write_html(model: Model, path: Path) -> None:
             "only housing, commons and kits (structure.connectors) have a report page"
         )
     page = model.page()
-    title = xml_text(page.title)
+    title = xml_text(model.title or page.title)
     figures = "".join(
         f"<li><b>{xml_text(n)}</b>{xml_text(what)}</li>" for n, what in page.headlines
     )

@@ -56,7 +56,7 @@ class Project:
         )
         project = self.add_entity(
             "IfcProject",
-            model.name,
+            model.title or model.name,
             RepresentationContexts=[context],
             UnitsInContext=self.make("IfcUnitAssignment", list(self._units.values())),
         )

@@ -41,7 +41,8 @@ VIEWS = {"plan": [0, 1], "front": [0, 2], "side": [1, 2]}
 
 
 def write_svg(model: Model, path: Path) -> None:
-    lines = svg_lines(chosen_drawing(model, path), model.units, model.name, model.recipe)
+    title = model.title or model.name
+    lines = svg_lines(chosen_drawing(model, path), model.units, title, model.recipe)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(lines)
 
@@ -54,7 +55,7 @@ def svg_lines(drawing: Drawing, units: Units, title: str, recipe: str = "") -> I
         sheets = [replace(sheet, name=f"{sheet.name}, {scale_text(ratio)}") for sheet in sheets]
     scale = MILLIMETRES[units] / ratio
     if drawing.scale:
-        page, (low, high) = on_paper(sheets, ratio, units, drawing.title or title)
+        page, (low, high) = on_paper(sheets, ratio, units, title)
     else:
         page = on_one_page(sheets)
         low, high = page.bounds() + np.array([[-1], [1]]) * side / MILLIMETRES[units] / 20

@@ -158,6 +158,7 @@ class Model:
     origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
     tables: Mapping[str, Table] = field(default_factory=dict)  # the first is the main one
     name: str = "voxelife"
+    title: str = ""  # the project's name, which heads drawings, a page and an IFC file
     recipe: str = ""  # TOML that rebuilds it
     view: View = View()
     # In pictures: text at a point or on a named layer, and rings that show through the model.
@@ -173,6 +174,7 @@ class Model:
     frames: Callable[[], Iterable["Frame"]] | None = None  # for GIF, in place of the moments
     cells: Callable[[], Cells] | None = None  # for VOX
     anchor: EarthAnchor | None = None
+    turn: float = 0  # degrees anticlockwise from the x axis to a building's own grid
     levels: tuple[float, ...] = ()  # the z of the top of each plate in the layer `floors`
 
     def __repr__(self) -> str:

@@ -78,4 +78,3 @@ class Drawing:
     origin: tuple[float, float] = (0.0, 0.0)  # what coordinates are relative to
     full_size: bool = False  # for cutting: never reduced to fit a page
     scale: float | None = None  # N, if it is drawn for 1:N. It then gets a page and a title block.
-    title: str = ""  # in the title block; by default the model's name

@@ -124,25 +124,25 @@ class Drafter:
             removed = DrawingLayer("cut_away", GREY, lines, weight=FINE, is_dashed=True)
             yield self._sheet(name, [*_linework(view, MEDIUM, LIGHT), removed, *fills, cut])
 
-    def middle(self, axis: int) -> float:
-        """Return where to cut by default. In a building, that is through rooms and not a wall."""
-        low, high = self.box[:, axis] + self.model.origin[axis]
-        middle = (low + high) / 2
-        if any(layer.walls for layer in self.model.layers):
-            middle = self._through_rooms(axis) + self.model.origin[axis]
-        return float(round(middle, 3 - int(np.log10(high - low))))
+    def depth_range(self, axes: Line) -> Line:
+        """Return the model's least and greatest distance towards the viewer."""
+        depths = [mesh.vertices @ axes[2] for mesh in self.model.meshes() if len(mesh.faces)]
+        return np.array([min(map(np.min, depths)), max(map(np.max, depths))])
 
-    def _through_rooms(self, axis: int) -> float:
-        """Return a place near the middle that is clear of walls, and has plenty of rooms."""
+    def middle(self, axes: Line) -> float:
+        """Return the depth of the default cut: the middle, or through the nearest rooms."""
+        middle = float(self.depth_range(axes).mean())
         meshes = [mesh for layer in self.model.layers if layer.walls for mesh in layer.meshes()]
-        corners = np.unique(joined(meshes).vertices[:, axis]).astype(float)
+        if not meshes:
+            return middle
+        corners = np.unique(joined(meshes).vertices @ axes[2])
         gaps = np.argsort(-np.diff(corners), kind="stable")[:TRIAL_CUTS]
         places = (corners[gaps] + corners[gaps + 1]) / 2
-        upright = np.roll(np.eye(3, 4), 2 - axis, axis=0)  # it turns `axis` into z
-        rooms = [solid.transform(upright) for layer, solid in self.solids if layer.walls]
+        to_view = np.column_stack([axes, np.zeros(3)])
+        rooms = [solid.transform(to_view) for layer, solid in self.solids if layer.walls]
         areas = np.array([sum(solid.slice(at).area() for solid in rooms) for at in places])
         places = places[areas >= 0.4 * areas.max()]
-        return float(places[np.abs(places - self.box[:, axis].mean()).argmin()])
+        return float(places[np.abs(places - middle).argmin()])
 
     def _matrix(self, axes: Line) -> Line:
         """Return the map to paper. All views but plans are centred, so that they line up."""

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 DEFAULT_SHEET = (600, 400)  # mm
 DEFAULT_GAP = 3  # mm
-AXON_AZIMUTH = -30
 
 Positions = Annotated[
     tuple[float, ...],
@@ -32,14 +31,17 @@ FOR_PLANS = OnlyFor("plans, as in NAME.plans.svg", (".plans",))
 FOR_SECTIONS = OnlyFor("sections, as in NAME.sections.svg", (".sections",))
 FOR_SHEETS = OnlyFor("laser sheets, as in NAME.sheets.svg", (".sheets",))
 FOR_CUTTING = replace(FOR_SHEETS, unless=("is_screen",))  # its default drawing is a cut file
-FOR_VIEWS = OnlyFor("elevation and axon, as in NAME.axon.svg", (".elevation", ".axon"))
+FOR_VIEWS = OnlyFor(
+    "elevation, axon and sections, as in NAME.axon.svg", (".elevation", ".axon", ".sections")
+)
 FOR_AXON = OnlyFor("axon, as in NAME.axon.svg", (".axon",))
 WITH_A_TITLE = OnlyFor(
-    "plans, sections, elevation and axon", (".plans", ".sections", ".elevation", ".axon")
+    "plans, sections, elevation, axon, HTML report and IFC file",
+    (".plans", *FOR_VIEWS.uses, ".html", ".ifc"),
 )
 TO_SCALE = OnlyFor(
     "drawings to scale, such as NAME.elevation.svg and NAME.sheets.svg",
-    (*WITH_A_TITLE.uses, ".sheets"),
+    (".plans", *FOR_VIEWS.uses, ".sheets"),
 )
 
 
@@ -60,7 +62,8 @@ class Drawings(Options):
     azimuth: Annotated[Positions | None, FOR_VIEWS] = Field(
         default=None,
         description="The direction of each elevation or axon, in degrees anticlockwise from the "
-        "front. By default 0 for an elevation, and -30 for an axon.",
+        "front. Sections are square to the first. By default 0 for an elevation, and -30 for an "
+        "axon; housing adds the turn of its grid.",
     )
     tilt: Annotated[float, FOR_AXON] = Field(
         default=30,
@@ -71,7 +74,8 @@ class Drawings(Options):
     title: Annotated[str | None, WITH_A_TITLE] = Field(
         default=None,
         max_length=200,
-        description="The name in the title block. By default that of the pattern or the engine.",
+        description="The project's name, for title blocks, the HTML report and the IFC file. By "
+        "default that of the pattern or the engine.",
     )
     sheet: Annotated[tuple[Length, Length] | None, FOR_SHEETS] = Field(
         default=None,
@@ -118,9 +122,6 @@ class Drawings(Options):
         return made
 
     def _draw(self, name: str, model: Model, layer_height: float) -> "Drawing":
-        return replace(self._views(name, model, layer_height), title=self.title or "")
-
-    def _views(self, name: str, model: Model, layer_height: float) -> "Drawing":
         from voxelife.fabrication.drawings import views
 
         match name:
@@ -129,11 +130,13 @@ class Drawings(Options):
             case "own plans":
                 return views.to_scale(model.drawings["plans"](), model, self.scale)
             case "sections":
-                return views.sections(model, self.section_x, self.section_y, self.scale)
+                return views.sections(
+                    model, self.section_x, self.section_y, self.azimuth, self.scale
+                )
             case "elevation":
-                return views.elevations(model, self.azimuth or [0], self.scale)
+                return views.elevations(model, self.azimuth, self.scale)
             case "axon":
-                return views.axons(model, self.azimuth or [AXON_AZIMUTH], self.tilt, self.scale)
+                return views.axons(model, self.azimuth, self.tilt, self.scale)
             case "lines":
                 return views.centre_lines(model)
         return self._sheets(model, layer_height)

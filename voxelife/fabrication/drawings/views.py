@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import remainder
 
 import numpy as np
 
@@ -20,6 +21,10 @@ from voxelife_exporters.model.drawing import (
     Sheet,
 )
 
+Numbers = Sequence[float] | None
+
+AXON_AZIMUTH = -30
+NEARLY_SQUARE = 0.5  # degrees, so that the nearest whole number will do
 DEFAULT_PLANS = 6
 PLAN_CUT = 1 / 3  # of a storey, above its floor: about 1.2 m
 MAX_PAPER = 5_000  # mm along a view. An artboard in Illustrator ends at 5,779 mm.
@@ -54,41 +59,74 @@ def _plan_heights(floors: Line, top: float, layer_height: float) -> list[float]:
 
 
 def sections(
-    model: Model, xs: Sequence[float] | None, ys: Sequence[float] | None, scale: float | None
+    model: Model, xs: Numbers, ys: Numbers, azimuths: Numbers, scale: float | None
 ) -> Drawing:
-    """Return vertical cuts at `xs` and `ys`, or through the middle if neither is given."""
-    drafter = Drafter(model, _scale(model, scale))
+    """Return vertical cuts at `xs` and `ys`, or through the middle if neither is given.
+
+    They are square to the first azimuth. With none, cuts through the middle are square to the
+    model's grid. A turned cut has its x or y where it crosses a centre line of the bounding box.
+    """
+    turn = _least_turn(_snapped(azimuths[0], model) if azimuths else 0 if xs or ys else model.turn)
+    drafter, turned = Drafter(model, _scale(model, scale)), f", turned {turn:.1f}°" * bool(turn)
+    centre = drafter.box.mean(axis=0)
     sheets: list[Sheet] = []
     for axis, name, given, other in (1, "y", ys, xs), (0, "x", xs, ys):
-        axes, origin = _axes(90 * (1 - axis), 0), model.origin[axis]
-        places = given or ([] if other else [drafter.middle(axis)])
-        _require_between(f"section_{name}", places, *model.bounds()[:, axis] + origin)
-        names = [f"Section at {name} = {at + 0:.10g} {model.units}" for at in places]
-        depths = [(at - origin) * axes[2, axis] for at in places]
-        sheets += drafter.cuts(axes, list(zip(names, depths, strict=True)))
+        axes = _axes(turn + 90 * (1 - axis), 0)
+        # A cut's distance towards the viewer is slope × its x or y + shift.
+        slope, across = axes[2, [axis, 1 - axis]]
+        shift = across * centre[1 - axis] - slope * model.origin[axis]
+        low, high = np.sort((drafter.depth_range(axes) - shift) / slope)
+        places = given or []
+        if not (given or other):
+            middle = (drafter.middle(axes) - shift) / slope
+            places = [round(middle, 3 - int(np.log10(high - low)))]
+        _require_between(f"section_{name}", places, low, high)
+        cuts = [
+            (f"Section at {name} = {at + 0:.10g} {model.units}{turned}", slope * at + shift)
+            for at in places
+        ]
+        sheets += drafter.cuts(axes, cuts)
     return Drawing(
         on_ground(sheets, model, drafter.scale), (0, model.origin[2]), scale=drafter.scale
     )
 
 
-def elevations(model: Model, azimuths: Sequence[float], scale: float | None) -> Drawing:
-    """Return a level view from each of `azimuths`, in degrees anticlockwise from the front."""
-    drafter, sheets = Drafter(model, _scale(model, scale, enlarge=True)), []
-    for azimuth in track(azimuths, "Drawing", len(azimuths)):
-        sheets.append(drafter.whole(f"Elevation from {_direction(azimuth)}", _axes(azimuth, 0)))
+def elevations(model: Model, azimuths: Numbers, scale: float | None) -> Drawing:
+    """Return a level view from each of `azimuths`, or else from the front of the model's grid."""
+    drafter = Drafter(model, _scale(model, scale, enlarge=True))
+    sheets = _views(drafter, "Elevation", azimuths or [_least_turn(model.turn)], 0)
     return Drawing(
         on_ground(sheets, model, drafter.scale), (0, model.origin[2]), scale=drafter.scale
     )
 
 
-def axons(model: Model, azimuths: Sequence[float], tilt: float, scale: float | None) -> Drawing:
+def axons(model: Model, azimuths: Numbers, tilt: float, scale: float | None) -> Drawing:
     """Return a parallel view from each of `azimuths`, and from `tilt` degrees above the ground."""
     drafter = Drafter(model, _scale(model, scale, enlarge=True))
-    sheets = [
-        drafter.whole(f"Axonometric from {_direction(azimuth)}", _axes(azimuth, tilt))
-        for azimuth in track(azimuths, "Drawing", len(azimuths))
-    ]
-    return Drawing(sheets, scale=drafter.scale)
+    azimuths = azimuths or [_least_turn(model.turn) + AXON_AZIMUTH]
+    return Drawing(_views(drafter, "Axonometric", azimuths, tilt), scale=drafter.scale)
+
+
+def _views(drafter: Drafter, kind: str, azimuths: Sequence[float], tilt: float) -> list[Sheet]:
+    """Return a view from each azimuth, named by the side of the model's grid that it shows."""
+    front, sheets = _least_turn(drafter.model.turn), []
+    for given in track(azimuths, "Drawing", len(azimuths)):
+        azimuth = _snapped(given, drafter.model)
+        name = f"{kind} from {_direction(round(azimuth - front, 6))}"
+        name += f", azimuth {azimuth:.1f}°" * bool(front)
+        sheets.append(drafter.whole(name, _axes(azimuth, tilt)))
+    return sheets
+
+
+def _least_turn(degrees: float) -> float:
+    """Return the angle from -45 to 45 that is square to `degrees`, or along it."""
+    return round(remainder(degrees, 90), 6)
+
+
+def _snapped(azimuth: float, model: Model) -> float:
+    """Return `azimuth`, made exactly square to a turned grid if it nearly is."""
+    off = _least_turn(azimuth - model.turn)
+    return azimuth - off if _least_turn(model.turn) and abs(off) <= NEARLY_SQUARE else azimuth
 
 
 def to_scale(drawing: Drawing, model: Model, scale: float | None) -> Drawing:

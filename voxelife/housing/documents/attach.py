@@ -54,6 +54,7 @@ class Documents(Attachment):
             tables={**given, **tables} if "bars" in given else {**tables, **given},
             drawings={name: partial(draw, scheme) for name, draw in drawings.items()},
             anchor=scheme.plot.anchor,
+            turn=scheme.grid.turn,
             storeys=partial(storeys.storeys, areas, self.sunlight),
             page=partial(page.page, model, areas, self.sun),
             moments=partial(animation.moments, model, scheme) if scheme.is_framed else None,
