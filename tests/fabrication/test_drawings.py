@@ -366,3 +366,10 @@ def test_a_desk_model_has_no_person_and_a_finish_gives_its_levels():
     assert layer_of(sheet, "figure") is None
     tops = built.model.tables["floors"]()["z"]
     assert [line[0, 1] for line in layer_of(sheet, "levels").lines] == pytest.approx(tops)
+
+
+def test_lines_that_are_one_point_in_plan_can_be_drawn(tmp_path):
+    design = vl.build(
+        vl.Recipe(form={"kind": "truss", "solid": False}), stack=np.ones((3, 1, 1), int)
+    )
+    assert all(path.stat().st_size for path in design.save(tmp_path / "a.lines.dxf"))

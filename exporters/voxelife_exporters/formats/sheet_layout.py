@@ -47,7 +47,7 @@ def on_one_page(sheets: Sequence[Sheet], height: float | None = None) -> Sheet:
     boxes = np.array([sheet.bounds() for sheet in sheets])
     low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
     drop = 3 if height else 2
-    height = height or TITLE * float((high - low).max())
+    height = height or TITLE * float((high - low).max()) or 1  # an upright line is a point in plan
     titles = [
         Label(sheet.name, ((low[0] + high[0]) / 2, low[1] - drop * height), height)
         for sheet in sheets
