@@ -16,6 +16,7 @@ from voxelife.core.notes import NoteWarning
 from voxelife.core.outputs import SUFFIXES
 from voxelife.forms.structure.diagrams import DIAGRAMS
 from voxelife.forms.structure.summary import structure_rows
+from voxelife_exporters.model import MILLIMETRES
 from voxelife_exporters.runtime.staging import WriteError
 
 ONLY_FOR_HOUSING = (".html", ".ifc", ".gif")
@@ -120,6 +121,10 @@ def _judge(design, path):
     if form.kind in HOLD_EVERY_CELL and not (is_too_simple or lacks_hubs):
         cells = design.model.tables["cells"]()
         centres = np.column_stack([cells["x"], cells["y"], cells["z"]])
+        if is_stl and (scale := design.recipe.print.scale):
+            low, high = design.model.bounds()  # a scale model stands on the origin
+            centres -= [*(low + high)[:2] / 2, low[2]]
+            centres *= MILLIMETRES[design.recipe.units] / scale
         held = solid.holds(centres[:: len(centres) // CENTRES + 1])
         assert held.all(), f"{(~held).sum()} of {len(held)} cells lie outside the solid"
 
