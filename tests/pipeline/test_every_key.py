@@ -430,7 +430,7 @@ def outcomes(name):
     base = vl.build(given := vl.Recipe.load(None, keys))
     usual, found = result_of(base), {}
     for key, other, recipe, design in changes(given, base, re.compile(wanted).match):
-        notes = [*design.report.notes, *notes_on_outputs(recipe, {key: other}, [".glb"])]
+        notes = [*design.report.notes, *notes_on_outputs(recipe, {key: other}, [".glb", ".stl"])]
         found[key] = differ(result_of(design), usual), any(names(note, key) for note in notes)
     return found
 
