@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+import shapely
 import trimesh
 from scipy.ndimage import gaussian_filter
 from skimage.measure import find_contours
@@ -14,7 +15,7 @@ from support.solids import build_array, clearance, flooded, judged, winding
 from voxelife.fabrication.finish.fairing import fairing
 from voxelife.geometry.meshes.overhangs import mid_air_starts, overhangs
 from voxelife.geometry.meshes.shells import split_shells
-from voxelife.geometry.meshes.slicing import solid_of
+from voxelife.geometry.meshes.slicing import islands, solid_of
 
 BLOCK = np.ones((4, 6, 6), np.uint8)
 BORE = {"kind": "cylinder", "diameter": 3}
@@ -240,6 +241,19 @@ def test_a_liner_holds_the_water_that_the_report_says(tmp_path, name):
     if name == "support-free":
         assert overhangs(mesh, 45).share < 0.01
         assert len(mid_air_starts(mesh)) == 0
+
+
+@pytest.mark.parametrize("finish", [{"liner": 1.2}, {}])
+def test_a_round_support_free_vessel_has_a_round_foot(finish):
+    keys = TUBE | {"engine.layers": 6, "print.support_free": True}
+    design = build(keys, **finish)
+    solid = solid_of(design.solid.vertices, design.solid.faces, "it")
+    outline = max(islands(solid.slice(0.01)), key=lambda area: area.area)
+    assert outline.convex_hull.area > 0.97 * shapely.minimum_bounding_circle(outline).area
+    assert design.report.pieces == 1
+    if finish:  # its floor is all the plate that it needs
+        plain = build(keys | {"print.support_free": False}, **finish)
+        assert design.report.size[:2] == pytest.approx(plain.report.size[:2], abs=1)
 
 
 def test_a_liner_is_round_and_as_thick_as_asked(tmp_path):

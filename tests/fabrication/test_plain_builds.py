@@ -52,7 +52,8 @@ def test_a_given_size_is_kept_with_a_note():
 def test_a_model_that_is_cut_into_parts_keeps_its_size(tmp_path):
     words = "--layers", 14, "--form", "blocks"
     cut = built(*words, "--set", "print.bed=[99,99,99]", "-o", tmp_path / "a.parts.stl")
-    assert (cut["size"], cut["notes"]) == (built(*words)["size"], [])
+    assert cut["size"] == built(*words)["size"]
+    assert all(note.startswith(("the cuts free", "pegs under")) for note in cut["notes"])
     assert (tmp_path / "a.parts-02.stl").exists()
 
 

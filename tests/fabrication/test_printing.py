@@ -20,13 +20,17 @@ import voxelife as vl
 from reference import ROOT
 from solids import build_array, centres, clearance, flooded, life_stacks, noise, reloaded, winding
 from support.file_readers import read_mesh
+from voxelife.fabrication.parts.parts import Parts
 from voxelife.fabrication.printability import PrintReport
 from voxelife.fabrication.supports.self_supporting import _remove_stubs
 from voxelife.fabrication.trouble_spots import OVERHANG
 from voxelife.geometry.meshes.booleans import as_mesh, as_solid
+from voxelife.geometry.meshes.overhangs import mid_air_starts
 from voxelife.geometry.meshes.signed_distance import SampleGrid, Sampler
 from voxelife.geometry.meshes.validity import inspect_solid
+from voxelife_exporters.model import Model, ModelLayer, View
 from voxelife_exporters.model.mesh import joined
+from voxelife_exporters.render.picture import render
 
 
 def box(sides, at=(0, 0, 0)):
@@ -73,6 +77,17 @@ def test_what_tips_floats_or_hangs():
     assert (hanging.floating_pieces, hanging.mid_air_starts, hanging.stands) == (1, 1, False)
     cup = box((10, 10, 10)) - box((6, 6, 9), (2, 2, 2))
     assert report(cup).mid_air_starts == 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_leaning_spike_starts_in_mid_air_and_a_leaning_pit_does_not(seed):
+    rng = np.random.default_rng(seed)
+    ring = np.sort(rng.uniform(0, 2 * np.pi, 5))
+    rays = np.c_[4 + np.cos(ring), np.sin(ring), np.ones(5)] * rng.uniform(1, 9, (5, 1))
+    spike = Manifold.hull_points(np.vstack([[0, 0, 0], rays]))
+    block = box((99, 99, 30), (-20, -50, -9))
+    assert len(mid_air_starts(as_mesh(block - spike))) == 0
+    assert len(mid_air_starts(as_mesh(spike + box((1, 1, 1), (0, 0, -9))))) == 1
 
 
 def test_a_void_shifts_the_centre_of_mass():
@@ -189,6 +204,56 @@ def test_parts_are_valid_fit_the_bed_and_go_together(tmp_path, form):
         holders = np.array([winding(part.mesh, probes) for part in design.parts.parts])
         assert holders.sum(axis=0).tolist() == [1, 0, 1]
         assert holders[:, 0].argmax() != holders[:, 2].argmax()
+
+
+def cut_up(solid, bed):
+    return Parts.of(as_mesh(solid), vl.Printer(bed=bed), "mm")
+
+
+def test_only_the_tier_that_is_too_wide_is_cut_vertically():
+    parts = cut_up(box((30, 30, 150)) + box((70, 30, 10), (-20, 0, 70)), [60, 60, 60])
+    assert [part.box for part in parts.parts] == [(0, 0, 0), (0, 0, 1), (1, 0, 1), (0, 0, 2)]
+    solids = [as_solid(part.mesh) for part in parts.parts]
+    assert max((a ^ b).volume() for n, a in enumerate(solids) for b in solids[:n]) < 0.01
+    assert parts.rows() == [
+        ("Parts", "4 parts and 9 pegs, 5 mm thick"),
+        ("Fits the bed", "yes, each part fits 60 × 60 × 60 mm"),
+    ]
+    assert parts.notes() == []
+
+
+def hook(top, side=8):
+    """A post 100 high, with a limb that branches off at the ground and ends at `top`."""
+    return box((20, 20, 100)) + box((30, side, 5)) + box((side, side, top), (25, 0, 0))
+
+
+def test_a_cut_avoids_freeing_a_limb_or_a_note_counts_it():
+    assert len(cut_up(hook(53), [60, 60, 70]).parts) == 2
+    parts = cut_up(hook(90), [60, 60, 70])
+    assert len(parts.parts) == 3
+    assert [note[:28] for note in parts.notes()] == ["the cuts free 1 loose piece,"]
+    assert cut_up(box((9, 9, 9)) + box((9, 9, 9), (20, 0, 0)), [60, 60, 70]).notes() == []
+
+
+def test_a_chip_smaller_than_a_peg_is_left_out_with_its_peg():
+    parts = cut_up(hook(54.5, side=4), [60, 60, 55.01])
+    assert (len(parts.parts), parts.crumbs, len(parts.pegs)) == (2, 1, 3)
+    assert all(peg.at[0] < 20 for peg in parts.pegs)
+
+
+def test_thin_pegs_get_a_note():
+    parts = cut_up(box((50, 3.6, 100)), [60, 60, 70])
+    assert str(parts) == "2 parts and 3 pegs, 1.6 mm thick"
+    assert parts.notes()[0].startswith("pegs under 2 mm thick may snap, and this print has 3;")
+
+
+def test_a_hidden_part_has_a_label_too():
+    shell, core = (as_mesh(Manifold.cube([side] * 3, center=True)) for side in (9, 1))
+    layers = ModelLayer("shell", (200, 99, 99), shell), ModelLayer("core", (99, 99, 200), core)
+    plain, labelled = (
+        render(Model(layers, labels=labels), View(size=300)) for labels in ((), (("2", "core"),))
+    )
+    assert not np.array_equal(plain, labelled)
 
 
 def test_what_fits_the_bed_is_one_part(tmp_path):

@@ -29,7 +29,7 @@ def trouble_model(mesh: Mesh, report: PrintReport, view: View) -> Model:
     ]
     if neck := trouble.neck:
         marks.append((NECK, neck.at))
-        key.append((NECK, f"Thinnest neck: {neck.described(report.units).partition(', ')[0]}"))
+        key.append((NECK, f"Thinnest neck: {neck.described(report.units)}"))
     if not report.stands:
         key.append((UNSTEADY, "Pieces that would not stand"))
     if not report.fits_bed:

@@ -186,6 +186,8 @@ class Design:
             is_union = self.report.modules and not self.fuse  # its gaps may part any two cells
             solid = (lambda: self.solid) if leaves_cells or is_union else None
             notes += standing_notes(self.model, self.transform, pieces, has_base, solid)
+        if self.model.triangles and any(view == "parts" for _, view in views):
+            notes += self.parts.notes()
         if views & {(".csv", ""), (".csv", "bars"), (".csv", "cuts")} and self.structure:
             from voxelife.forms.structure.tables import crossing_notes
 

@@ -44,7 +44,13 @@ def annotate(
     pinned = [
         (text, pixel(at)) for text, at in model.labels if not isinstance(at, str) and is_ahead(at)
     ]
-    for text, at in [*pinned, *_on_layers(model, layers, picture.width / layers.shape[1])]:
+    seen = dict(_on_layers(model, layers, picture.width / layers.shape[1]))
+    by_name = {layer.name: layer for layer in model.visible}
+    for text, name in model.labels:
+        if isinstance(name, str) and name in by_name and text not in seen:  # a hidden layer
+            middle = tuple(Model((by_name[name],)).bounds().mean(axis=0).tolist())
+            pinned += [(f"({text})", pixel(middle))] if is_ahead(middle) else []
+    for text, at in [*pinned, *seen.items()]:
         words, pad = one_line(text).translate(PLAIN), size * 0.35
         left, top, right, bottom = pen.textbbox(at, words, font, "mm")
         box = left - pad, top - pad, right + pad, bottom + pad

@@ -105,7 +105,8 @@ def build(
         return
     rows = _rows(built, measures, print_report, analysis)
     if any(view_in(path, built.model) == "parts" for path in outputs):
-        rows.append(("Parts", str(built.parts)))
+        of_parts = dict(built.parts.rows())  # whether the whole fits the bed no longer matters
+        rows = [*(row for row in rows if row[0] not in of_parts), *of_parts.items()]
     if sheets:
         rows.append(sheets.row())
     print_rows(rows + (_written(paths) or [("Wrote", "nothing; add -o model.stl to export")]))

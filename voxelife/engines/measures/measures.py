@@ -67,12 +67,12 @@ class Measures:
     def rows(self, *, fate: bool = True) -> list[tuple[str, str]]:
         """Return labels and values for display."""
         contact = (
-            f"{counted(self.pieces_by_face, 'piece')} by face (the largest has "
+            f"cells as grown: {counted(self.pieces_by_face, 'group')} by face (the largest has "
             f"{self.largest_share:.0%}), {self.pieces_by_edge:,} by edge, "
             f"{self.pieces_by_corner:,} by corner"
         )
         texture = (
-            f"continuity {self.continuity:.0%}, porosity {self.porosity:.0%}, "
+            f"cells as grown: continuity {self.continuity:.0%}, porosity {self.porosity:.0%}, "
             f"variety {self.variety:.0%}, symmetry {self.symmetry}"
         )
         rows = [("Contact", contact), ("Texture", texture)]

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.geometry.meshes.booleans import as_mesh
+from voxelife.geometry.meshes.shells import label_shells, shell_volumes
 from voxelife.geometry.meshes.slicing import islands
 
 if TYPE_CHECKING:
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry as Geometry
 
 CHOICES = 5  # places tried for each cut
-PEGS_PER_FACE = 3
+MAX_TRIAL_TRIANGLES = 3_000_000  # times the cuts; past this, trial cuts take too long
+PEGS_PER_FACE = 3  # a face is one connected area of a cut
 PEG_LENGTHS = (1.0, 0.4)  # as shares of the full diameter; a slanting strut needs a short peg
 THINNEST = 0.25  # a peg's diameter, as a share of the full one
 WALL = 0.16  # around a socket, as a share of the full diameter
@@ -33,23 +36,47 @@ def upright_rotation(axis: int) -> NDArray[np.float64]:
     return np.eye(3)[[axis - 2, axis - 1, axis]]
 
 
+def upright_solid(solid: "Manifold", axis: int) -> "Manifold":
+    return solid.transform(np.c_[upright_rotation(axis), np.zeros(3)])
+
+
+def peg_volume(diameter: float) -> float:
+    return np.pi / 4 * diameter**3
+
+
 def parts_along(span: float, room: float, peg: float) -> int:
     return 1 if span <= room else int(np.ceil(span / (room - peg)))
 
 
 def cuts_along(upright: "Manifold", room: float, peg: float, nudge: float) -> list[float]:
-    """Return cut heights that give the fewest parts that fit `room`, cutting few limbs."""
+    """Return cut heights for parts that fit `room`. They free few pieces, and cut few limbs."""
     low, high = upright.bounding_box()[2::3]
-    cuts = [low]
-    for left in range(parts_along(high - low, room, peg) - 1, 0, -1):
+    cuts, count = [low], parts_along(high - low, room, peg) - 1
+    for left in range(count, 0, -1):
         first, last = high - left * (room - peg), cuts[-1] + room - peg
         even = cuts[-1] + (high - cuts[-1]) / (left + 1)
         leeway = min(even - first, last - even, room / 8)
         # An uneven share keeps the cut off the planes that the mesh's own faces lie in.
         places = even + leeway * np.linspace(-0.93, 0.89, CHOICES) * (1 - nudge)
-        best = min(places, key=lambda z: (upright.slice(z).num_contour(), abs(z - even)))
-        cuts.append(float(best))
+        ranked = sorted(places, key=lambda z: (upright.slice(z).num_contour(), abs(z - even)))
+        if count * upright.num_tri() <= MAX_TRIAL_TRIANGLES:
+            rest = upright.trim_by_plane((0, 0, 1), cuts[-1]) if cuts[1:] else upright
+            cuts.append(_with_fewest_pieces(rest, ranked, peg))
+        else:
+            cuts.append(float(ranked[0]))
     return cuts[1:]
+
+
+def _with_fewest_pieces(upright: "Manifold", heights: list[float], peg: float) -> float:
+    """Return the first of the heights at which a cut leaves the fewest pieces larger than a peg."""
+    counts = {}
+    for z in heights:
+        halves = [as_mesh(half) for half in upright.split_by_plane((0, 0, 1), z)]
+        volumes = (shell_volumes(m, label_shells(len(m.vertices), m.faces)) for m in halves)
+        counts[z] = sum(int((each > peg_volume(peg)).sum()) for each in volumes)
+        if counts[z] <= 2:
+            break
+    return float(min(counts, key=counts.__getitem__))
 
 
 def pegs_on(

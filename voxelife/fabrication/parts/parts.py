@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import compress, groupby, pairwise
 from math import prod
 from typing import TYPE_CHECKING, Self
 
@@ -12,21 +12,33 @@ from numpy.typing import NDArray
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.progress import track
-from voxelife.core.wording import counted
-from voxelife.fabrication.parts.cuts import Peg, cuts_along, parts_along, pegs_on, upright_rotation
+from voxelife.core.wording import counted, figure, lengths, significant
+from voxelife.fabrication.parts.cuts import (
+    Peg,
+    cuts_along,
+    parts_along,
+    peg_volume,
+    pegs_on,
+    upright_rotation,
+    upright_solid,
+)
+from voxelife.fabrication.printability import fits_bed
 from voxelife.fabrication.printer import Printer
-from voxelife.geometry.meshes.booleans import as_solid, to_valid_mesh
+from voxelife.geometry.meshes.booleans import as_solid, bounds, to_valid_mesh
 from voxelife.geometry.meshes.shells import split_shells
-from voxelife_exporters.model import Columns, Model, ModelLayer, Units
+from voxelife_exporters.model import MILLIMETRES, Columns, Model, ModelLayer, Units
 from voxelife_exporters.model.mesh import Mesh
 
 if TYPE_CHECKING:
     from manifold3d import Manifold
 
+Box = tuple[int, ...]  # which stretch between the cuts, along x, y and z
+
 MAX_BOXES = 500
 MAX_TRIANGLES = 5_000_000
 NUDGES = (0.0, 0.013, 0.029)  # of the cuts, if one lands too near a vertex for single precision
-CRUMB = 0.1  # of a peg's diameter cubed; a chip that a cut frees is too small to glue
+SLIVER = 0.125  # of a peg's volume; a long piece is a chip only if it is as small as this
+WEAK_PEG = 2  # mm
 PEG_SIDES = 24
 SPREAD = 0.6  # of a box, between the parts of the exploded model
 COLOURS = (
@@ -42,7 +54,61 @@ COLOURS = (
 @dataclass(frozen=True)
 class PrintPart:
     mesh: Mesh  # in its place in the whole
-    box: tuple[int, ...]  # which stretch between the cuts it lies in, along x, y and z
+    box: Box
+    is_cut: bool  # False for a piece of the model that no cut touches
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """A solid, cut level into tiers. Each tier has its own vertical cuts, if it needs any."""
+
+    solids: "dict[Box, Manifold]"  # from the ground up
+    cuts: list[list[list[float]]]  # for each tier, along x, y and z
+    pegs: list[Peg]
+
+    @classmethod
+    def of(
+        cls, solid: "Manifold", bed: tuple[float, ...], peg: float, clearance: float, nudge: float
+    ) -> Self:
+        levels = cuts_along(solid, bed[2], peg, nudge)
+        solids, cuts, pegs = dict[Box, "Manifold"](), [], list[Peg]()
+        for z, tier in enumerate(_split_at(solid, 2, levels)):
+            if tier.is_empty():
+                cuts.append([[], [], levels])
+                continue
+            room = _turned_to_suit(bed, np.ptp(bounds(tier), axis=0), peg)[1]
+            uprights = [upright_solid(tier, axis) for axis in range(2)]
+            xs, ys = (cuts_along(uprights[axis], room[axis], peg, nudge) for axis in range(2))
+            cuts.append([xs, ys, levels])
+            for axis in range(2):
+                pegs += pegs_on(uprights[axis], axis, cuts[z], peg, clearance)
+            for y, row in enumerate(_split_at(tier, 1, ys)):
+                solids |= {(x, y, z): block for x, block in enumerate(_split_at(row, 0, xs))}
+        for level, (below, above) in zip(levels, pairwise(cuts), strict=True):
+            both = [below[0] + above[0], below[1] + above[1], [level]]
+            pegs += pegs_on(solid, 2, both, peg, clearance)
+        return cls(solids, cuts, pegs)
+
+    def box_at(self, point: NDArray[np.float64]) -> Box:
+        tier = self.cuts[np.searchsorted(self.cuts[0][2], point[2])]
+        return tuple(int(np.searchsorted(cuts, at)) for cuts, at in zip(tier, point, strict=True))
+
+    def parts(self, clearance: float) -> list[PrintPart] | None:
+        """Return the pieces with their pegs and sockets, or None if one could not be made valid."""
+        solids, parts = dict(self.solids), []
+        for peg in self.pegs:
+            along = np.eye(3)[peg.axis] * peg.length / 2
+            solids[self.box_at(peg.at - along)] += _pin(peg, 0)
+            solids[self.box_at(peg.at + along)] -= _pin(peg, clearance)
+        for box, solid in track(solids.items(), "Cutting parts", len(solids)):
+            if not solid.is_empty():
+                if (made := to_valid_mesh(solid)) is None:
+                    return None
+                for mesh in split_shells(made[0]):
+                    sides = zip(self.cuts[box[2]], *_padded_bounds(mesh), strict=True)
+                    is_cut = any(low <= cut <= high for cuts, low, high in sides for cut in cuts)
+                    parts.append(PrintPart(mesh, box, is_cut))
+        return parts
 
 
 @dataclass(frozen=True)
@@ -52,6 +118,8 @@ class Parts:
     parts: list[PrintPart]
     pegs: list[Peg]
     crumbs: int  # chips that were left out
+    bed: tuple[float, float, float]
+    units: Units
 
     @classmethod
     def of(cls, mesh: Mesh, printer: Printer, units: Units) -> Self:
@@ -63,29 +131,60 @@ class Parts:
                 f"a bed of {min(bed):g} is too small for pegs of {diameter:g}; "
                 "see print.bed and print.peg"
             )
-
-        def boxes(room: tuple[float, ...]) -> int:
-            return prod(parts_along(*pair, diameter) for pair in zip(spans, room, strict=True))
-
-        room = min(bed, (bed[1], bed[0], bed[2]), key=boxes)
-        require_within(boxes(room), MAX_BOXES, "bed volumes", "check print.bed and placement.cell")
+        boxes = _turned_to_suit(bed, spans, diameter)[0]
+        require_within(boxes, MAX_BOXES, "bed volumes", "check print.bed and placement.cell")
         solid = as_solid(mesh)
-        uprights = [solid.transform(np.c_[upright_rotation(a), np.zeros(3)]) for a in range(3)]
         for nudge in NUDGES:
-            cuts = [cuts_along(uprights[a], room[a], diameter, nudge) for a in range(3)]
-            pegs = [
-                peg for a in range(3) for peg in pegs_on(uprights[a], a, cuts, diameter, clearance)
-            ]
-            if (parts := _cut(solid, cuts, pegs, clearance)) is not None:
-                kept = [part for part in parts if part.mesh.volume() > CRUMB * diameter**3] or parts
-                return cls(kept, pegs, len(parts) - len(kept))
+            blocks = Blocks.of(solid, bed, diameter, clearance, nudge)
+            while (parts := blocks.parts(clearance)) is not None:
+                is_chip = np.array([_is_chip(part.mesh, diameter) for part in parts])
+                is_chip &= not is_chip.all()
+                chips = [_padded_bounds(part.mesh) for part in compress(parts, is_chip)]
+                pegs = [
+                    peg
+                    for peg in blocks.pegs
+                    if not any(
+                        (low <= peg.at).all() and (high >= peg.at).all() for low, high in chips
+                    )
+                ]
+                if pegs == blocks.pegs:
+                    return cls(list(compress(parts, ~is_chip)), pegs, len(chips), bed, units)
+                blocks = replace(blocks, pegs=pegs)  # a chip that is left out needs no peg
         raise InputError(
             "the cuts leave slivers too thin for a valid solid; change print.bed a little"
         )
 
     def __str__(self) -> str:
-        crumbs = f"; {counted(self.crumbs, 'tiny chip')} left out" if self.crumbs else ""
-        return f"{counted(len(self.parts), 'part')} and {counted(len(self.pegs), 'peg')}{crumbs}"
+        text = f"{counted(len(self.parts), 'part')} and {counted(len(self.pegs), 'peg')}"
+        if widths := sorted(significant(2 * peg.radius, 2) for peg in self.pegs):
+            ends = dict.fromkeys(map(figure, (widths[0], widths[-1])))
+            text += f", {' to '.join(ends)} {self.units} thick"
+        return text + (f"; {counted(self.crumbs, 'tiny chip')} left out" if self.crumbs else "")
+
+    def rows(self) -> list[tuple[str, str]]:
+        fit = all(fits_bed(part.mesh, self.bed) for part in self.parts)
+        verdict = "yes, each part fits" if fit else "no, a part is larger than"
+        return [
+            ("Parts", str(self)),
+            ("Fits the bed", f"{verdict} {lengths(self.bed, self.units)}"),
+        ]
+
+    def notes(self) -> list[str]:
+        """Return warnings about loose pieces and weak pegs."""
+        notes, least = [], WEAK_PEG / MILLIMETRES[self.units]
+        boxes = groupby((part for part in self.parts if part.is_cut), lambda part: part.box)
+        if loose := sum(len(list(parts)) - 1 for _, parts in boxes):
+            notes.append(
+                f"the cuts free {counted(loose, 'loose piece')}, where a limb joins the rest only "
+                "beyond a cut; glue each in as a part of its own, or use a denser pattern or a "
+                "thinner wall, so that limbs touch more often"
+            )
+        if weak := sum(2 * peg.radius < least for peg in self.pegs):
+            notes.append(
+                f"pegs under {WEAK_PEG} mm thick may snap, and this print has {weak:,}; glue those "
+                "joints, or make the wall or limbs at the cuts thicker"
+            )
+        return notes
 
     @property
     def names(self) -> list[str]:
@@ -105,9 +204,12 @@ class Parts:
         """Return the exploded model: a numbered layer for each part, moved apart."""
         counts = np.max([part.box for part in self.parts], axis=0) + 1
         gap = SPREAD * (np.ptp(whole.bounds(), axis=0) / counts).max()
+        tiers = groupby((part.box for part in self.parts), lambda box: box[2])
+        middles = {z: np.max(list(boxes), axis=0) * [0.5, 0.5, 0] for z, boxes in tiers}
         layers, labels = [], []
         for number, (name, part) in enumerate(zip(self.names, self.parts, strict=True)):
-            vertices = part.mesh.vertices + (gap * np.array(part.box)).astype(np.float32)
+            shift = gap * (part.box - middles[part.box[2]])
+            vertices = part.mesh.vertices + shift.astype(np.float32)
             colour = COLOURS[number % len(COLOURS)]
             layers.append(ModelLayer(f"part-{name}", colour, replace(part.mesh, vertices=vertices)))
             labels.append((str(number + 1), layers[-1].name))
@@ -117,32 +219,26 @@ class Parts:
         )
 
 
-def _cut(
-    solid: "Manifold", cuts: list[list[float]], pegs: list[Peg], clearance: float
-) -> list[PrintPart] | None:
-    """Return the parts in order, or None if one could not be made valid."""
-    blocks: dict[tuple[int, ...], Manifold] = {(): solid}
-    for axis in range(3):
-        blocks = {
-            (*box, number): length
-            for box, block in blocks.items()
-            for number, length in enumerate(_split_at(block, axis, cuts[axis]))
-        }
-    for peg in pegs:
-        along = np.arange(3) == peg.axis
-        behind = np.array(peg.at) - along * peg.length / 2
-        lower = np.array([np.searchsorted(cuts[a], behind[a]) for a in range(3)])
-        blocks[tuple(lower.tolist())] += _pin(peg, 0)
-        blocks[tuple((lower + along).tolist())] -= _pin(peg, clearance)
+def _turned_to_suit(
+    bed: tuple[float, ...], spans: NDArray[np.floating], peg: float
+) -> tuple[int, tuple[float, ...]]:
+    """Return the fewest bed volumes that hold `spans`, and the bed turned to give them."""
+    return min(
+        (prod(parts_along(*pair, peg) for pair in zip(spans, room, strict=True)), room)
+        for room in (bed, (bed[1], bed[0], bed[2]))
+    )
 
-    parts = []
-    in_order = [box[::-1] for box in product(*(range(len(c) + 1) for c in cuts[::-1]))]
-    for box in track(in_order, "Cutting parts", len(in_order)):
-        if not blocks[box].is_empty():
-            if (made := to_valid_mesh(blocks[box])) is None:
-                return None
-            parts += [PrintPart(mesh, box) for mesh in split_shells(made[0])]
-    return parts
+
+def _is_chip(mesh: Mesh, peg: float) -> bool:
+    """Return whether a piece is too small to glue. A long, thin limb is not."""
+    is_short = np.ptp(mesh.bounds(), axis=0).max() < 2 * peg
+    return mesh.volume() < peg_volume(peg) * (1 if is_short else SLIVER)
+
+
+def _padded_bounds(mesh: Mesh) -> NDArray[np.float64]:
+    """Return the bounding box, widened to allow for rounding."""
+    box = mesh.bounds()
+    return np.asarray(box + np.array([[-1e-4], [1e-4]]) * np.abs(box).max())
 
 
 def _split_at(solid: "Manifold", axis: int, cuts: list[float]) -> "list[Manifold]":
@@ -167,8 +263,8 @@ def _pin(peg: Peg, clearance: float) -> "Manifold":
 
 def _table(parts: list[PrintPart]) -> Columns:
     """Return a row for each part: the lowest corner of its bounding box, its size and volume."""
-    bounds: NDArray[np.float64] = np.array([part.mesh.bounds() for part in parts])
-    (x, y, z), (width, depth, height) = bounds[:, 0].T, np.ptp(bounds, axis=1).T
+    boxes: NDArray[np.float64] = np.array([part.mesh.bounds() for part in parts])
+    (x, y, z), (width, depth, height) = boxes[:, 0].T, np.ptp(boxes, axis=1).T
     sizes = {"width": width, "depth": depth, "height": height}
     volumes = np.array([part.mesh.volume() for part in parts])
     return {"part": np.arange(len(parts)) + 1, "x": x, "y": y, "z": z, **sizes, "volume": volumes}

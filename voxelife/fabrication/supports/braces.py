@@ -1,15 +1,19 @@
 """Braces that hold up every cell at a steep angle, and the plate that they stand on."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.geometry.placement.transform import Points
 
+if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry as Geometry
+
 CANDIDATES = (24, 200, 1500)  # nearest cells to look among, for those still without a brace
 STEADY = 0.12  # of its height: how far the plate reaches around the centre of mass
+ROUND = 0.85  # a plan that fills this share of the circle around it is taken to be round
 
 
 def brace_feet(cells: Points, slope: float, bed: float, anchors: Points | None = None) -> Points:
@@ -50,16 +54,30 @@ class BasePlate:
 
     @classmethod
     def under(
-        cls, cells: Points, feet: NDArray[np.floating], skin: NDArray[np.floating], margin: float
-    ) -> Self:
-        """Return a plate around the `feet` and the centre of mass. `skin` is surface points."""
+        cls,
+        cells: Points,
+        feet: NDArray[np.floating],
+        skin: NDArray[np.floating],
+        margin: float,
+        foot: "Geometry | None",
+    ) -> Self | None:
+        """Return a plate around the `feet` and the centre of mass. `skin` is surface points.
+
+        There is none if the `foot` of the finish, such as a liner's floor, does that job.
+        """
         import shapely
 
         middle = (skin[:, :2].min(axis=0) + skin[:, :2].max(axis=0)) / 2
         clear = float(np.hypot(*(skin[:, :2] - middle).T).min())
-        reach = STEADY * np.ptp(skin[:, 2]) + margin
-        centre = shapely.Point(cells[:, :2].mean(axis=0)).buffer(reach)
-        outline = (shapely.MultiPoint(feet[:, :2]).convex_hull.buffer(margin) | centre).convex_hull
+        centre, reach = shapely.Point(cells[:, :2].mean(axis=0)), STEADY * np.ptp(skin[:, 2])
+        spots, steady = shapely.MultiPoint(feet[:, :2]), centre.buffer(reach)
+        if foot and foot.convex_hull.covers(steady) and foot.buffer(margin / 4).covers(spots):
+            return None
+        outline = (spots.convex_hull.buffer(margin) | centre.buffer(reach + margin)).convex_hull
+        plan = foot.convex_hull if foot and foot.convex_hull.covers(centre) else outline
+        if plan.area > ROUND * (circle := shapely.minimum_bounding_circle(plan)).area:
+            radius = circle.centroid.hausdorff_distance(outline)
+            outline = circle.centroid.buffer(radius, quad_segs=32)
         # A hole must leave the plate a rim all the way around.
         point = shapely.Point(middle)
         room = outline.boundary.distance(point) * outline.contains(point)

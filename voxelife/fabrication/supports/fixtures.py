@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.geometry.meshes.booleans import holds
+from voxelife.geometry.meshes.slicing import islands
 from voxelife.geometry.placement.transform import Points
 
 if TYPE_CHECKING:
     from manifold3d import Manifold
+    from shapely.geometry.base import BaseGeometry as Geometry
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,11 @@ class Fixtures:
     bed: float  # the height of the form's lowest point, once it is cut
     anchors: Points  # where a brace may start, other than at a cell
     held: Points  # what needs a brace, other than the cells
+
+    def foot(self, height: float) -> "Geometry | None":
+        """Return the largest area that the added solids cover, at a `height` above the bed."""
+        areas = islands(self.fixed.slice(self.bed + height)) if self.fixed else []
+        return max(areas, key=lambda area: area.area, default=None)
 
     def has_room_for(self, points: Points) -> NDArray[np.bool_]:
         if self.room is None:

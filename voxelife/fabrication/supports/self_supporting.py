@@ -74,9 +74,10 @@ def _resample(mesh: Mesh, settings: SupportSettings, angle: float, step: float) 
     radius = max(settings.neck / 2 / np.cos(lean) + step / 2, MIN_BRACE_RADIUS * settings.cell)
     thickness = max(settings.neck + step, settings.cell / 2)
     on_bed = feet[feet[:, 2] == low[2]]
-    plate = BasePlate.under(settings.cells, on_bed, mesh.vertices, settings.cell + radius)
-    low[:2] = np.minimum(low[:2] - radius, plate.outline.min(axis=0))
-    high[:2] = np.maximum(high[:2] + radius, plate.outline.max(axis=0))
+    foot = fixtures.foot(step / 100) if fixtures else None
+    plate = BasePlate.under(settings.cells, on_bed, mesh.vertices, settings.cell + radius, foot)
+    plan = [low[:2] - radius, high[:2] + radius, *(plate.outline if plate else ())]
+    low[:2], high[:2] = bounding_box(np.array(plan))
     grid = SampleGrid.around(np.array([low, high + np.array([0, 0, 2 * radius])]), step)
     require_within(int(np.prod(grid.shape)), MAX_SAMPLES, "samples for a support-free form", ADVICE)
 
@@ -87,7 +88,8 @@ def _resample(mesh: Mesh, settings: SupportSettings, angle: float, step: float) 
         None if solid is None else Sampler(as_mesh(solid), grid)
         for solid in ((fixtures.fixed, fixtures.room) if fixtures else (None, None))
     )
-    samplers, slab = (Sampler(mesh, grid), fixed, room), plate.depths(x, y) / step
+    samplers = Sampler(mesh, grid), fixed, room
+    slab = plate.depths(x, y) / step if plate else np.full(grid.shape[1:], -np.inf)
     slabs = _trimmed_slabs(samplers, grid, braces, slab, thickness / step, angle)
     surface = weld(_patches(slabs))
     sharpen(surface, settings.overhang - 1)

@@ -28,8 +28,11 @@ class Neck:
     uncertainty: float  # the true width may be larger by about this
 
     def described(self, units: str) -> str:
-        width, more = (figure(significant(value, 2)) for value in (self.width, self.uncertainty))
-        return f"{width} {units}, or up to {more} more" if self.width else f"under {more} {units}"
+        ends = self.width, self.width + self.uncertainty
+        least, most = (figure(significant(value, 2)) for value in ends)
+        if not self.width:
+            return f"under {most} {units}"
+        return f"about {least} {units}" if least == most else f"between {least} and {most} {units}"
 
 
 def thinnest_neck(mesh: Mesh, volume: float, pieces: int) -> Neck:

@@ -46,8 +46,12 @@ def mid_air_starts(mesh: Mesh) -> NDArray[np.intp]:
     is_start = np.ones(flats.max() + 1, bool)
     is_start[flats[tails[heights[heads] < heights[tails]]]] = False
     is_start[flats[on_bed(mesh)]] = False
-    # The bottom of a pit is also a local minimum, but it faces up. Around an underside, the sum of
-    # the faces' signed plan areas is negative.
-    plan = area_vectors(mesh.corners())[:, 2].repeat(3)
-    is_start &= np.bincount(flats[tails], plan, len(is_start)) < 0
+    # The bottom of a pit is also a local minimum. The faces around either make a cone that opens
+    # upward, and the sign of its solid angle says whether it holds the solid or the air.
+    corners = np.flatnonzero(is_start[flats[tails]])
+    ends = heads[corners], np.roll(mesh.faces, 1, axis=1).ravel()[corners]
+    edges = mesh.vertices[np.array(ends)].astype(np.float64) - mesh.vertices[tails[corners]]
+    a, b = edges / np.maximum(np.linalg.norm(edges, axis=2, keepdims=True), 1e-300)
+    angles = np.arctan2(np.cross(a, b)[:, 2], 1 + a[:, 2] + b[:, 2] + (a * b).sum(axis=1))
+    is_start &= np.bincount(flats[tails[corners]], angles, len(is_start)) < 0
     return np.asarray(np.unique(flats, return_index=True)[1][is_start])
