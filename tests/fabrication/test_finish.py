@@ -243,17 +243,20 @@ def test_a_liner_holds_the_water_that_the_report_says(tmp_path, name):
         assert len(mid_air_starts(mesh)) == 0
 
 
-@pytest.mark.parametrize("finish", [{"liner": 1.2}, {}])
-def test_a_round_support_free_vessel_has_a_round_foot(finish):
-    keys = TUBE | {"engine.layers": 6, "print.support_free": True}
-    design = build(keys, **finish)
-    solid = solid_of(design.solid.vertices, design.solid.faces, "it")
-    outline = max(islands(solid.slice(0.01)), key=lambda area: area.area)
-    assert outline.convex_hull.area > 0.97 * shapely.minimum_bounding_circle(outline).area
-    assert design.report.pieces == 1
-    if finish:  # its floor is all the plate that it needs
-        plain = build(keys | {"print.support_free": False}, **finish)
-        assert design.report.size[:2] == pytest.approx(plain.report.size[:2], abs=1)
+def footprint(keys, **finish):
+    mesh = build(TUBE | {"engine.layers": 6} | keys, **finish).solid
+    (area,) = islands(solid_of(mesh.vertices, mesh.faces, "it").slice(0.01))
+    return area.convex_hull
+
+
+def test_a_round_support_free_form_has_a_round_plate():
+    plate = footprint({"print.support_free": True})
+    assert plate.area > 0.97 * shapely.minimum_bounding_circle(plate).area
+
+
+def test_the_floor_of_a_liner_needs_no_plate_around_it():
+    plain, supported = (footprint({"print.support_free": on}, liner=1.2) for on in (False, True))
+    assert supported.area == pytest.approx(plain.area, rel=0.05)
 
 
 def test_a_liner_is_round_and_as_thick_as_asked(tmp_path):

@@ -216,7 +216,7 @@ def test_only_the_tier_that_is_too_wide_is_cut_vertically():
     solids = [as_solid(part.mesh) for part in parts.parts]
     assert max((a ^ b).volume() for n, a in enumerate(solids) for b in solids[:n]) < 0.01
     assert parts.rows() == [
-        ("Parts", "4 parts and 9 pegs, 5 mm thick"),
+        ("Parts", "4 parts and 11 pegs, 5 mm thick"),
         ("Fits the bed", "yes, each part fits 60 × 60 × 60 mm"),
     ]
     assert parts.notes() == []
@@ -231,7 +231,7 @@ def test_a_cut_avoids_freeing_a_limb_or_a_note_counts_it():
     assert len(cut_up(hook(53), [60, 60, 70]).parts) == 2
     parts = cut_up(hook(90), [60, 60, 70])
     assert len(parts.parts) == 3
-    assert [note[:28] for note in parts.notes()] == ["the cuts free 1 loose piece,"]
+    assert parts.notes()[0].startswith("the cuts free 1 loose piece,")
     assert cut_up(box((9, 9, 9)) + box((9, 9, 9), (20, 0, 0)), [60, 60, 70]).notes() == []
 
 

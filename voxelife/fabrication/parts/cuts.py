@@ -71,7 +71,7 @@ def _with_fewest_pieces(upright: "Manifold", heights: list[float], peg: float) -
     """Return the first of the heights at which a cut leaves the fewest pieces larger than a peg."""
     counts = {}
     for z in heights:
-        halves = [as_mesh(half) for half in upright.split_by_plane((0, 0, 1), z)]
+        halves = [as_mesh(half) for half in upright.split_by_plane((0, 0, 1), z) if half.num_tri()]
         volumes = (shell_volumes(m, label_shells(len(m.vertices), m.faces)) for m in halves)
         counts[z] = sum(int((each > peg_volume(peg)).sum()) for each in volumes)
         if counts[z] <= 2:
