@@ -23,10 +23,12 @@ class Fixtures:
     anchors: Points  # where a brace may start, other than at a cell
     held: Points  # what needs a brace, other than the cells
 
-    def foot(self, height: float) -> "Geometry | None":
-        """Return the largest area that the added solids cover, at a `height` above the bed."""
-        areas = islands(self.fixed.slice(self.bed + height)) if self.fixed else []
-        return max(areas, key=lambda area: area.area, default=None)
+    def foot(self, thickness: float) -> "Geometry | None":
+        """Return the largest area of the bed that the added solids cover, at least this thick."""
+        if not self.fixed:
+            return None
+        low, high = (self.fixed.slice(self.bed + share * thickness) for share in (0.01, 0.99))
+        return max(islands(low ^ high), key=lambda area: area.area, default=None)
 
     def has_room_for(self, points: Points) -> NDArray[np.bool_]:
         if self.room is None:

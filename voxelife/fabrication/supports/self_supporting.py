@@ -74,7 +74,7 @@ def _resample(mesh: Mesh, settings: SupportSettings, angle: float, step: float) 
     radius = max(settings.neck / 2 / np.cos(lean) + step / 2, MIN_BRACE_RADIUS * settings.cell)
     thickness = max(settings.neck + step, settings.cell / 2)
     on_bed = feet[feet[:, 2] == low[2]]
-    foot = fixtures.foot(step / 100) if fixtures else None
+    foot = fixtures.foot(settings.neck) if fixtures else None
     plate = BasePlate.under(settings.cells, on_bed, mesh.vertices, settings.cell + radius, foot)
     plan = [low[:2] - radius, high[:2] + radius, *(plate.outline if plate else ())]
     low[:2], high[:2] = bounding_box(np.array(plan))
