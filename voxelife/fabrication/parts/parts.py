@@ -176,8 +176,8 @@ class Parts:
         if loose := sum(len(list(parts)) - 1 for _, parts in boxes):
             notes.append(
                 f"the cuts free {counted(loose, 'loose piece')}, where a limb joins the rest only "
-                "beyond a cut; glue each in as a part of its own, or use a denser pattern or a "
-                "thinner wall, so that limbs touch more often"
+                "beyond a cut; glue each in as a part of its own, or grow a denser pattern or a "
+                "thinner skin, so that limbs touch more often"
             )
         if weak := sum(2 * peg.radius < least for peg in self.pegs):
             notes.append(

@@ -1,6 +1,6 @@
 """Braces that hold up every cell at a steep angle, and the plate that they stand on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -54,30 +54,16 @@ class BasePlate:
 
     @classmethod
     def under(
-        cls,
-        cells: Points,
-        feet: NDArray[np.floating],
-        skin: NDArray[np.floating],
-        margin: float,
-        foot: "Geometry | None",
-    ) -> Self | None:
-        """Return a plate around the `feet` and the centre of mass. `skin` is surface points.
-
-        There is none if the `foot` of the finish, such as a liner's floor, does that job.
-        """
+        cls, cells: Points, feet: NDArray[np.floating], skin: NDArray[np.floating], margin: float
+    ) -> Self:
+        """Return a plate around the `feet` and the centre of mass. `skin` is surface points."""
         import shapely
 
         middle = (skin[:, :2].min(axis=0) + skin[:, :2].max(axis=0)) / 2
         clear = float(np.hypot(*(skin[:, :2] - middle).T).min())
-        centre, reach = shapely.Point(cells[:, :2].mean(axis=0)), STEADY * np.ptp(skin[:, 2])
-        spots, steady = shapely.MultiPoint(feet[:, :2]), centre.buffer(reach)
-        if foot and foot.convex_hull.covers(steady) and foot.buffer(margin / 4).covers(spots):
-            return None
-        outline = (spots.convex_hull.buffer(margin) | centre.buffer(reach + margin)).convex_hull
-        plan = foot.convex_hull if foot and foot.convex_hull.covers(centre) else outline
-        if plan.area > ROUND * (circle := shapely.minimum_bounding_circle(plan)).area:
-            radius = circle.centroid.hausdorff_distance(outline)
-            outline = circle.centroid.buffer(radius, quad_segs=32)
+        reach = STEADY * np.ptp(skin[:, 2]) + margin
+        centre = shapely.Point(cells[:, :2].mean(axis=0)).buffer(reach)
+        outline = (shapely.MultiPoint(feet[:, :2]).convex_hull.buffer(margin) | centre).convex_hull
         # A hole must leave the plate a rim all the way around.
         point = shapely.Point(middle)
         room = outline.boundary.distance(point) * outline.contains(point)
@@ -94,3 +80,29 @@ class BasePlate:
             inward = ((x - start[0]) * side[1] - (y - start[1]) * side[0]) / np.hypot(*side)
             depths = np.minimum(depths, inward)
         return np.asarray(depths)
+
+
+def plate_for_braces(
+    cells: Points,
+    feet: NDArray[np.floating],
+    skin: NDArray[np.floating],
+    margin: float,
+    foot: "Geometry | None",
+) -> BasePlate | None:
+    """Return the plate of a support-free form, which is a circle if the form's foot is round.
+
+    There is none if the `foot` of the finish, such as a liner's floor, does the plate's job.
+    """
+    import shapely
+
+    centre = shapely.Point(cells[:, :2].mean(axis=0))
+    is_steady = foot and foot.convex_hull.covers(centre.buffer(STEADY * np.ptp(skin[:, 2])))
+    if foot and is_steady and foot.buffer(margin / 4).covers(shapely.MultiPoint(feet[:, :2])):
+        return None
+    plate = BasePlate.under(cells, feet, skin, margin)
+    outline = shapely.Polygon(plate.outline)
+    plan = foot.convex_hull if foot and foot.convex_hull.covers(centre) else outline
+    if plan.area < ROUND * (circle := shapely.minimum_bounding_circle(plan)).area:
+        return plate
+    disc = circle.centroid.buffer(circle.centroid.hausdorff_distance(outline), quad_segs=32)
+    return replace(plate, outline=shapely.get_coordinates(disc))

@@ -15,7 +15,7 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.progress import track
 from voxelife.core.wording import figure
-from voxelife.fabrication.supports.braces import BasePlate, brace_feet
+from voxelife.fabrication.supports.braces import brace_feet, plate_for_braces
 from voxelife.fabrication.supports.fixtures import Fixtures
 from voxelife.fabrication.supports.ridges import sharpen
 from voxelife.fabrication.supports.trimming import trim
@@ -75,7 +75,7 @@ def _resample(mesh: Mesh, settings: SupportSettings, angle: float, step: float) 
     thickness = max(settings.neck + step, settings.cell / 2)
     on_bed = feet[feet[:, 2] == low[2]]
     foot = fixtures.foot(settings.neck) if fixtures else None
-    plate = BasePlate.under(settings.cells, on_bed, mesh.vertices, settings.cell + radius, foot)
+    plate = plate_for_braces(settings.cells, on_bed, mesh.vertices, settings.cell + radius, foot)
     plan = [low[:2] - radius, high[:2] + radius, *(plate.outline if plate else ())]
     low[:2], high[:2] = bounding_box(np.array(plan))
     grid = SampleGrid.around(np.array([low, high + np.array([0, 0, 2 * radius])]), step)
