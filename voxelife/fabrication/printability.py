@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.wording import counted, figure, lengths
-from voxelife.fabrication.printer import Printer
+from voxelife.fabrication.printer import Printer, fits_bed
 from voxelife.geometry.meshes.necks import Neck, thinnest_neck
 from voxelife.geometry.meshes.overhangs import mid_air_starts, on_bed, overhangs
 from voxelife.geometry.meshes.shells import label_shells, shell_volumes
@@ -99,18 +99,6 @@ class PrintReport:
             ),
             ("Mass", f"{figure(self.mass)} g, printed solid"),
         ]
-
-
-def fits_bed(mesh: Mesh, bed: tuple[float, float, float]) -> bool:
-    """Return whether the mesh fits the bed after some whole-degree turn about the vertical."""
-    import shapely
-
-    hull = shapely.LineString(mesh.vertices[:, :2]).convex_hull
-    outline = shapely.get_coordinates(hull) @ [1, 1j]
-    turned = np.exp(1j * np.radians(np.arange(180)))[:, None] * outline
-    room = np.multiply(bed, 1 + 1e-6)
-    in_plan = (np.ptp(turned.real, axis=1) <= room[0]) & (np.ptp(turned.imag, axis=1) <= room[1])
-    return bool(in_plan.any() and np.ptp(mesh.vertices[:, 2]) <= room[2])
 
 
 def _clear_core(mesh: Mesh) -> float:

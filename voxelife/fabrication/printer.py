@@ -11,6 +11,7 @@ from voxelife.core.options import Options
 from voxelife.core.unused_keys import NO_SOLID, Ignored, OnlyFor
 from voxelife.geometry.placement.scale import Length
 from voxelife_exporters.model import MILLIMETRES, Model, Units
+from voxelife_exporters.model.mesh import Mesh
 
 # In millimetres.
 BED = (220.0, 220.0, 250.0)
@@ -130,3 +131,15 @@ class Printer(Options):
         """Return a peg's diameter and its clearance, in `units`."""
         scale = MILLIMETRES[units]
         return self.peg or PEG / scale, self.clearance or CLEARANCE / scale
+
+
+def fits_bed(mesh: Mesh, bed: tuple[float, float, float]) -> bool:
+    """Return whether the mesh fits the bed after some whole-degree turn about the vertical."""
+    import shapely
+
+    hull = shapely.LineString(mesh.vertices[:, :2]).convex_hull
+    outline = shapely.get_coordinates(hull) @ [1, 1j]
+    turned = np.exp(1j * np.radians(np.arange(180)))[:, None] * outline
+    room = np.multiply(bed, 1 + 1e-6)
+    in_plan = (np.ptp(turned.real, axis=1) <= room[0]) & (np.ptp(turned.imag, axis=1) <= room[1])
+    return bool(in_plan.any() and np.ptp(mesh.vertices[:, 2]) <= room[2])

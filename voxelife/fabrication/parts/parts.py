@@ -22,8 +22,7 @@ from voxelife.fabrication.parts.cuts import (
     upright_rotation,
     upright_solid,
 )
-from voxelife.fabrication.printability import fits_bed
-from voxelife.fabrication.printer import Printer
+from voxelife.fabrication.printer import Printer, fits_bed
 from voxelife.geometry.meshes.booleans import as_solid, bounds, to_valid_mesh
 from voxelife.geometry.meshes.shells import split_shells
 from voxelife_exporters.model import MILLIMETRES, Columns, Model, ModelLayer, Units

@@ -11,7 +11,8 @@ from voxelife.apps.studio.verdicts.verdict import Change, Fix, Marks, Verdict, r
 from voxelife.core.limits import require_within
 from voxelife.core.schema import value_at
 from voxelife.core.wording import counted, lengths
-from voxelife.fabrication.printability import fits_bed, unstable_pieces
+from voxelife.fabrication.printability import unstable_pieces
+from voxelife.fabrication.printer import fits_bed
 from voxelife.geometry.meshes.necks import thinnest_neck
 from voxelife.geometry.meshes.overhangs import mid_air_starts, on_bed, overhangs
 from voxelife.geometry.meshes.shells import label_shells
