@@ -383,6 +383,15 @@ def test_a_plate_covers_a_step_and_a_flat_top_gets_a_roof(widths, tmp_path):
     assert texts == ["+8.30", "+14.00", "+20.00", "+26.00"]
 
 
+def test_floors_at_a_setback_join_growth_that_is_trimmed_to_it(tmp_path):
+    boxes = [[120, 80, 8], [156, 107, 48]], [[120, 86, 48], [144, 107, 80]]
+    trimesh.util.concatenate([trimesh.creation.box(bounds=x) for x in boxes]).export("step.stl")
+    keys = {"engine.envelope": {"file": "step.stl", "skin": 5}, "placement.cell": 3}
+    design = build(STEERED | keys, floors=4, keep="envelope")
+    assert design.model.tables["floors"]()["z"][1:].tolist() == list(range(12, 80, 4))
+    assert judged(design, tmp_path / "a.stl").pieces == 1
+
+
 def test_a_pointed_envelope_gets_no_roof():
     design = build(STEERED | {"engine.envelope.profile": [[14, 0], [13, 14], [0, 24]]}, floors=8)
     assert len(floor_boxes(design)) == design.report.as_dict()["floors"]

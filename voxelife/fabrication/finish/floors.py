@@ -20,6 +20,7 @@ STOREY = 3500.0  # mm
 LAYERS = 4  # in a storey of a model that is too low for real ones
 SLENDERNESS = 12  # a storey's height over its plate's thickness
 STEP = 0.02  # of a plan's area; if the storey above sticks out by more, the plate covers it too
+ROUNDING = 2e-7  # of the envelope's height; its mesh is in single precision
 GAP = 0.25  # of the growth's width: the widest opening that its outline spans
 
 
@@ -30,7 +31,10 @@ class FloorPlate(NamedTuple):
 
     @property
     def solid(self) -> "Manifold":
-        return self.plan.extrude(self.top - self.bottom).translate((0, 0, self.bottom))
+        def placed(points: Points) -> Points:  # a sum could round a face off its level
+            return np.column_stack([points[:, :2], np.where(points[:, 2], self.top, self.bottom)])
+
+        return self.plan.extrude(1).warp_batch(placed)
 
 
 def plates(
@@ -41,6 +45,9 @@ def plates(
     The first plate lies on the ground. The others have their tops on the storey levels.
     """
     ground, top = piece.box[:, 2].tolist()
+    envelope = None if floors.outline == "growth" else envelope
+    if envelope is not None:  # growth that will be trimmed reaches above it
+        top = min(top, envelope.bounding_box()[5])
     storey = STOREY / MILLIMETRES[piece.units]
     height = floors.height or (
         storey if top - ground >= 2 * storey else LAYERS * piece.transform.cell[2]
@@ -59,8 +66,6 @@ def plates(
     is_grown, hair = sites is None, HAIR * piece.cell
     centres = piece.transform.to_world(piece.transform.stack.cells if sites is None else sites)
 
-    envelope = None if floors.outline == "growth" else envelope
-
     def plan_at(level: float) -> "CrossSection":
         if envelope is not None:
             plan, above = envelope.slice(level - thickness / 2), envelope.slice(level + hair)
@@ -70,6 +75,10 @@ def plates(
         return _outline(centres[near, :2], max(piece.transform.cell[:2]), is_grown)
 
     levels = [ground + thickness, *(ground + height * n for n in range(1, count))]
+    if envelope is not None:  # a plate that just missed a terrace would leave a film of growth
+        faces = np.unique(envelope.to_mesh64().vert_properties[:, 2])
+        rounding = ROUNDING * np.ptp(faces)
+        levels = [float(next(iter(faces[np.abs(faces - z) < rounding]), z)) for z in levels]
     storeys = [FloorPlate(z - thickness, z, plan_at(z)) for z in levels]
     return storeys, None if envelope is None else _roof(envelope, piece, storeys[-1], height)
 

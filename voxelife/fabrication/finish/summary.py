@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from voxelife.core.attachment import Attachment, Summary
-from voxelife.core.wording import counted, figure
+from voxelife.core.wording import counted, figure, significant
 from voxelife_exporters.model import MILLIMETRES, Columns, Model, Units
 
 
@@ -26,7 +26,8 @@ class FinishSummary(Attachment):
 
     def _floor_table(self, origin: float) -> Columns:
         heights, areas = np.reshape(self.floors or (), (-1, 2)).T
-        return {"floor": np.arange(len(areas)), "z": origin + heights, "area": areas}
+        levels = origin + np.array([significant(z, 6) for z in heights.tolist()])
+        return {"floor": np.arange(len(areas)), "z": levels, "area": areas}
 
     def summary(self) -> Summary:
         rows, values = [], dict[str, object](crumbs=len(self.crumbs))
