@@ -25,10 +25,10 @@ import numpy as np
 
 import voxelife as vl
 from voxelife.core.outputs import SUFFIXES
-from voxelife.core.progress import Advance, listening
 from voxelife.core.validation_messages import groups_in, kind_of
 from voxelife.pipeline import build, recipe, shaping
 from voxelife.pipeline.build import growth_of
+from voxelife_exporters.runtime.progress import Advance, listening
 
 FACTOR = 10
 LEAST_MB = 2  # less than this hides in pages that the process already holds

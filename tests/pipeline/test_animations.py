@@ -7,8 +7,8 @@ from PIL import Image, ImageSequence
 
 import voxelife as vl
 from voxelife.core.notes import NoteWarning
-from voxelife.core.progress import listening
 from voxelife_exporters.render import animation
+from voxelife_exporters.runtime.progress import listening
 
 PLAIN = {"colour.palette": "firebrick", "picture.background": "white", "picture.size": 100}
 BAR = {"seed.pattern": "block", "engine.layers": 12, "form": "blocks"}

@@ -6,7 +6,7 @@ import pytest
 
 import voxelife as vl
 from solids import build_array, centres
-from voxelife.core.progress import listening
+from voxelife_exporters.runtime.progress import listening
 
 
 def test_the_first_row_is_farthest_away_and_nothing_is_mirrored(tmp_path):

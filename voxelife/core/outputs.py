@@ -8,10 +8,10 @@ from pathlib import Path
 from voxelife.core.errors import InputError
 from voxelife.core.ownership import Guard
 from voxelife.core.path_sandbox import require_free_to_write
-from voxelife.core.progress import task
 from voxelife_exporters.formats import WRITERS
 from voxelife_exporters.formats.side_files import is_unedited, materials_of
 from voxelife_exporters.runtime.open_files import require_closed, retried
+from voxelife_exporters.runtime.progress import task
 from voxelife_exporters.runtime.staging import require_writable, staged, writing
 
 SUFFIXES = (*WRITERS, ".npz", ".toml")

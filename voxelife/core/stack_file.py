@@ -33,11 +33,11 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_BOX, MAX_CELLS, MAX_LAYERS, MAX_SPAN, require_within
 from voxelife.core.options import Options
 from voxelife.core.outputs import check_outputs, write_all
-from voxelife.core.progress import track
 from voxelife.core.stack import Lattice, Stack
 from voxelife.core.vox_file import is_vox, read_vox
 from voxelife.core.wrong_files import reads
 from voxelife_exporters.model import MILLIMETRES, Units
+from voxelife_exporters.runtime.progress import track
 
 VERSION = 1
 CHUNK = 1 << 22  # sites

@@ -10,13 +10,13 @@ import numpy as np
 
 from voxelife.core.outputs import write_all
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import track
 from voxelife.core.wording import counted
 from voxelife.engines.patterns.formats import WRITERS
 from voxelife.engines.rules.rule import parse_rule
 from voxelife.engines.rules.transition import Space
 from voxelife.engines.running import Run, moments
 from voxelife_exporters.render.sprites import SpriteMaker, cube, hexagon, square
+from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
     from PIL import Image

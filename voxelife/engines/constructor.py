@@ -15,7 +15,6 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_SPAN, require_within
 from voxelife.core.options import Options
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Ignored
 from voxelife.engines.centring import fit_states
@@ -28,6 +27,7 @@ from voxelife.engines.seeding import Extent, Seeded
 from voxelife.engines.stepping.step_limits import MAX_GENERATIONS
 from voxelife.engines.stepping.volume import Size, Volume, layers_as_generations
 from voxelife_exporters.model.mesh import slabs
+from voxelife_exporters.runtime.progress import track
 
 DEFAULT_STATES = 8
 MAX_SITES = 256**3

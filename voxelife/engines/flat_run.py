@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_CELLS, MAX_SPAN, require_within
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import track
 from voxelife.core.stack import Layer, Stack
 from voxelife.engines.cut_off import Bound, empty_seed_error, note_cut, note_seed_cut
 from voxelife.engines.edits import Edit, by_generation
@@ -24,6 +23,7 @@ from voxelife.engines.stepping.ages import Ages
 from voxelife.engines.stepping.moment import Moment, reading_order
 from voxelife.engines.stepping.step import step
 from voxelife.engines.stepping.step_limits import require_affordable
+from voxelife_exporters.runtime.progress import track
 
 
 @dataclass(frozen=True, eq=False)

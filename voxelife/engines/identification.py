@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.arguments import checks_types
-from voxelife.core.progress import track
 from voxelife.engines.bands import DEFAULT_LAYERS
 from voxelife.engines.patterns.apgcode import shortest_code
 from voxelife.engines.rules.board import ENDLESS, Board
@@ -20,6 +19,7 @@ from voxelife.engines.rules.transition import Transition
 from voxelife.engines.running import Moment, PatternSource, load_pattern, moments, run_pattern
 from voxelife.engines.stepping.step_limits import require_generations
 from voxelife.engines.symmetries import lattice_symmetries
+from voxelife_exporters.runtime.progress import track
 
 Kind = Literal["still life", "oscillator", "spaceship", "dies", "unknown"]
 Sites = NDArray[np.int64]

@@ -14,7 +14,6 @@ from pydantic import Field, field_validator, model_validator
 from voxelife.core.arguments import checks_types
 from voxelife.core.errors import InputError
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import track
 from voxelife.core.reuse import reused
 from voxelife.core.stack import Box, Stack
 from voxelife.core.unused_keys import Ignored
@@ -32,6 +31,7 @@ from voxelife.engines.steering.summary import Steering
 from voxelife.engines.stepping.ages import Ages
 from voxelife.engines.stepping.step_limits import MAX_GENERATIONS, require_affordable
 from voxelife.engines.stepping.volume import Shape, Size, Volume, layers_as_generations
+from voxelife_exporters.runtime.progress import track
 
 DEFAULT_RULE = "3D0..6/1,3F"
 DEFAULT_GENERATIONS = 20

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from voxelife.core.progress import track
 from voxelife.engines.pairing import Lines, Plan, Plane, Points, Sites, paired
 from voxelife.engines.symmetries import first_copies
+from voxelife_exporters.runtime.progress import track
 
 Flags = NDArray[np.bool_]
 

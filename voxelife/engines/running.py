@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.arguments import checks_types
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import task
 from voxelife.core.reprs import short_repr
 from voxelife.engines.bands import DEFAULT_LAYERS
 from voxelife.engines.elementary import Elementary
@@ -28,6 +27,7 @@ from voxelife.engines.stepping.step_limits import (
     require_generations,
 )
 from voxelife.engines.stepping.volume import Volume
+from voxelife_exporters.runtime.progress import task
 
 __all__ = ["MAX_GENERATIONS", "Moment", "Run", "Tally", "load_pattern", "moments", "run_pattern"]
 

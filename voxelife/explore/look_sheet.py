@@ -12,7 +12,6 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.notes import note
 from voxelife.core.outputs import check_outputs, write_all
-from voxelife.core.progress import track
 from voxelife.core.thumbnails import png_of
 from voxelife.engines.looks.look import LOOK_NAMES, named_look
 from voxelife.engines.looks.options import LOOK_KEYS, WithLook
@@ -20,6 +19,7 @@ from voxelife.pipeline.build import build
 from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import View
 from voxelife_exporters.render.picture import render
+from voxelife_exporters.runtime.progress import track
 
 SUFFIXES = (".png", ".html")
 SIZE = 400, 480  # of each picture, unless picture.size is set

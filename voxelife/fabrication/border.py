@@ -10,7 +10,6 @@ from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry as Region
 
 from voxelife.core.notes import note
-from voxelife.core.progress import task
 from voxelife.forms.shape import Shape
 from voxelife.geometry.meshes.booleans import as_solid, evaluated, to_valid_mesh
 from voxelife.geometry.meshes.colouring import colour_by_nearest
@@ -18,6 +17,7 @@ from voxelife.geometry.meshes.surface import Surface
 from voxelife.geometry.placement.shell import OVERHANG, Shell
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import task
 
 # In cells: the frame's width, how far it stands proud, and how far past the edge the form is cut.
 # If rounding pinches the solid, or the cut reaches across a slit, the next is tried.

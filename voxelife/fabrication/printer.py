@@ -119,7 +119,7 @@ class Printer(Options):
                 if (size := np.max(keys[key])) > most:
                     raise InputError(
                         f"print.{key} is {size:,.0f} mm, too large for a scale model; give the "
-                        f"printer's size in {units}, where 1 mm is {1 / MILLIMETRES[units]:.3g}"
+                        f"printer's true size, in the recipe's units ({units})"
                     )
         return self.replace(scale=None, **keys)
 

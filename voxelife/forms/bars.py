@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from voxelife.core.connectivity import Step, components, spanning_edges
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.forms.contacts import cell_pairs, forward_steps
 from voxelife.forms.shape import Joining
 from voxelife.geometry.placement.transform import grid_to_xyz
+from voxelife_exporters.runtime.progress import track
 
 Links = Literal["all", "lean", "parents"]
 Bars = NDArray[np.intp]  # (n, 2) cell numbers

@@ -13,7 +13,6 @@ from voxelife.core.attachment import Attachment
 from voxelife.core.colour import ColourBy, Colours, Painter
 from voxelife.core.limits import MAX_SAMPLES_ACROSS, MAX_TRIANGLES, require_within
 from voxelife.core.options import Options
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.forms.panels import Panels
 from voxelife.forms.surface.weld import Surface
@@ -21,6 +20,7 @@ from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife_exporters.model import Columns, ModelLayer, Table, Units
 from voxelife_exporters.model.instances import Instances
 from voxelife_exporters.model.mesh import Mesh, slabs
+from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.threads import in_parallel
 
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from pydantic import Field
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_SAMPLES_ACROSS
 from voxelife.core.notes import note_unused
-from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Ignored
 from voxelife.forms.shape import GROUND, Form, FormContext, Shape, place_mesh, require_meshable
@@ -26,6 +25,7 @@ from voxelife.geometry.fields.field import AnyField, within
 from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife_exporters.model import ModelLayer
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import task
 
 # The most cells for each detail: about 200,000 triangles, once decimated. Details 3 and 2 are
 # allowed more, because the next step down shows.

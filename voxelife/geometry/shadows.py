@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.geometry.meshes.voxelise import whole_numbers
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.runtime.native import native
+from voxelife_exporters.runtime.progress import track
 
 MOST_PIXELS = 1024  # along a side of a shadow map
 

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.core.wording import counted
 from voxelife.geometry.placement.transform import Points
 from voxelife.geometry.sun_path import LATITUDE, SunPath, day_text, latitude_text
 from voxelife.housing.site.coordinates import metres
 from voxelife.housing.site.flat_types import AreaUnit
 from voxelife.housing.site.plot import FOR_HOUSING
+from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
     from voxelife.housing.site.regions import Wall

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from voxelife.core.progress import track
 from voxelife.geometry.placement.transform import GridTransform
 from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import Model, View
+from voxelife_exporters.runtime.progress import track
 
 
 def animated(model: Model, name: str, transform: GridTransform, recipe: Recipe) -> Model:

@@ -12,7 +12,6 @@ from voxelife.core.arguments import as_type
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within_budget
 from voxelife.core.notes import NoteWarning, collecting_notes, note
-from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import ignored_keys
 from voxelife.engines.engine import Growth
@@ -32,6 +31,7 @@ from voxelife.pipeline.report import Report
 from voxelife.pipeline.shaping import has_plate_of_cells, make_shape
 from voxelife.pipeline.voxel_export import coloured_cells
 from voxelife_exporters.model import Model
+from voxelife_exporters.runtime.progress import task
 
 
 def build(recipe: Recipe | str | Path, *, stack: Stack | ArrayLike | Path | None = None) -> Design:

@@ -20,11 +20,11 @@ from voxelife.core.colour import (
 from voxelife.core.connectivity import Numbering
 from voxelife.core.errors import InputError, suggestion_or_choices
 from voxelife.core.options import Options
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Context, Ignored
 from voxelife.geometry.fields.field import AnyField
 from voxelife.geometry.placement.transform import Points
+from voxelife_exporters.runtime.progress import track
 
 
 def _has_one_colour(at: Context) -> bool:

@@ -12,7 +12,6 @@ from voxelife.core.attachment import Attachment, find_attachment
 from voxelife.core.errors import InputError
 from voxelife.core.notes import NoteWarning
 from voxelife.core.outputs import check_outputs, has_numbered_parts, write_all
-from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.thumbnails import SIZE, png_of
 from voxelife.core.wording import counted, lengths
@@ -32,6 +31,7 @@ from voxelife_exporters.formats.side_files import sign_part
 from voxelife_exporters.model import Model as Model
 from voxelife_exporters.model import ModelLayer, Units, View
 from voxelife_exporters.model.mesh import Mesh, joined
+from voxelife_exporters.runtime.progress import task
 
 if TYPE_CHECKING:
     import trimesh

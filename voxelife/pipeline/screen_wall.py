@@ -13,7 +13,6 @@ from voxelife.core.limits import require_within
 from voxelife.core.notes import note, note_unused
 from voxelife.core.options import Options
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import track
 from voxelife.core.schema import settings_of, value_at
 from voxelife.core.stack import Layer, Stack
 from voxelife.engines.elementary import Elementary
@@ -34,6 +33,7 @@ from voxelife.geometry.placement.placement import Board
 from voxelife.geometry.placement.scale import as_length, triple
 from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import MILLIMETRES
+from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry as Region

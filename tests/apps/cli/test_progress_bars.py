@@ -8,10 +8,10 @@ import pytest
 
 import voxelife as vl
 from voxelife.apps.cli.progress_bars import progress_bars
-from voxelife.core.progress import listening, task, track
 from voxelife.core.stack import Stack
 from voxelife.core.truss import Truss
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import listening, task, track
 
 TRUSS = ["--form", "truss", "--set", "structure.tube=1"]
 HOUSING = {"engine.kind": "housing", "site.outline": [[0, 0], [48, 0], [48, 36], [0, 36]]}

@@ -15,7 +15,7 @@ from voxelife.apps.server.tasks import run_in_thread
 from voxelife.apps.studio.history import History, Step
 from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
-from voxelife.core.progress import track
+from voxelife_exporters.runtime.progress import track
 
 SMALL = {"seed": {"pattern": "glider"}, "engine": {"layers": 8}, "form": {"detail": 2}}
 

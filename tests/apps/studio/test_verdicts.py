@@ -18,10 +18,10 @@ from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.verdicts import briefs, checker, solids, trusses
 from voxelife.apps.studio.verdicts.checker import CHECKS, Checker, try_fix, verdict_of
 from voxelife.apps.studio.verdicts.verdict import Change, Fix
-from voxelife.core.progress import track
 from voxelife.geometry.meshes.overhangs import mid_air_starts
 from voxelife_exporters.model import MILLIMETRES
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import track
 
 LEANING = {"seed.pattern": "glider", "engine.layers": 16, "form.detail": 2}
 POST = {"seed.pattern": "block", "engine.layers": 6, "form.detail": 2}

@@ -6,8 +6,8 @@ import pytest
 
 import voxelife as vl
 from loopback import HOST, cluster
-from voxelife.core.progress import listening
 from voxelife.explore.batch import cluster as dask_workers
+from voxelife_exporters.runtime.progress import listening
 
 
 def contents(folder):

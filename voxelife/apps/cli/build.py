@@ -21,8 +21,8 @@ from voxelife.apps.cli.common import (
     print_rows,
 )
 from voxelife.core.notes import NoteWarning, collecting_notes
-from voxelife.core.progress import task
 from voxelife_exporters.formats import WRITERS
+from voxelife_exporters.runtime.progress import task
 
 if TYPE_CHECKING:
     from voxelife.forms.structure.analysis import Analysis

@@ -9,7 +9,7 @@ import typer
 from voxelife.apps.cli.common import FileUnitsOption, JsonOption, print_json, print_rows
 from voxelife.core.errors import InputError
 from voxelife.core.notes import no_effect
-from voxelife.core.progress import task
+from voxelife_exporters.runtime.progress import task
 
 NOT_A_SOLID = 1
 

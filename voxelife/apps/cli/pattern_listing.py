@@ -14,13 +14,13 @@ from voxelife.apps.cli.cards import Card, print_card, print_command, print_hint,
 from voxelife.apps.cli.common import printable
 from voxelife.core.errors import InputError, suggestion
 from voxelife.core.pattern import Pattern
-from voxelife.core.progress import track
 from voxelife.core.wording import counted
 from voxelife.engines.identification import identify
 from voxelife.engines.patterns.apgcode import APGCODE
 from voxelife.engines.patterns.browsing import KINDS, SPEED, Query, collection, search
 from voxelife.engines.patterns.catalogue import Entry, catalogue, catalogue_name, spellings
 from voxelife.engines.rules.rule import LIFE
+from voxelife_exporters.runtime.progress import track
 
 MAX_STEPS, MAX_WORK = 200, 200_000  # to identify a file: generations, and cells × generations
 PAGE = 24  # cards

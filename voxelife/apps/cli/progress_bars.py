@@ -9,7 +9,7 @@ from threading import Timer
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from voxelife.core.progress import Advance, listening
+from voxelife_exporters.runtime.progress import Advance, listening
 
 if TYPE_CHECKING:
     from rich.table import Table

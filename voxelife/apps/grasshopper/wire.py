@@ -14,10 +14,10 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.geometry.cad import rhino
 from voxelife.geometry.cad.drawn import MAX_COORDINATE, MAX_POINTS, Points
 from voxelife.geometry.tessellation.objects import has_faces, object_triangles
+from voxelife_exporters.runtime.progress import track
 
 ParamType = Literal[
     "Boolean", "Integer", "Number", "Text", "Point", "Line", "Plane", "Curve", "Mesh", "Geometry"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from voxelife.core.path_sandbox import confined_to
-from voxelife.core.progress import Advance, listening
+from voxelife_exporters.runtime.progress import Advance, listening
 
 Result = TypeVar("Result")
 

@@ -16,7 +16,6 @@ from voxelife.apps.studio.frames import INK, MAX_BOARD_CELLS, BoardFrame, Cells,
 from voxelife.core.colour import PALETTES, rgb
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.core.schema import value_at
 from voxelife.core.stack import Box
 from voxelife.core.voxels import Voxels
@@ -30,6 +29,7 @@ from voxelife.engines.stepping.volume import Volume
 from voxelife.pipeline.cad_inputs import resolve_cad_inputs
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.screen_wall import wall_board
+from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry

@@ -8,7 +8,6 @@ import numpy as np
 
 from voxelife.apps.studio.frames import BoardFrame, hex_colours
 from voxelife.core.errors import InputError
-from voxelife.core.progress import task
 from voxelife.core.schema import value_at
 from voxelife.core.stack import Box
 from voxelife.engines.sproutlife.engine import SproutLife
@@ -20,6 +19,7 @@ from voxelife.engines.sproutlife.world import World, compiled_tick
 from voxelife.explore.evolution.strains import HUES, for_one_file, hue_colours, hues, sample
 from voxelife.pipeline.cad_inputs import resolve_cad_inputs
 from voxelife.pipeline.recipe import Recipe
+from voxelife_exporters.runtime.progress import task
 
 FAMILY_COLOURS = hex_colours(0.85 * hue_colours())  # darker, since the board is pale
 CHOSEN = "#1d2630"

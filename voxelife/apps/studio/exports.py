@@ -16,12 +16,12 @@ from voxelife.core.errors import InputError
 from voxelife.core.notes import NoteWarning
 from voxelife.core.outputs import SUFFIXES
 from voxelife.core.path_sandbox import confined_to
-from voxelife.core.progress import track
 from voxelife.core.schema import value_at
 from voxelife.forms.screen.cutting import ScreenPlates
 from voxelife.forms.structure.diagrams import DIAGRAMS
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.output_names import ANIMATIONS
+from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.staging import FormatError
 
 LONGEST_NAME = 60

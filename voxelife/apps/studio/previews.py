@@ -9,7 +9,6 @@ import numpy as np
 
 from voxelife.apps.studio.keys import without
 from voxelife.core.limits import budget
-from voxelife.core.progress import track
 from voxelife.core.wording import counted
 from voxelife.forms.smooth import Smooth
 from voxelife.pipeline.build import build
@@ -18,6 +17,7 @@ from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import MILLIMETRES
 from voxelife_exporters.model.curves import Curves
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import track
 
 MAX_SHOWN_TRIANGLES = 4_000_000
 STEPS = 0xFFFF  # positions and levels are rounded to two bytes

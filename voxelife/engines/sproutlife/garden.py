@@ -12,7 +12,6 @@ from scipy import ndimage
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_CELLS, require_within
 from voxelife.core.notes import note
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.core.voxels import Voxels
 from voxelife.engines.sproutlife.cuttings import Cutting, Parent, early_cells, with_cuttings
@@ -26,6 +25,7 @@ from voxelife.engines.sproutlife.world import World, compiled_tick
 from voxelife.engines.steering.grid import Grid
 from voxelife.engines.steering.noise import SymmetricNoise
 from voxelife.engines.steering.roots import Roots
+from voxelife_exporters.runtime.progress import track
 
 BORDER = 2  # empty sites around the region, so that no slice leaves the arrays
 ROOM = 3  # a cutting is planted this far from a wall, where the region is wide enough

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.engines.rules.transition import Transition
 from voxelife.engines.steering.controller import Controller, SteeringTask
 from voxelife.engines.steering.goal import Goal, States
@@ -17,6 +16,7 @@ from voxelife.engines.steering.noise import SymmetricNoise
 from voxelife.engines.steering.roots import Roots
 from voxelife.engines.steering.rounds import FULL
 from voxelife.engines.steering.weaving import Weaver
+from voxelife_exporters.runtime.progress import track
 
 PLANTING_GAP = 3  # a cell is added without a parent only this far from all the others
 

@@ -9,7 +9,6 @@ from itertools import count, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.engines.rules.transition import Transition
 from voxelife.engines.steering.controller import Controller, SteeringTask
@@ -20,6 +19,7 @@ from voxelife.engines.steering.noise import SymmetricNoise
 from voxelife.engines.steering.rounds import FULL
 from voxelife.engines.steering.summary import Steering
 from voxelife.engines.stepping.volume import Volume
+from voxelife_exporters.runtime.progress import track
 
 
 @dataclass(frozen=True)

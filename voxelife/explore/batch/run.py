@@ -11,7 +11,6 @@ from voxelife.core.arguments import checks_types
 from voxelife.core.errors import InputError
 from voxelife.core.notes import note
 from voxelife.core.outputs import SUFFIXES
-from voxelife.core.progress import task
 from voxelife.explore.batch.bundle import Packer
 from voxelife.explore.batch.choices import table_value
 from voxelife.explore.batch.cluster import workers_for
@@ -26,6 +25,7 @@ from voxelife.explore.results_folder import Folder, Notes
 from voxelife.pipeline.output_keys import uses_of
 from voxelife.pipeline.output_names import name_notes
 from voxelife.pipeline.recipe import Recipe
+from voxelife_exporters.runtime.progress import task
 
 SUMMARY = "index"  # the record of the table and the page; no design may have this name
 

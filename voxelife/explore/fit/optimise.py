@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.explore.fit.scoring import GOOD, Scores, TargetBoard
 from voxelife.explore.fit.seeds import corners, correct_seed, guess_seeds
 from voxelife.explore.fit.target import Cells
 from voxelife.explore.fit.votes import CASES, Vote, majority, tally, vote
+from voxelife_exporters.runtime.progress import track
 
 RULES = np.arange(0, 1 << CASES, 2)  # without B0, under which empty space comes alive
 # Bit n of a totalistic code is the next state if n cells of the 3×3 block are alive.

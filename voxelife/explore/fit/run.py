@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.arguments import checks_types
 from voxelife.core.errors import InputError
-from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.units import checked_units
 from voxelife.core.wording import counted
@@ -26,6 +25,7 @@ from voxelife.explore.fit.votes import CASES, next_generation
 from voxelife.explore.result_notes import keeps_notes
 from voxelife.geometry.meshes.files import Up
 from voxelife.pipeline.recipe import Recipe
+from voxelife_exporters.runtime.progress import task
 
 Verdict = Literal["exact", "good", "partial", "rule only", "poor"]
 

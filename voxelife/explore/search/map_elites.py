@@ -10,13 +10,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import task
 from voxelife.explore.batch.choices import Choices, RuleRange, Steps
 from voxelife.explore.search.archive import Archive, Candidate
 from voxelife.explore.search.objectives import Goal, Limit, meets_limits, total_miss
 from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.space import SearchSpace
 from voxelife.explore.search.trials import Floats, Picks, Trials
+from voxelife_exporters.runtime.progress import task
 
 ROUND_SIZE = 50  # candidates a round; fixed, so that the number of workers changes nothing
 RANDOM_START = 0.15  # the share of the budget that is spent at random first

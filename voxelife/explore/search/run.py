@@ -10,7 +10,6 @@ import numpy as np
 
 from voxelife.core.arguments import checks_types
 from voxelife.core.notes import note, note_unused
-from voxelife.core.progress import task
 from voxelife.core.unused_keys import ignored_keys
 from voxelife.core.wording import counted, significant
 from voxelife.explore.batch.cluster import workers_for
@@ -47,6 +46,7 @@ from voxelife.explore.search.trials import Trials
 from voxelife.pipeline.output_keys import notes_on_outputs
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.search_options import Search
+from voxelife_exporters.runtime.progress import task
 
 CLOUD = 3000  # candidates that the plot shows behind the finalists
 

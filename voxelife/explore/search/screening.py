@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from voxelife.core.progress import Advance
 from voxelife.explore.batch.bundle import Bundle, Packer
 from voxelife.explore.batch.workers import Failure, Workers
 from voxelife.explore.metrics import Metrics, Value, needs_design
 from voxelife.explore.search.profiles import QUICK, TRAITS, Profiles
 from voxelife.explore.search.space import SearchSpace
 from voxelife.explore.search.trials import Floats, Picks, Trials, column
+from voxelife_exporters.runtime.progress import Advance
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import task
 from voxelife.core.stack import Box
 from voxelife.engines.life import Life
 from voxelife.engines.mask import stencil
@@ -22,6 +21,7 @@ from voxelife.explore.search.trials import Floats, Picks, Trials
 from voxelife.pipeline.build import growth_of
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.search_options import MAX_BUDGET
+from voxelife_exporters.runtime.progress import task
 
 RULE = "engine.rule"
 STILL = "B/S012345678"  # a rule under which any seed survives and is cheap to grow

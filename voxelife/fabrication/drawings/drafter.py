@@ -7,7 +7,6 @@ import numpy as np
 import shapely
 from manifold3d import CrossSection, Manifold, OpType
 
-from voxelife.core.progress import track
 from voxelife.fabrication.drawings.hidden_lines import (
     CURVED,
     FLAT_FACED,
@@ -39,6 +38,7 @@ from voxelife_exporters.model.drawing import (
     Sheet,
 )
 from voxelife_exporters.model.mesh import joined
+from voxelife_exporters.runtime.progress import track
 
 TRIAL_CUTS = 24
 SHORTEST_DASHED = 5  # mm

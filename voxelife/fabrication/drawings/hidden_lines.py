@@ -11,12 +11,12 @@ from manifold3d import CrossSection, JoinType
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import components
-from voxelife.core.progress import task, track
 from voxelife.fabrication.drawings.occlusion import Faces, Floats, Occluders
 from voxelife.fabrication.drawings.strokes import TOLERANCE, strokes
 from voxelife.geometry.meshes.slicing import islands, rings_of
 from voxelife_exporters.model.drawing import Line, Region
 from voxelife_exporters.model.mesh import slabs
+from voxelife_exporters.runtime.progress import task, track
 
 EDGE_ON = 1e-4  # a face whose normal has less z than this is seen as a line
 BESIDE, JUMP = 0.3, 3.0  # an edge is a contour if the surface this far beside it is this far behind

@@ -8,7 +8,6 @@ import numpy as np
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.fabrication.drawings.drafter import Drafter
 from voxelife.fabrication.drawings.ground import on_ground
 from voxelife_exporters.formats.sheet_layout import LARGEST_VIEW, standard_scale
@@ -20,6 +19,7 @@ from voxelife_exporters.model.drawing import (
     Line,
     Sheet,
 )
+from voxelife_exporters.runtime.progress import track
 
 Numbers = Sequence[float] | None
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import task
 from voxelife.core.voxels import Voxels
 from voxelife.fabrication.supports.braces import BasePlate
 from voxelife.forms.modules.overlaps import MAX_FUSED, union_of
@@ -22,6 +21,7 @@ from voxelife.geometry.placement.transform import GridTransform
 from voxelife_exporters.model import RGB, Model, ModelLayer
 from voxelife_exporters.model.instances import Instances
 from voxelife_exporters.model.mesh import Mesh, slabs
+from voxelife_exporters.runtime.progress import task
 
 FEET_LIMIT = 20_000, "feet on a base", "use a smaller seed"
 EMBEDDED = 0.40, 0.46  # of a cell: the least and most that a solid sinks into the plate

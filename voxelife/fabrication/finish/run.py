@@ -6,7 +6,6 @@ from dataclasses import replace
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.notes import collecting_notes, note
-from voxelife.core.progress import task
 from voxelife.core.wording import counted
 from voxelife.fabrication.finish.measures import (
     floor_areas,
@@ -28,6 +27,7 @@ from voxelife.geometry.meshes.colouring import colour_by_nearest
 from voxelife.geometry.meshes.overhangs import overhangs
 from voxelife_exporters.model import Model, ModelLayer
 from voxelife_exporters.model.mesh import Mesh, joined
+from voxelife_exporters.runtime.progress import task
 
 FINISH_LIMIT = 5_000_000, "triangles to finish", "lower form.detail, or set simplify.triangles"
 FLOOR_COLOUR = 226, 221, 212

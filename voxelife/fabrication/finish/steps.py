@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_SAMPLES_ACROSS, require_within
 from voxelife.core.notes import no_effect, note
-from voxelife.core.progress import task
 from voxelife.fabrication.finish.workpiece import Workpiece
 from voxelife.geometry.meshes.booleans import (
     as_mesh,
@@ -27,6 +26,7 @@ from voxelife.geometry.meshes.voxelise import ASKEW
 from voxelife.geometry.placement.transform import Points
 from voxelife.geometry.solids import How
 from voxelife_exporters.model.mesh import Mesh, area_vectors, bounding_box, unit
+from voxelife_exporters.runtime.progress import task
 
 if TYPE_CHECKING:
     from manifold3d import Manifold

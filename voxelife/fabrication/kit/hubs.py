@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.forms.structure.sections import Floats
 from voxelife.forms.structure.sockets import CORE, FOOT, SLEEVE, Sockets
+from voxelife_exporters.runtime.progress import track
 
 MAX_TYPES = 2_000
 ALIKE = 1e-4  # radians, and shares of a size: a hundredth of a millimetre along a bar of 100 mm

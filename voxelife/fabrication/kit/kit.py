@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.core.truss import Joints, Truss
 from voxelife.fabrication.kit.hubs import HubType, hub_types
 from voxelife.fabrication.kit.lettering import socket_letters
@@ -18,6 +17,7 @@ from voxelife.forms.structure.options import Structure
 from voxelife.forms.structure.sockets import Sockets
 from voxelife_exporters.model import Columns, Units
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.threads import in_parallel
 
 MAX_HUBS = 5_000

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.core.wording import counted, figure, lengths
 from voxelife.fabrication.kit.hubs import HubType
 from voxelife.fabrication.kit.kit import Kit
@@ -26,6 +25,7 @@ from voxelife.fabrication.kit.steps import (
 from voxelife.forms.structure.analysis import Analysis
 from voxelife.forms.structure.summary import DISCLAIMER, structure_rows
 from voxelife_exporters.model import Model, ModelLayer, Page, Section, View
+from voxelife_exporters.runtime.progress import track
 
 MOST_PICTURED = 48  # types of hub
 IN_A_ROW = 4

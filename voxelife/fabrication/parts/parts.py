@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.core.wording import counted, figure, lengths, significant
 from voxelife.fabrication.parts.cuts import (
     Peg,
@@ -27,6 +26,7 @@ from voxelife.geometry.meshes.booleans import as_solid, bounds, to_valid_mesh
 from voxelife.geometry.meshes.shells import split_shells
 from voxelife_exporters.model import MILLIMETRES, Columns, Model, ModelLayer, Units
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
     from manifold3d import Manifold

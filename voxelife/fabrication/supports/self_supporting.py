@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.core.wording import figure
 from voxelife.fabrication.supports.braces import brace_feet, plate_for_braces
 from voxelife.fabrication.supports.fixtures import Fixtures
@@ -28,6 +27,7 @@ from voxelife.geometry.meshes.shells import label_shells, select_vertices, with_
 from voxelife.geometry.meshes.signed_distance import BAND, Depths, SampleGrid, Sampler, Triple
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model.mesh import Mesh, bounding_box
+from voxelife_exporters.runtime.progress import track
 
 MAX_OVERHANG_SHARE = 0.009  # of the surface; the ridge of every arch has a few flat facets
 # Each try: degrees under the limit to trim at, and samples to a cell.

@@ -9,7 +9,6 @@ from pydantic import Field
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import task
 from voxelife.forms.cage.bridges import Flags, bridged
 from voxelife.forms.cage.relaxing import relaxed_shifts, safe_shifts
 from voxelife.forms.cage.skin import DOWN, UP, Skin
@@ -31,6 +30,7 @@ from voxelife.geometry.meshes.surface import Floats, Indices, dots
 from voxelife.geometry.placement.transform import GridTransform
 from voxelife_exporters.model import ModelLayer
 from voxelife_exporters.model.mesh import Mesh, area_vectors, bounding_box, split_quads
+from voxelife_exporters.runtime.progress import task
 
 MAX_FACES = 3_000_000  # before bridges, which are slow to add; they may hide many faces
 DEPTH = 0.5  # from a cell's centre to its quads, in cells

@@ -6,11 +6,11 @@ import numpy as np
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import task
 from voxelife.forms.shape import Form, Shape
 from voxelife.geometry.meshes.booleans import as_solid, union_solids
 from voxelife_exporters.model import RGB, Model, ModelLayer
 from voxelife_exporters.model.instances import Instances
+from voxelife_exporters.runtime.progress import task
 
 MAX_FUSED = 1_000_000  # triangles
 GROWTHS = (1, 1.002, 1.01)  # modules that meet only along an edge fuse once they are larger

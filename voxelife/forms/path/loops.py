@@ -12,9 +12,9 @@ from itertools import pairwise, permutations, product
 import numpy as np
 
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.forms.path.paths import Paths
+from voxelife_exporters.runtime.progress import track
 
 Edge = tuple[int, int]  # two corners of a cell; a corner's bits are its z, y and x
 Face = tuple[int, int]  # the bit of its axis, and that bit's value on it

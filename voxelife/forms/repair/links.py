@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from voxelife.core.connectivity import Labels, components, ranges, spanning_edges
 from voxelife.core.notes import note
-from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.voxels import Voxels
 from voxelife.core.wording import counted
 from voxelife.forms.contacts import cell_pairs, forward_steps
+from voxelife_exporters.runtime.progress import task
 
 Cells = NDArray[np.int32]
 Indices = NDArray[np.intp]

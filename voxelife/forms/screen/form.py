@@ -11,7 +11,6 @@ from voxelife.core.colour import Painter
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.notes import note
-from voxelife.core.progress import task
 from voxelife.core.unused_keys import Ignored
 from voxelife.core.wording import lengths, significant
 from voxelife.forms.panels import Panels
@@ -28,6 +27,7 @@ from voxelife.geometry.placement.scale import SHORTEST, Length
 from voxelife.geometry.placement.transform import GridTransform
 from voxelife_exporters.model import MILLIMETRES, RGB, ModelLayer, Units
 from voxelife_exporters.model.mesh import Mesh, joined
+from voxelife_exporters.runtime.progress import task
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry as Region

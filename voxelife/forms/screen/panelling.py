@@ -11,7 +11,6 @@ import shapely
 from shapely.geometry.base import BaseGeometry as Region
 
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.core.wording import lengths
 from voxelife.forms.panels import Panels
 from voxelife.forms.screen.cutting import Plate
@@ -22,6 +21,7 @@ from voxelife.forms.screen.wall import FlatWall
 from voxelife.geometry.placement.scale import SHORTEST
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model import MILLIMETRES, Units
+from voxelife_exporters.runtime.progress import track
 
 JOINT, MARGIN, FIXING_SPACING = 10.0, 20.0, 600.0  # mm
 FINEST_JOINT = 0.02  # cells; the mesh would close a finer one

@@ -3,10 +3,10 @@
 import numpy as np
 
 from voxelife.core.connectivity import components
-from voxelife.core.progress import track
 from voxelife.forms.sinews.network import Network, cheapest_joins, least_of
 from voxelife.forms.sinews.tension import relax
 from voxelife.geometry.placement.transform import grid_to_xyz
+from voxelife_exporters.runtime.progress import track
 
 ROUNDS = 4
 PASSES = 6  # of relaxing, in each round

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import components
-from voxelife.core.progress import task
 from voxelife.core.truss import Truss
 from voxelife.forms.structure.assembly import require_solvable
 from voxelife.forms.structure.clashes import Pairs, angles_at_joints, crossings, too_tight
@@ -18,6 +17,7 @@ from voxelife.forms.structure.roof import roof_areas
 from voxelife.forms.structure.sections import Floats, Sections
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model import MILLIMETRES, Units
+from voxelife_exporters.runtime.progress import task
 
 # Each is an attribute of `Analysis`.
 METRICS = {

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.core.notes import no_effect, note
-from voxelife.core.progress import track
 from voxelife.core.truss import Truss
 from voxelife.forms.structure.options import Structure
 from voxelife.forms.structure.sections import Floats
@@ -17,6 +16,7 @@ from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife.geometry.solids import Meshed, extent_of
 from voxelife_exporters.model import Units
 from voxelife_exporters.model.mesh import bounding_box
+from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
     from manifold3d import Manifold

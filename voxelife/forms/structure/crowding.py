@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
-from voxelife.core.progress import task
 from voxelife.core.truss import Truss
 from voxelife.forms.structure.lightening import BATCH, GROWTH, PATCH, REDUNDANT
 from voxelife.forms.structure.rigidity import Rigidity
@@ -15,6 +14,7 @@ from voxelife.forms.structure.subsets import (
     patches,
     spanning_forest,
 )
+from voxelife_exporters.runtime.progress import task
 
 
 def uncrowd(truss: Truss, most: int) -> Truss:

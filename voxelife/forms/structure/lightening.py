@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import task
 from voxelife.core.truss import Truss
 from voxelife.forms.structure.frame import Frame, calm_cases
 from voxelife.forms.structure.options import Structure
@@ -18,6 +17,7 @@ from voxelife.forms.structure.subsets import (
     patches,
     spanning_forest,
 )
+from voxelife_exporters.runtime.progress import task
 
 BATCH = 256  # the most bars dropped from a patch between one analysis and the next
 # A large truss is pruned in patches of PATCH bars. When a round removes at most the share FEW of

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from voxelife.core.progress import track
 from voxelife.core.truss import Truss
 from voxelife.forms.structure.assembly import Assembly
 from voxelife.forms.structure.sections import Floats
+from voxelife_exporters.runtime.progress import track
 
 # Critical load factors. From STIFF up, sway is ignored. Below UNSTABLE, amplified forces
 # no longer describe it, so the truss fails.

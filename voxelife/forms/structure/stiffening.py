@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import task
 from voxelife.core.truss import Truss
 from voxelife.forms.structure.clashes import angles_at_joints, crossings, keeps_clear, too_tight
 from voxelife.forms.structure.rigidity import Rigidity
@@ -20,6 +19,7 @@ from voxelife.forms.structure.subsets import (
     spanning_forest,
 )
 from voxelife_exporters.model.mesh import bounding_box
+from voxelife_exporters.runtime.progress import task
 
 BATCH = 192  # bars added between two counts of the mechanisms
 # How many neighbours of a loose node are tried, and whether the bar must keep clear of the others.

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import Numbering, find
-from voxelife.core.progress import task
 from voxelife.forms.surface.weld import Patch
+from voxelife_exporters.runtime.progress import task
 from voxelife_exporters.runtime.threads import in_parallel
 
 Places = NDArray[np.int64]  # (n, 3): z, y, x, counted in bricks

@@ -7,13 +7,13 @@ import numpy as np
 from numpy import uint64 as unsigned  # an unsigned index needs no check for a negative value
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.forms.surface.blend import Blend, Field, Weights, balanced, core_table
 from voxelife.forms.surface.cases import cases_of
 from voxelife.forms.surface.sweep import Bytes, sweep_field
 from voxelife.forms.surface.weld import Surface
 from voxelife_exporters.model.mesh import bounding_box, slabs
 from voxelife_exporters.runtime.native import native
+from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.threads import in_parallel
 
 MANY_SAMPLES = 80_000  # cells times the detail squared; above it, compiled code saves time

@@ -13,12 +13,12 @@ from numpy import uint64 as unsigned  # an unsigned index needs no check for a n
 from numpy.typing import NDArray
 
 from voxelife.core.limits import MAX_TRIANGLES, require_within, require_within_budget
-from voxelife.core.progress import track
 from voxelife.forms.surface.cases import MAX_CUBE_TRIANGLES, cases_of, triangle_table
 from voxelife.forms.surface.marching import CLEARANCE
 from voxelife.forms.surface.weld import Surface, concatenated
 from voxelife_exporters.model.mesh import bounding_box
 from voxelife_exporters.runtime.native import native
+from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.threads import in_parallel
 
 Bytes = NDArray[np.uint8]

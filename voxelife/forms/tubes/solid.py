@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import task
 from voxelife.core.truss import Truss
 from voxelife.forms.tubes.sdf import BUDGET, sdf_size, sdf_solid
 from voxelife.geometry.meshes.booleans import SLIVERS, evaluated, to_valid_mesh
@@ -13,6 +12,7 @@ from voxelife.geometry.meshes.box_tree import z_order
 from voxelife.geometry.meshes.colouring import colour_by_nearest
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model.mesh import Mesh, slabs
+from voxelife_exporters.runtime.progress import task
 from voxelife_exporters.runtime.threads import in_parallel
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import task
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.shells import with_voids_filled
 from voxelife.geometry.meshes.slivers import without_slivers
 from voxelife.geometry.meshes.validity import inspect_solid
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import task
 
 if TYPE_CHECKING:
     from manifold3d import Manifold

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.geometry.meshes.box_tree import (
     MOST_PENDING,
     Boxes,
@@ -19,6 +18,7 @@ from voxelife.geometry.meshes.box_tree import (
 from voxelife_exporters.model.mesh import Mesh, slabs
 from voxelife_exporters.model.vectors import dot, minus, point
 from voxelife_exporters.runtime.native import native
+from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.threads import in_parallel
 
 Points = NDArray[np.float32]

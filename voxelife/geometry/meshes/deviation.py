@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.geometry.meshes.box_tree import (
     MOST_PENDING,
     Boxes,
@@ -18,6 +17,7 @@ from voxelife.geometry.meshes.signed_distance import squared_distance
 from voxelife_exporters.model.mesh import Mesh, slabs
 from voxelife_exporters.model.vectors import Point, area_vector, dot, minus, triangle, unit
 from voxelife_exporters.runtime.native import native
+from voxelife_exporters.runtime.progress import track
 
 MOST_DIVISIONS = 8  # of a triangle's side, for its sample points
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_MESH_BYTES, MAX_TRIANGLES, require_within
-from voxelife.core.progress import task
 from voxelife.core.reading import NO_BREAK, reading, text_of, with_unix_lines
 from voxelife.core.units import FileUnits
 from voxelife.core.wrong_files import reads
@@ -27,6 +26,7 @@ from voxelife.geometry.meshes.surface import Surface
 from voxelife_exporters.formats.stl import TRIANGLE
 from voxelife_exporters.model import MILLIMETRES, Units
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.runtime.progress import task
 
 SUFFIXES = (".stl", ".obj", ".ply", ".glb", ".3mf", ".3dm", ".off")
 WITH_UNITS = (".glb", ".3mf", ".3dm")  # the format defines them; in others they are a comment

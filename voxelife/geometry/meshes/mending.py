@@ -12,7 +12,6 @@ import numpy as np
 
 from voxelife.core.errors import InputError
 from voxelife.core.notes import note
-from voxelife.core.progress import task
 from voxelife.core.wording import counted
 from voxelife.geometry.meshes import holes, orienting, stitching
 from voxelife.geometry.meshes.booleans import bounds, holds
@@ -21,6 +20,7 @@ from voxelife.geometry.meshes.junctions import split_at_junctions
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.slicing import solid_of
 from voxelife.geometry.meshes.surface import ADDED, Floats, Indices, Mask, Surface, dots
+from voxelife_exporters.runtime.progress import task
 
 NOISE = 1e-6  # of the mesh's size
 CRACKS = (1e-4, 3e-3)  # of its size; the narrowest are closed first

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import task, track
 from voxelife.core.wording import figure, significant
 from voxelife.geometry.meshes.signed_distance import BAND, Depths, SampleGrid, Sampler
 from voxelife_exporters.model.mesh import Mesh, slabs
 from voxelife_exporters.runtime.native import native
+from voxelife_exporters.runtime.progress import task, track
 from voxelife_exporters.runtime.threads import in_parallel
 
 SAMPLES_WITHIN = 1_500_000

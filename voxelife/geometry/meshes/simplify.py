@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import Labels
-from voxelife.core.progress import Advance, task
 from voxelife.geometry.meshes import edge_collapse
 from voxelife.geometry.meshes.booleans import as_solid
 from voxelife.geometry.meshes.edge_collapse import (
@@ -30,6 +29,7 @@ from voxelife.geometry.meshes.overhangs import mid_air_starts
 from voxelife.geometry.meshes.self_intersections import TOLERANCE_SHARE, crossing_triangles
 from voxelife.geometry.meshes.shells import label_shells, select_vertices, shell_volumes
 from voxelife_exporters.model.mesh import Mesh, area_vectors, joined, unit
+from voxelife_exporters.runtime.progress import Advance, task
 
 STAGE = 0.4  # the share of the triangles that one stage aims to leave
 STALLED = 0.002  # a round that removes less than this share has run out of cheap edges

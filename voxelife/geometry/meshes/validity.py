@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import components
-from voxelife.core.progress import task
 from voxelife.core.wording import figure, lengths
 from voxelife_exporters.model.mesh import Mesh, slabs
+from voxelife_exporters.runtime.progress import task
 
 FAULTS = {
     "open_edges": "with no triangle on the other side",

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.geometry.meshes.shells import label_shells
 from voxelife.geometry.meshes.slicing import islands, solid_of
 from voxelife_exporters.model.vectors import Point, area_vector, minus, triangle
 from voxelife_exporters.runtime.native import native
+from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
     from manifold3d import CrossSection

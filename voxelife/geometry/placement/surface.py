@@ -13,7 +13,6 @@ from voxelife.core.file_keys import NO_FILE, FileKeys
 from voxelife.core.limits import require_within
 from voxelife.core.notes import note
 from voxelife.core.options import InputPath
-from voxelife.core.progress import task
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Ignored
 from voxelife.core.voxels import Voxels
@@ -22,6 +21,7 @@ from voxelife.geometry.placement.placement import Board, Placement
 from voxelife.geometry.placement.scale import Length, as_length, round_digits, triple
 from voxelife.geometry.placement.transform import ROW_SHIFT, GridTransform
 from voxelife_exporters.model import Units
+from voxelife_exporters.runtime.progress import task
 
 if TYPE_CHECKING:
     from voxelife.geometry.flattening.chart import Chart

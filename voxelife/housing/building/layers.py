@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from voxelife.core.colour import Colours, Painter, rgb
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.core.stack import Stack
 from voxelife.geometry.meshes.booleans import as_mesh, union_solids
 from voxelife.housing.building import parts
@@ -23,6 +22,7 @@ from voxelife.housing.site.uses import Use
 from voxelife_exporters.model import RGB, ModelLayer
 from voxelife_exporters.model.mesh import Mesh, joined
 from voxelife_exporters.model.objects import NamedObject, submesh
+from voxelife_exporters.runtime.progress import track
 
 COLOURS = {
     "slabs": "#f3efe7",

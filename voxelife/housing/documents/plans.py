@@ -10,7 +10,6 @@ from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.core.colour import rgb
-from voxelife.core.progress import track
 from voxelife.housing.building.parts import openings
 from voxelife.housing.documents.areas import Areas
 from voxelife.housing.documents.site_plan import SitePlan, hatching
@@ -40,6 +39,7 @@ from voxelife_exporters.model.drawing import (
     Region,
     Sheet,
 )
+from voxelife_exporters.runtime.progress import track
 
 COLOURS = {
     "street": "#d5d7da",

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core.progress import track
 from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.floor_grid import FOUR_SIDES, MARGIN, NOWHERE, Cells
 from voxelife.housing.layout.pinning import Service
@@ -16,6 +15,7 @@ from voxelife.housing.layout.shops import open_shops
 from voxelife.housing.layout.spine import Spine, served_by
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.uses import Numbers, Use, Uses, is_common
+from voxelife_exporters.runtime.progress import track
 
 Values = NDArray[np.float64]
 

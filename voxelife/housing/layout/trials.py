@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.site.daylight import dark_windows
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import Numbers
+from voxelife_exporters.runtime.progress import track
 
 FULL_EFFORT_AREA = 1000  # cells of floor area; a larger scheme gets fewer attempts
 FEWEST_ATTEMPTS = 6

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from voxelife.core.progress import track
 from voxelife.housing.layout.brief import cells_in
 from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, cells_of
@@ -24,6 +23,7 @@ from voxelife.housing.site.daylight import open_air
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.outcome import Veto
 from voxelife.housing.site.uses import Numbers, Use, Uses, is_common
+from voxelife_exporters.runtime.progress import track
 
 # Costs in the division of a floor, for each cell unless they say otherwise
 VETOED = 1.0  # a cell of the rule's flats is left out

@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 
 from voxelife.core.notes import note
-from voxelife.core.progress import track
 from voxelife.core.wording import counted
 from voxelife.housing.layout.audit import audit_scheme, note_missed_defaults
 from voxelife.housing.layout.context import LayoutContext
@@ -22,6 +21,7 @@ from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.outcome import LEAST_SHARE, REASONS, Outcome, Veto
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import Use, Uses, is_common, is_enclosed
+from voxelife_exporters.runtime.progress import track
 
 LAND_EACH = 70  # cells for each first dwelling, if the recipe has no seed
 TRIES = 0.4  # layouts for each of `engine.attempts`, since each takes longer than in a ranking

@@ -11,9 +11,9 @@ from voxelife.apps.studio.tasks import LatestTask, Signal, message_of
 from voxelife.apps.studio.verdicts import briefs, solids, trusses
 from voxelife.apps.studio.verdicts.verdict import Change, Check, Fix, Verdict
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.recipe import Recipe
+from voxelife_exporters.runtime.progress import track
 
 CHECK_DELAY = 0.3  # seconds after the form, so that a run of edits starts no checks
 HOUSING_ROWS = ("Site", "Limit", "Flats", "Area")  # these matter more than the figures of its mesh

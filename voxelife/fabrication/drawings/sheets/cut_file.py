@@ -9,7 +9,6 @@ import numpy as np
 import shapely
 
 from voxelife.core.errors import InputError
-from voxelife.core.progress import track
 from voxelife.core.wording import counted, lengths
 from voxelife.fabrication.drawings.sheets.engraving import Engraving, engravings
 from voxelife.fabrication.drawings.sheets.nesting import Place, nest
@@ -18,6 +17,7 @@ from voxelife.fabrication.drawings.sheets.stock import Stock
 from voxelife.geometry.meshes.slicing import rings_of
 from voxelife_exporters.model import Model
 from voxelife_exporters.model.drawing import HAIRLINE, Drawing, DrawingLayer, Label, Sheet
+from voxelife_exporters.runtime.progress import track
 
 CUT, ENGRAVE, EDGE = (255, 0, 0), (0, 0, 255), (160, 160, 160)
 

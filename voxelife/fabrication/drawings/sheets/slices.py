@@ -10,7 +10,6 @@ from shapely import MultiLineString, MultiPolygon, Polygon
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.core.progress import track
 from voxelife.core.wording import lengths
 from voxelife.fabrication.drawings.drafter import solids_of
 from voxelife.fabrication.drawings.sheets.splitting import split
@@ -18,6 +17,7 @@ from voxelife.fabrication.drawings.sheets.stock import Stock
 from voxelife.geometry.meshes.slicing import islands
 from voxelife_exporters.formats.sheet_layout import standard_scale
 from voxelife_exporters.model import Model
+from voxelife_exporters.runtime.progress import track
 
 MAX_SLICES = MAX_SHEETS = 5_000
 MAX_SPAN = 10  # sheets along a slice; a larger model is most likely meant to be cut to a scale
