@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core import progress
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_CELLS
 from voxelife.core.stack import Box, Layer, Stack
 from voxelife.engines.sproutlife.world import World, compiled_tick
+from voxelife_exporters.runtime import progress
 
 Ids = NDArray[np.int64]
 COUNT_AHEAD_SHARE = 0.04  # of MAX_CELLS; past this, the remaining layers are counted first

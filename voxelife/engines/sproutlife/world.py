@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.core import progress
 from voxelife.engines.sproutlife.genomes import Colony, Founder
 from voxelife.engines.sproutlife.initial_state import first_state
 from voxelife.engines.sproutlife.kernels import tables as k
@@ -17,6 +16,7 @@ from voxelife.engines.sproutlife.options import SproutLifeOptions
 from voxelife.engines.sproutlife.packing import pack_state, table_lengths, unpack_state
 from voxelife.engines.sproutlife.seed_types import SEED_TYPES, SeedType
 from voxelife.engines.sproutlife.state import State
+from voxelife_exporters.runtime import progress
 
 CELL_TICKS_PER_BATCH = 1_000_000
 

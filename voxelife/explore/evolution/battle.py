@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from voxelife.core import progress
 from voxelife.core.arguments import checks_types
 from voxelife.core.errors import InputError
 from voxelife.core.notes import collecting_notes
@@ -14,6 +13,7 @@ from voxelife.engines.sproutlife.engine import SproutLife
 from voxelife.engines.sproutlife.genome_file import SETTINGS, read_genome_file
 from voxelife.engines.sproutlife.options import MAX_TICKS
 from voxelife.engines.sproutlife.world import World, compiled_tick
+from voxelife_exporters.runtime import progress
 
 MAX_ROUNDS = 10_000
 

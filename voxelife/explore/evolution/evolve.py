@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from voxelife.core import progress
 from voxelife.core.arguments import checks_types
 from voxelife.core.errors import InputError
 from voxelife.core.reprs import short_repr
@@ -22,6 +21,7 @@ from voxelife.explore.evolution.logos import logo_sheet
 from voxelife.explore.evolution.strains import for_one_file, sample
 from voxelife.explore.results_folder import Folder
 from voxelife.pipeline.recipe import Recipe
+from voxelife_exporters.runtime import progress
 
 CHECKPOINT_TICKS = 10_000
 CHECKPOINT_SECONDS = 10
