@@ -40,7 +40,7 @@ ROUNDING = 2e-5  # of a radius: a cut is this much wider, so that rounding never
 TURNS = {"x": (0, 90, 0), "y": (90, 0, 0), "z": (0, 0, 0)}  # that lay the z axis along each
 
 
-class BoardFrame(NamedTuple):
+class CellFrame(NamedTuple):
     """The board's position and cell size. A mesh that is measured in it follows the form."""
 
     at: Triple
@@ -51,7 +51,7 @@ class BoardFrame(NamedTuple):
         return cls(getattr(placement, "at", None) or WORLD.at, triple(placement.cell or 1.0))
 
 
-WORLD = BoardFrame((0, 0, 0), (1, 1, 1))
+WORLD = CellFrame((0, 0, 0), (1, 1, 1))
 
 
 class Subject(Protocol):
@@ -184,7 +184,7 @@ class Meshed(Options):
         "embeds it.",
     )
 
-    def holding(self, triangles: "Triangles", frame: BoardFrame = WORLD, **keys: object) -> Self:
+    def holding(self, triangles: "Triangles", frame: CellFrame = WORLD, **keys: object) -> Self:
         """Return a copy that holds these triangles, mended, and measured in `frame`."""
         from voxelife.geometry.meshes.files import obj_text
         from voxelife.geometry.meshes.mending import mended
@@ -193,7 +193,7 @@ class Meshed(Options):
         surface = replace(surface, vertices=(surface.vertices - frame.at) / frame.cell)
         return self.replace(mesh=Embedded(surface, obj_text), **keys)
 
-    def solid(self, piece: Subject, key: str, frame: BoardFrame = WORLD) -> "Manifold":
+    def solid(self, piece: Subject, key: str, frame: CellFrame = WORLD) -> "Manifold":
         from voxelife.geometry.meshes.files import ADVICE, triangles_in_obj
         from voxelife.geometry.meshes.fusing import fused_in_place
         from voxelife.geometry.meshes.mending import Triangles

@@ -7,7 +7,7 @@ from voxelife.core.notes import collecting_notes
 from voxelife.core.schema import value_at
 from voxelife.engines.seeding import Seeded
 from voxelife.geometry.placement.surface import Surface as SurfacePlacement
-from voxelife.geometry.solids import BoardFrame
+from voxelife.geometry.solids import CellFrame
 from voxelife.pipeline.cad_files import CadInputs, read_cad_inputs
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.traced_images import with_images_traced
@@ -29,11 +29,11 @@ def resolve_cad_inputs(recipe: Recipe, geometry: CadInputs | None = None) -> Rec
     else:
         recipe = _with_drawings(recipe, geometry)
     if recipe.finish.is_asked:
-        frame = BoardFrame.of(recipe.placement)
+        frame = CellFrame.of(recipe.placement)
         if geometry.envelope and value_at(given, "placement.at"):  # that moves the envelope too
             with collecting_notes():
                 unmoved = given.replace(placement=given.placement.replace(at=None))
-                frame = BoardFrame.of(_with_drawings(unmoved, geometry).placement)
+                frame = CellFrame.of(_with_drawings(unmoved, geometry).placement)
         finish = recipe.finish.embedded(recipe.units, geometry.envelope, frame)
         recipe = recipe.replace(finish=finish)
     if recipe.structure and recipe.structure.clear:

@@ -120,13 +120,13 @@ def _standing(shape: Shape, placed: PlacedCells) -> Shape:
 def _with_finish(shape: Shape, placed: PlacedCells, is_fused: bool) -> Shape:
     from voxelife.fabrication.finish.run import finished
     from voxelife.fabrication.finish.workpiece import Workpiece
-    from voxelife.geometry.solids import BoardFrame
+    from voxelife.geometry.solids import CellFrame
 
     recipe, transform = placed.recipe, placed.transform.raised(shape.lift)
     box, placement = Model(shape.layers).bounds(), recipe.placement
     axis = None if recipe.engine.has_site else placement.axis
     region, is_level = placed.growth.region, placement.has_level_layers
-    frame = BoardFrame.of(placement)
+    frame = CellFrame.of(placement)
     piece = Workpiece(transform, box, recipe.units, region, is_level, axis, shape.centres, frame)
     support = partial(make_support_free, recipe.form, transform, recipe.print, recipe.units)
     shape = finished(

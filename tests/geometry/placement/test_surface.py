@@ -13,7 +13,7 @@ from PIL import Image
 import check_solid
 import voxelife as vl
 from rhino_solids import polysurface
-from solids import centres, winding
+from solids import centres, reloaded, winding
 
 TURN = 2 * np.pi
 LINES = {"form": "truss", "form.solid": False}
@@ -493,3 +493,10 @@ def test_rings_need_two_edges():
 def test_a_pattern_that_dies_on_the_surface_gets_a_note(pattern, is_bare):
     design = build(triangles("wall"), LINES | {"seed.pattern": pattern, "placement.rows": 8})
     assert any("the rest is bare" in text for text in design.report.notes) == is_bare
+
+
+@pytest.mark.parametrize("shape", ["gable", "dome"])
+def test_equal_modules_do_not_overlap_in_sheared_cells(shape):
+    keys = {"form": "modules", "form.stretch": False, "form.gap": 0.01, "engine.density": 1}
+    design = build(triangles(shape), keys | {"placement.rows": 1}, cell=0.8)
+    assert reloaded(design, Path("a.stl"))[1].valid

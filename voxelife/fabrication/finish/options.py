@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from voxelife.core.errors import InputError
 from voxelife.core.options import Options
 from voxelife.geometry.placement.scale import Length
-from voxelife.geometry.solids import BoardFrame, EnvelopeSolid, Meshed, MeshSolid, Solid, Solids
+from voxelife.geometry.solids import CellFrame, EnvelopeSolid, Meshed, MeshSolid, Solid, Solids
 from voxelife_exporters.model import Units
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Finish(Options):
     def keeps_envelope(self) -> bool:
         return any(isinstance(one, EnvelopeSolid) for one in self.keep)
 
-    def embedded(self, units: Units, envelope: "Triangles | None", frame: BoardFrame) -> Self:
+    def embedded(self, units: Units, envelope: "Triangles | None", frame: CellFrame) -> Self:
         """Return a copy that needs no file. The engine's `envelope` was fitted to `frame`."""
 
         def embed(one: Solid, key: str) -> Solid:

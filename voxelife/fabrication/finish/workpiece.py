@@ -12,7 +12,7 @@ from voxelife.core.voxels import Voxels
 from voxelife.engines.region import ENDLESS
 from voxelife.geometry.placement.placement import Axis
 from voxelife.geometry.placement.transform import GridTransform, Points
-from voxelife.geometry.solids import WORLD, BoardFrame, extent_of
+from voxelife.geometry.solids import WORLD, CellFrame, extent_of
 from voxelife_exporters.model import Units
 from voxelife_exporters.model.mesh import bounding_box
 
@@ -30,7 +30,7 @@ class Workpiece:
     has_level_layers: bool
     axis: Axis | None  # the direction of the placement's axis, if it has one
     held: NDArray[np.floating] | None = None  # points inside the form, if not its cells
-    frame: BoardFrame = WORLD  # in which the finish holds the envelope
+    frame: CellFrame = WORLD  # in which the finish holds the envelope
 
     @property
     def cell(self) -> float:

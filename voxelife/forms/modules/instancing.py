@@ -69,7 +69,11 @@ def place_modules(
     triangles = int(counts @ [len(prototype.faces) for prototype in layout.prototypes])
     require_within(triangles, MAX_TRIANGLES, "triangles", "use fewer cells or simpler modules")
     points = layout.points
-    axes = _stretched_axes(transform, points, size) if stretch else _rigid_axes(transform, points)
+    axes = (
+        _stretched_axes(transform, points, size)
+        if stretch
+        else _rigid_axes(transform, points, size)
+    )
     if not stretch and (layout.turns != np.eye(3)).any():
         # A module that is turned on its side stays the same part only in a cubic cell.
         sides = np.linalg.norm(axes[0], axis=0)
@@ -110,7 +114,7 @@ def _stretched_axes(transform: GridTransform, points: Points, size: float) -> Po
     return np.asarray(axes * (1 - warps).clip(0.1)[:, None])
 
 
-def _rigid_axes(transform: GridTransform, points: Points) -> Points:
+def _rigid_axes(transform: GridTransform, points: Points, size: float) -> Points:
     """Return orthogonal axes, all of one size: the largest that fits the smallest cell."""
     axes = transform.cell_axes(points)
     # On a cylinder, keep the vertical axis exact. Elsewhere, keep the plane of the layer.
@@ -123,7 +127,11 @@ def _rigid_axes(transform: GridTransform, points: Points) -> Points:
     rims = [
         np.einsum("nwa,nwa->na", frames, transform.cell_axes(points + step)) for step in SIDEWAYS
     ]
-    return np.asarray(frames * np.min(rims, axis=(0, 1)))
+    rigid = frames * np.min(rims, axis=(0, 1))
+    if transform.may_cross:  # a surface also shears its cells, so the corners must be tested
+        in_cells = np.linalg.solve(_stretched_axes(transform, points, size), rigid)
+        rigid /= max(np.abs(in_cells).sum(axis=2).max(), 1)
+    return np.asarray(rigid)
 
 
 def unique_names(names: list[str]) -> list[str]:
