@@ -78,3 +78,12 @@ def test_what_cannot_be_joined_inside_the_envelope_gets_a_note():
         "1 piece cannot be linked without leaving engine.envelope",
         "some edge and corner contacts cannot be bridged without leaving engine.envelope",
     ]
+
+
+def test_each_part_of_a_divided_base_counts_as_a_piece(tmp_path):
+    legs = np.array([[[0, 0, 0], [5, 5, 8]], [[9, 0, 0], [14, 5, 8]]], float)
+    trimesh.boolean.union([trimesh.creation.box(bounds=b) for b in legs]).export(tmp_path / "a.stl")
+    engine = {"envelope": tmp_path / "a.stl", "density": 0.6}
+    keys = {"form": "modules", "placement": {"cell": 1}, "repair": {"base": True}}
+    design = vl.build(vl.Recipe(engine=engine, **keys))
+    assert design.report.pieces == sum(design.report.modules.values()) + 2

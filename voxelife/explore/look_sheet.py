@@ -67,7 +67,7 @@ def look_pictures(recipe: Recipe) -> Pictures:
     """Return a picture of `recipe` in each look. A refused look is left out, with a note."""
     if not isinstance(recipe.engine, WithLook):
         raise InputError(f"looks are for engine.kind = life, not {recipe.engine.kind}")
-    side, advice = max(recipe.picture.view().size), "set a smaller picture.size"
+    side, advice = recipe.picture.view().longer_side, "set a smaller picture.size"
     require_within(side, MAX_SIDE, "pixels across each picture of a sheet", advice)
     pictures, refusals = {}, {}
     for name in track(LOOK_NAMES, "Growing each look", len(LOOK_NAMES)):

@@ -80,7 +80,8 @@ def _under_modules(
     slab = slab_mesh(outlines, top, float(top) - bottom, np.empty((0, 3), np.float32), [])
     if slab is None:
         raise InputError(INVALID)
-    base, pieces = ModelLayer("base", _colour_at_foot(shape.layers[0]), slab), shape.pieces + 1
+    base = ModelLayer("base", _colour_at_foot(shape.layers[0]), slab)
+    pieces = shape.pieces + count_bodies(slab)  # an envelope may divide it
     if is_joined:
         part = replace(base, content=Instances(slab, np.eye(3, 4)[None]))
         whole = union_of(replace(shape, layers=(*shape.layers, part)), shape.layers[0].colour)

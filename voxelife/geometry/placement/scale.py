@@ -35,7 +35,9 @@ def _is_replaced_by_height(at: Context) -> bool:
 
 CellSize = Annotated[
     Length | tuple[Length, Length, Length] | None,
-    Ignored("a radius or curve sets the spacing along it", _has_a_side_replaced, "one side of"),
+    Ignored(
+        "a radius, curve or loft sets the spacing along it", _has_a_side_replaced, "one side of"
+    ),
     Ignored("placement.height sets the size", _is_replaced_by_height),
     Field(
         description="The size of a cell in the recipe's units: one number, or [x, y, z]. By "
