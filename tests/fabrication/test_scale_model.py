@@ -74,7 +74,7 @@ def test_braces_are_as_thick_as_the_neck_in_the_print():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"print.bed": [250, 210, 220]}, "print.bed is 250,000 mm.*1 mm is 0.001"),
+        ({"print.bed": [250, 210, 220]}, "print.bed is 250,000 mm.*true size"),
         ({"print.neck": 1.2}, "print.neck is 1,200 mm"),
         ({"form": "truss", "structure.connectors": True}, "hubs are printed at true size"),
     ],

@@ -179,7 +179,7 @@ def test_points_are_in_the_models_coordinates_far_from_the_origin():
         ({"cutaway": "top", "cut_at": 8}, "z = 0 to 7"),
         ({"eye": (0, 9, -1)}, "above the ground"),
         ({"eye": (1e9, 0)}, "too far"),
-        ({"figure": 1e9}, "dwarfs"),
+        ({"figure": 1e9}, "far larger than the model"),
     ],
 )
 def test_lengths_that_miss_the_model_are_refused(keys, message):
