@@ -495,8 +495,10 @@ def test_a_pattern_that_dies_on_the_surface_gets_a_note(pattern, is_bare):
     assert any("the rest is bare" in text for text in design.report.notes) == is_bare
 
 
-@pytest.mark.parametrize("shape", ["gable", "dome"])
-def test_equal_modules_do_not_overlap_in_sheared_cells(shape):
-    keys = {"form": "modules", "form.stretch": False, "form.gap": 0.01, "engine.density": 1}
-    design = build(triangles(shape), keys | {"placement.rows": 1}, cell=0.8)
+@pytest.mark.parametrize("shape", ["wave", "vault", "dome"])
+@pytest.mark.parametrize("stretch", [True, False])
+@pytest.mark.parametrize("rule", ["B3/S23", "B2/S34H"])
+def test_modules_do_not_overlap_in_bent_and_sheared_cells(shape, stretch, rule):
+    keys = {"form": "modules", "form.stretch": stretch, "form.gap": 0.002, "engine.density": 1}
+    design = build(triangles(shape), keys | {"placement.rows": 2, "engine.rule": rule}, cell=0.8)
     assert reloaded(design, Path("a.stl"))[1].valid

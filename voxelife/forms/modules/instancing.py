@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import count, product
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_TRIANGLES, require_within
 from voxelife.forms.shape import Shape
 from voxelife.geometry.meshes.shells import count_bodies
-from voxelife.geometry.placement.transform import GridTransform, Points
+from voxelife.geometry.placement.transform import GridTransform, Points, cell_steps
 from voxelife_exporters.model import Columns, ModelLayer, Table
 from voxelife_exporters.model.instances import Instances
 from voxelife_exporters.model.mesh import Mesh
@@ -111,7 +111,21 @@ def _stretched_axes(transform: GridTransform, points: Points, size: float) -> Po
     # Where a bend tightens, a cell's centre is not midway between its ends.
     along = 2 - transform.swept_axis
     warps[:, along] += 2 * np.abs(np.einsum("nw,nw->n", inverse[:, along], transform.sags(points)))
+    if transform.may_cross:  # a surface bends both ways
+        warps = np.maximum(warps, 2 * _departures(transform, points, inverse))
     return np.asarray(axes * (1 - warps).clip(0.1)[:, None])
+
+
+def _departures(transform: GridTransform, points: Points, inverse: Points) -> Points:
+    """Return how far each bent cell departs from its straight box, along each axis, in cells."""
+    sides = cell_steps(transform.stack.lattice)
+    centres, most = transform.to_world(points), np.zeros(points.shape)
+    for offset in product((-0.5, 0, 0.5), repeat=3):
+        bent = np.einsum(
+            "naw,nw->na", inverse, transform.to_world(points + offset @ sides) - centres
+        )
+        most = np.maximum(most, np.abs(bent - offset))
+    return most
 
 
 def _rigid_axes(transform: GridTransform, points: Points, size: float) -> Points:

@@ -33,6 +33,11 @@ def grid_to_xyz(points: NDArray[np.number], stack: Stack) -> Points:
     return xyz.T
 
 
+def cell_steps(lattice: str) -> Points:
+    """Return a cell's x, y and z sides in grid space. The second undoes a hexagonal row's shift."""
+    return np.array([[0, 0, 1], [0, -1, ROW_SHIFT[lattice]], [1, 0, 0]])
+
+
 def origin_for(point: Points, size: float) -> Points:
     """Return the local origin for a model of this size at this point: zero unless it is far."""
     return np.asarray(point.round() * (np.abs(point).max() > FAR_AWAY * size) + 0.0)
@@ -154,8 +159,7 @@ class GridTransform(ABC):
 
     def cell_axes(self, points: NDArray[np.number]) -> Points:
         """Return a cell's x, y and z sides in the world at each point, as columns of (n, 3, 3)."""
-        # Half a cell each way, in the grid; on a hexagonal lattice, y also undoes the row's shift.
-        steps = np.array([[0, 0, 1], [0, -1, ROW_SHIFT[self.stack.lattice]], [1, 0, 0]]) / 2
+        steps = cell_steps(self.stack.lattice) / 2
         sides = [self.to_world(points + step) - self.to_world(points - step) for step in steps]
         return np.stack(sides, axis=2)
 
