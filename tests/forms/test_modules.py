@@ -207,3 +207,12 @@ def test_modules_that_a_field_makes_overlap_are_fused(tmp_path):
     form = {"kind": "modules", "shapes": "sphere", "size": [1.5, 0.3]}
     design = build_array(tmp_path, np.ones((5, 1, 1)), form=form)
     assert judged(design, tmp_path / "grown.stl").pieces == 3
+
+
+@pytest.mark.parametrize("stretch", [True, False])
+def test_hexagonal_modules_do_not_overlap_on_a_curve(stretch, tmp_path):
+    engine = {"rule": "B2/S34H", "size": 4, "layers": 24, "density": 1}
+    form = {"kind": "modules", "gap": 0.002, "stretch": stretch}
+    curve = {"kind": "curve", "points": [[0, 0, 0], [30, 10, 60], [120, -20, 100]]}
+    design = vl.build(vl.Recipe(engine=engine, form=form, placement=curve))
+    assert reloaded(design, tmp_path / "a.stl")[1].valid

@@ -111,9 +111,14 @@ def _stretched_axes(transform: GridTransform, points: Points, size: float) -> Po
     # Where a bend tightens, a cell's centre is not midway between its ends.
     along = 2 - transform.swept_axis
     warps[:, along] += 2 * np.abs(np.einsum("nw,nw->n", inverse[:, along], transform.sags(points)))
-    if transform.may_cross:  # a surface bends both ways
+    if _is_irregular(transform):
         warps = np.maximum(warps, 2 * _departures(transform, points, inverse))
     return np.asarray(axes * (1 - warps).clip(0.1)[:, None])
+
+
+def _is_irregular(transform: GridTransform) -> bool:
+    """Return whether a cell may bend both ways, or its rows are offset. Its corners are tested."""
+    return transform.may_cross or transform.stack.lattice == "hexagonal"
 
 
 def _departures(transform: GridTransform, points: Points, inverse: Points) -> Points:
@@ -142,7 +147,7 @@ def _rigid_axes(transform: GridTransform, points: Points, size: float) -> Points
         np.einsum("nwa,nwa->na", frames, transform.cell_axes(points + step)) for step in SIDEWAYS
     ]
     rigid = frames * np.min(rims, axis=(0, 1))
-    if transform.may_cross:  # a surface also shears its cells, so the corners must be tested
+    if _is_irregular(transform):
         in_cells = np.linalg.solve(_stretched_axes(transform, points, size), rigid)
         rigid /= max(np.abs(in_cells).sum(axis=2).max(), 1)
     return np.asarray(rigid)
