@@ -24,6 +24,7 @@ ONE_SKIN = ("smooth", "blocks", "octahedra")
 HOLD_EVERY_CELL = (*ONE_SKIN, "truss")
 REBUILT = 0.25  # the share of recipes
 CENTRES = 200  # the most that are looked for inside a solid
+RAY_TESTS = 2_000_000_000  # rays times triangles; a huge mesh has fewer of its centres tested
 LONGEST_MESSAGE = 400
 
 
@@ -125,7 +126,8 @@ def _judge(design, path):
             low, high = design.model.bounds()  # a scale model stands on the origin
             centres -= [*(low + high)[:2] / 2, low[2]]
             centres *= MILLIMETRES[design.recipe.units] / scale
-        held = solid.holds(centres[:: len(centres) // CENTRES + 1])
+        rays = min(CENTRES, RAY_TESTS // len(solid.faces))
+        held = solid.holds(centres[:: len(centres) // rays + 1])
         assert held.all(), f"{(~held).sum()} of {len(held)} cells lie outside the solid"
 
 
