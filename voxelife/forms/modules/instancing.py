@@ -121,7 +121,7 @@ def _is_irregular(transform: GridTransform) -> bool:
     return transform.may_cross or transform.stack.lattice == "hexagonal"
 
 
-def _departures(transform: GridTransform, points: Points, inverse: Points) -> Points:
+def _departures(transform: GridTransform, points: Points, inverse: NDArray[np.floating]) -> Points:
     """Return how far each bent cell departs from its straight box, along each axis, in cells."""
     sides = cell_steps(transform.stack.lattice)
     centres, most = transform.to_world(points), np.zeros(points.shape)
