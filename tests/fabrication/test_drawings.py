@@ -373,3 +373,12 @@ def test_lines_that_are_one_point_in_plan_can_be_drawn(tmp_path):
         vl.Recipe(form={"kind": "truss", "solid": False}), stack=np.ones((3, 1, 1), int)
     )
     assert all(path.stat().st_size for path in design.save(tmp_path / "a.lines.dxf"))
+
+
+@pytest.mark.parametrize("name", ["plans", "sections", "elevation", "axon", "sheets"])
+def test_too_many_triangles_to_draw_are_refused(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("voxelife.fabrication.drawings.drafter.MAX_DRAWN", 100)
+    design = vl.build(vl.Recipe(engine={"layers": 4}, form={"detail": 1}))
+    with pytest.raises(vl.InputError, match="triangles to draw or slice is past the limit"):
+        design.save(tmp_path / f"a.{name}.svg")
+    assert not list(tmp_path.iterdir())

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 from manifold3d import CrossSection, Manifold, OpType
 
+from voxelife.core.limits import require_within
 from voxelife.fabrication.drawings.hidden_lines import (
     CURVED,
     FLAT_FACED,
@@ -40,6 +41,7 @@ from voxelife_exporters.model.drawing import (
 from voxelife_exporters.model.mesh import joined
 from voxelife_exporters.runtime.progress import track
 
+MAX_DRAWN = 15_000_000  # triangles
 TRIAL_CUTS = 24
 SHORTEST_DASHED = 5  # mm
 GREY, TONE, WHITE = (70, 70, 70), (165, 165, 165), (255, 255, 255)
@@ -49,7 +51,13 @@ MOST_INK = 0.08  # the share of a view that its contours may cover, before a fin
 Solids = list[tuple[ModelLayer, Manifold]]
 
 
+def require_drawable(model: Model) -> None:
+    advice = "lower form.detail, or use fewer cells"
+    require_within(model.triangles, MAX_DRAWN, "triangles to draw or slice", advice)
+
+
 def solids_of(model: Model) -> Solids:
+    require_drawable(model)
     meshes = [(layer, joined(list(layer.meshes()))) for layer in model.visible]
     return [(x, solid_of(mesh.vertices, mesh.faces, f"the layer {x.name}")) for x, mesh in meshes]
 
@@ -58,6 +66,7 @@ class Drafter:
     """Draws a model at one scale. The work is done in mm on paper, and returned in model units."""
 
     def __init__(self, model: Model, scale: float) -> None:
+        require_drawable(model)
         self.model, self.scale, self.box = model, scale, model.bounds()
         self.zoom = MILLIMETRES[model.units] / scale
 
