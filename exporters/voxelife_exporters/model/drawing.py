@@ -15,6 +15,7 @@ LETTER_WIDTH = 0.8  # of a label's height: enough for common sans-serif fonts
 HAIRLINE, FINE, LIGHT, MEDIUM, BOLD, HEAVY, GROUND = 0.01, 0.13, 0.18, 0.25, 0.35, 0.5, 0.7
 DASH, DASH_GAP = 1.5, 1.0  # mm on paper
 BLACK = (0, 0, 0)
+CUT, ENGRAVE = (255, 0, 0), (0, 0, 255)  # the colours of a cut file's layers
 # Sizes of paper, in mm
 ISO = {"A4": (210, 297), "A3": (297, 420), "A2": (420, 594), "A1": (594, 841), "A0": (841, 1189)}
 

@@ -12,14 +12,13 @@ from voxelife.core.errors import InputError
 from voxelife.core.wording import counted, figure, lengths
 from voxelife.forms.screen.wall import FlatWall
 from voxelife_exporters.model import MILLIMETRES, Model, Units
-from voxelife_exporters.model.drawing import HAIRLINE, Drawing, DrawingLayer, Line, Sheet
+from voxelife_exporters.model.drawing import CUT, HAIRLINE, Drawing, DrawingLayer, Line, Sheet
 
 if TYPE_CHECKING:
     from shapely import Polygon
 
     from voxelife.forms.screen.limits import Polygons
 
-CUT = 255, 0, 0
 MISSED = 0.07  # a patch that is this far from its open share has missed it
 METRICS = {
     "open_share": "A screen: the share of the plate that is open, with its margin.",

@@ -6,12 +6,21 @@ from itertools import groupby
 import numpy as np
 import shapely
 
-from voxelife.forms.screen.cutting import CUT, Plate, ScreenPlates
+from voxelife.forms.screen.cutting import Plate, ScreenPlates
 from voxelife.forms.screen.panelling import Panelling
 from voxelife_exporters.model import MILLIMETRES
-from voxelife_exporters.model.drawing import HAIRLINE, Drawing, DrawingLayer, Label, Line, Sheet
+from voxelife_exporters.model.drawing import (
+    CUT,
+    ENGRAVE,
+    HAIRLINE,
+    Drawing,
+    DrawingLayer,
+    Label,
+    Line,
+    Sheet,
+)
 
-ENGRAVE, GREY = (0, 0, 255), (90, 90, 90)
+GREY = 90, 90, 90
 LARGEST_NUMBER = 12.0  # mm
 KEY_WIDTH = 0.6  # of the width of the panels beneath it
 KEY_PEN = 1 / 1500  # of that width

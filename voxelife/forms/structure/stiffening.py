@@ -34,8 +34,8 @@ class Bracing(NamedTuple):
     """What a new bar must respect."""
 
     min_angle: float | None  # None lets it clash with other bars
-    most_at_node: int | None = None
-    is_blocked: Callable[[Floats, Floats], NDArray[np.bool_]] | None = None  # from ends and radii
+    most_at_node: int | None
+    is_blocked: Callable[[Floats, Floats], NDArray[np.bool_]]  # from ends and radii
 
     def allows(self, truss: Truss, bar: NDArray[np.intp], radius: float) -> bool:
         if self.most_at_node and truss.valences[bar].max() >= self.most_at_node:
@@ -45,7 +45,7 @@ class Bracing(NamedTuple):
         if not keeps_clear(truss, bar, *rule):
             return False
         ends, radii = truss.nodes[bar][None], np.array([radius])
-        return not (self.is_blocked and self.is_blocked(ends, radii)[0])
+        return not self.is_blocked(ends, radii)[0]
 
 
 def untangle(truss: Truss, min_angle: float) -> Truss:

@@ -16,10 +16,18 @@ from voxelife.fabrication.drawings.sheets.slices import Piece, Slice, slices_of
 from voxelife.fabrication.drawings.sheets.stock import Stock
 from voxelife.geometry.meshes.slicing import rings_of
 from voxelife_exporters.model import Model
-from voxelife_exporters.model.drawing import HAIRLINE, Drawing, DrawingLayer, Label, Sheet
+from voxelife_exporters.model.drawing import (
+    CUT,
+    ENGRAVE,
+    HAIRLINE,
+    Drawing,
+    DrawingLayer,
+    Label,
+    Sheet,
+)
 from voxelife_exporters.runtime.progress import track
 
-CUT, ENGRAVE, EDGE = (255, 0, 0), (0, 0, 255), (160, 160, 160)
+EDGE = 160, 160, 160
 
 
 @dataclass(frozen=True, eq=False)
