@@ -11,6 +11,7 @@ import voxelife as vl
 from apps.studio import driving
 from voxelife.apps.studio.colonies import Colonies
 from voxelife.apps.studio.colony_edits import as_evolution, with_colonies, without_colony
+from voxelife.apps.studio.editing import with_new_random_seed
 from voxelife.apps.studio.opening import open_uploads
 from voxelife.apps.studio.uploads import Upload
 from voxelife.core.errors import InputError
@@ -72,6 +73,24 @@ def test_an_empty_colony_is_neither_saved_nor_loaded():
     files = [Upload(f"{n}.txt", genome_file(9, n).text().encode()) for n in (0, 1)]
     with pytest.raises(InputError, match=r"0\.txt: it holds no organisms"):
         open_uploads(vl.Recipe(), files)
+
+
+@pytest.mark.parametrize(
+    ("keys", "empty"),
+    [
+        ({"engine": {"kind": "sproutlife", "layers": 3, "from_tick": 0}}, [869, 1741]),
+        ({"seed.soup": {"size": 4, "density": 0.05}, "engine.layers": 1}, [2, 3]),
+    ],
+)
+def test_a_random_seed_that_grows_nothing_is_drawn_again(keys, empty, monkeypatch):
+    recipe = vl.Recipe().with_keys(keys)
+    for seed in empty:
+        with pytest.raises(InputError, match="no live cells"):
+            vl.grow(recipe.replace(random_seed=seed))
+    draws = iter([*empty, 0])
+    monkeypatch.setattr("random.randrange", lambda _: next(draws))
+    assert with_new_random_seed(recipe) == recipe.replace(random_seed=0)
+    assert len(vl.grow(recipe).cells)
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,10 @@
 """Apply the controls' edits to a recipe."""
 
+import random
 from collections.abc import Mapping
 from contextlib import suppress
 
+from voxelife.apps.studio.colonies import Colonies
 from voxelife.apps.studio.keys import dropped_keys, without
 from voxelife.apps.studio.kind_changes import Earlier, with_engine, with_group_enabled, with_kind
 from voxelife.apps.studio.plans import is_same_layout
@@ -27,6 +29,7 @@ SEED_KEYS = ("seed.pattern", "seed.soup", "seed.parts", "engine.edits", "engine.
 # Either key sets the size of the model, so each replaces the other.
 SIZED_BY = {"placement.height": "placement.cell", "placement.cell": "placement.height"}
 SUN_ONLY = ("site.latitude", "site.longitude", "site.north")
+MAX_DRAWS = 100  # of a random seed; the smallest, thinnest soup is empty in 9 draws of 10
 
 
 def with_value(recipe: Recipe, key: str, value: object, earlier: Earlier = ()) -> Recipe:
@@ -107,6 +110,21 @@ def with_seed(recipe: Recipe, seed: Mapping[str, object], *, keeps_rule: bool = 
     keys = {"seed": dict(seed)} | ({"engine.rule": rule} if rule else {})
     fresh = without(recipe, "engine.edits", "engine.moves")
     return without(fresh, "seed").with_keys(keys).with_bounds_placed_as_in(fresh)
+
+
+def with_new_random_seed(recipe: Recipe) -> Recipe:
+    """Return `recipe` with a new random seed. A seed that starts with no cells is drawn again."""
+    for _ in range(MAX_DRAWS):
+        recipe = recipe.with_keys({"random_seed": random.randrange(1_000_000)})
+        if _starts_alive(recipe):
+            break
+    return recipe
+
+
+def _starts_alive(recipe: Recipe) -> bool:
+    if recipe.engine.kind == "sproutlife":  # a random founder may miss the board
+        return len(Colonies(recipe).frame(1).cells) > 0
+    return len(recipe.seed.load(recipe.random_seed)) > 0
 
 
 def with_look(recipe: Recipe, name: str) -> Recipe:

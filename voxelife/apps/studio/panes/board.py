@@ -1,14 +1,13 @@
 """The left pane: the board, the tools that draw on it, and the buttons that run it."""
 
 import asyncio
-import random
 from contextlib import suppress
 from functools import partial
 
 from nicegui import events, ui
 
 from voxelife.apps.studio.automata import Automaton
-from voxelife.apps.studio.editing import EMPTY, with_seed
+from voxelife.apps.studio.editing import EMPTY, with_new_random_seed, with_seed
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
 from voxelife.apps.studio.panes.floors import Floors
 from voxelife.apps.studio.panes.organisms import Organisms
@@ -95,10 +94,9 @@ class BoardPane:
 
     async def _fill(self, density: float, size: int) -> None:
         soup = {"density": density, "size": size, "symmetry": self.board.props["symmetry"]}
-        random_seed = {"random_seed": random.randrange(1_000_000)}
 
         def fill(recipe: Recipe) -> Recipe:
-            return with_seed(recipe, {"soup": soup}).with_keys(random_seed)
+            return with_new_random_seed(with_seed(recipe, {"soup": soup}))
 
         await self.session.change(fill, restart=True)
 

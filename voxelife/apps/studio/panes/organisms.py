@@ -1,6 +1,5 @@
 """The strip below a SproutLife board: family logos, population, and the selected organism."""
 
-import random
 import time
 from functools import partial
 
@@ -8,6 +7,7 @@ from nicegui import ui
 
 from voxelife.apps.studio.colonies import CHOSEN, FAMILY_COLOURS, Colonies, Organism, Population
 from voxelife.apps.studio.colony_edits import as_column, as_evolution, without_colony
+from voxelife.apps.studio.editing import with_new_random_seed
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
 from voxelife.apps.studio.panes.widgets import (
     box,
@@ -158,8 +158,7 @@ class Organisms:
         await self.session.change(remove, key="engine.genomes", restart=True)
 
     async def _evolve(self) -> None:
-        chance = {"random_seed": random.randrange(1_000_000)}
-        await self.session.change(lambda now: as_evolution(now).with_keys(chance), restart=True)
+        await self.session.change(lambda now: with_new_random_seed(as_evolution(now)), restart=True)
         self.session.board.speed = EVOLUTION_SPEED
         self.session.go_to(0, run=True)
 
