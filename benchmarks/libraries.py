@@ -13,7 +13,7 @@ from scipy import ndimage
 from skimage.measure import marching_cubes
 
 import voxelife as vl
-from voxelife.forms.surface.draft import draft
+from voxelife.forms.isosurface.draft import draft
 from voxelife.geometry.meshes.self_intersections import crossing_triangles
 from voxelife.geometry.meshes.simplify import simplify_meshes
 from voxelife.geometry.meshes.voxelise import voxelise

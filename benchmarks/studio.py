@@ -13,7 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import voxelife as vl
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.session import Session
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "apps" / "studio"))
@@ -64,7 +64,7 @@ def bare_draft(design: dict[str, object]) -> float:
 
 async def longest_stall(folder: Path) -> float:
     """How long the server could not answer, while it built the draft and the fine mesh."""
-    session, longest = Session(History(Step(vl.Recipe.load(None, DESIGN))), folder), 0.0
+    session, longest = Session(History(HistoryEntry(vl.Recipe.load(None, DESIGN))), folder), 0.0
     session.refresh()
     while session.is_building:
         began = time.perf_counter()
@@ -75,7 +75,7 @@ async def longest_stall(folder: Path) -> float:
 
 async def steered_cpu(folder: Path) -> float:
     """The CPU time from a moved attractor to its packed draft, without the page's own share."""
-    session, times = Session(History(Step(vl.Recipe.load(None, STEERED))), folder), []
+    session, times = Session(History(HistoryEntry(vl.Recipe.load(None, STEERED))), folder), []
     drafted = asyncio.Event()
     session.built.append(drafted.set)
     for edit in range(EDITS):

@@ -2,14 +2,14 @@
 
     python scripts/marching_table.py
 
-rewrites voxelife/forms/surface/cases.txt. In each cube the solid is the convex hull of its inside
-corners and of the midpoints of its cut edges.
+rewrites voxelife/forms/isosurface/cases.txt. In each cube the solid is the convex hull of its
+inside corners and of the midpoints of its cut edges.
 """
 
 from functools import cache
 from itertools import product
 
-from voxelife.forms.surface.cases import CORNERS, EDGES, TABLE_FILE, Corner
+from voxelife.forms.isosurface.cases import CORNERS, EDGES, TABLE_FILE, Corner
 
 Edge = tuple[Corner, Corner]  # its inside end, then its outside end
 Triangle = tuple[Edge, Edge, Edge]

@@ -26,7 +26,7 @@ class VoxModel(NamedTuple):
     voxels: NDArray[np.uint8]  # (n, 4) as x, y, z and colour index
 
 
-class Node(NamedTuple):
+class SceneNode(NamedTuple):
     """A transform, a group or a shape, in the first frame of any animation."""
 
     is_hidden: bool
@@ -50,7 +50,7 @@ def default_palette() -> NDArray[np.uint8]:
 @dataclass
 class VoxScene:
     models: list[VoxModel] = field(default_factory=list)
-    nodes: dict[int, Node] = field(default_factory=dict)
+    nodes: dict[int, SceneNode] = field(default_factory=dict)
     hidden_layers: set[int] = field(default_factory=set)
     palette: NDArray[np.uint8] = field(default_factory=default_palette)  # RGB for index 1 to 255
     # The colour index in each place of the editor's palette, which the user may have reordered.
@@ -141,8 +141,8 @@ def _model(size: tuple[int, ...] | None, content: _Cursor) -> VoxModel:
     return VoxModel(size, voxels)
 
 
-def _node(name: bytes, content: _Cursor) -> Node:
-    node = Node(_is_hidden(content.attributes()))
+def _node(name: bytes, content: _Cursor) -> SceneNode:
+    node = SceneNode(_is_hidden(content.attributes()))
     if name == b"nGRP":
         require_within(length := content.number(), MAX_RECORDS, "objects in a group", ADVICE)
         return node._replace(children=content.ints(length))

@@ -14,7 +14,7 @@ from voxelife.core.limits import MAX_CELLS, MAX_LAYERS, MAX_SPAN, require_within
 from voxelife.core.notes import note
 from voxelife.core.reading import bytes_of, reading
 from voxelife.core.stack import Stack
-from voxelife.core.vox_chunks import ADVICE, Node, VoxModel, VoxScene, damaged, parse_scene
+from voxelife.core.vox_chunks import ADVICE, SceneNode, VoxModel, VoxScene, damaged, parse_scene
 from voxelife.core.wording import counted
 
 MAX_BYTES = 250_000_000
@@ -90,8 +90,8 @@ def _places(shown: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def _visible_instances(scene: VoxScene) -> list[Instance]:
     """Walk the scene graph. A file with none holds one model for each frame."""
-    still = Node(is_hidden=False, model=0, is_animated=len(scene.models) > 1)
-    nodes = scene.nodes or {0: still if scene.models else Node(is_hidden=False)}
+    still = SceneNode(is_hidden=False, model=0, is_animated=len(scene.models) > 1)
+    nodes = scene.nodes or {0: still if scene.models else SceneNode(is_hidden=False)}
     instances, hidden, visits, is_animated = [], 0, 1, False
     waiting = [(0, 0, False, np.eye(3, dtype=np.int64), np.zeros(3, np.int64))]
     while waiting:

@@ -34,7 +34,7 @@ Corners = tuple[tuple[Coordinate, Coordinate], ...]
 TOLERANCE = 1e-6  # cells; rounding must not keep a cell and drop its mirror image
 
 
-class Round(Options):
+class RoundMask(Options):
     """The base of the round masks."""
 
     at: tuple[Coordinate, Coordinate] | None = Field(
@@ -62,7 +62,7 @@ class Round(Options):
         return (distance >= self.hole_radius - TOLERANCE) & (distance <= self.radius + TOLERANCE)
 
 
-class DiscMask(Round):
+class DiscMask(RoundMask):
     """A round plan, for a column that never spreads wider."""
 
     kind: Literal["disc"] = "disc"
@@ -71,7 +71,7 @@ class DiscMask(Round):
     )
 
 
-class RingMask(Round):
+class RingMask(RoundMask):
     """A round plan with a hole, for a hollow column. The seed must reach past the hole."""
 
     kind: Literal["ring"] = "ring"

@@ -57,7 +57,7 @@ class Plane:
         return np.asarray(np.maximum.reduce([*np.moveaxis(abs(self.axes(moves)), -1, 0)]))
 
 
-class Blocks(NamedTuple):
+class SiteGroups(NamedTuple):
     """Groups of sites that are near each other, each within one piece."""
 
     points: Points
@@ -100,12 +100,12 @@ class Plan:
         return depth
 
     @cached_property
-    def blocks(self) -> Blocks:
+    def blocks(self) -> SiteGroups:
         side = int(np.ceil(np.sqrt(len(self.sites) / MOST_BLOCKS)))
         keys = np.column_stack([self.pieces[self.cells], self.sites // side])
         keys, block, counts = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
         middles = np.column_stack([np.bincount(block, axis) / counts for axis in self.sites.T])
-        return Blocks(self.plane.points(middles), counts / counts.sum(), keys[:, 0], side)
+        return SiteGroups(self.plane.points(middles), counts / counts.sum(), keys[:, 0], side)
 
     @cached_property
     def _trees(self) -> tuple[KDTree, KDTree]:
@@ -158,7 +158,7 @@ def _lines(lower: Plan, upper: Plan, rise: int) -> Lines:
     )
 
 
-def _transport(a: Blocks, b: Blocks, shift: complex, blur: float) -> tuple[Numbers, ...]:
+def _transport(a: SiteGroups, b: SiteGroups, shift: complex, blur: float) -> tuple[Numbers, ...]:
     """Return the flow between blocks with the least squared distance, and the two potentials.
 
     This is Sinkhorn's algorithm, with a blur that halves until it is `blur`. Unlike an exact
@@ -179,7 +179,12 @@ def _transport(a: Blocks, b: Blocks, shift: complex, blur: float) -> tuple[Numbe
 
 
 def _partners(
-    plan: Plan, other: Blocks, shift: complex, prices: Numbers, is_kept: NDArray[Any], blur: float
+    plan: Plan,
+    other: SiteGroups,
+    shift: complex,
+    prices: Numbers,
+    is_kept: NDArray[Any],
+    blur: float,
 ) -> Points:
     """Return where the transport takes each site of `plan`, along the branches that are kept."""
     partners, pieces = [], plan.pieces[plan.cells]

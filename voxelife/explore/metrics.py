@@ -33,7 +33,7 @@ Source = TypeVar("Source", Growth[Recipe], Design)
 
 
 @dataclass(frozen=True)
-class Group(Generic[Source]):
+class MetricGroup(Generic[Source]):
     """Metrics that are computed together."""
 
     needs: type[Source]  # `Growth`, the cells alone, which is cheap; or the built `Design`
@@ -116,23 +116,23 @@ PRINT = {
     "clear_core": "The diameter of the empty upright cylinder through its middle.",
 }
 
-GROUPS: tuple[Group[Any], ...] = (
-    Group(Growth, lambda grown: {"pieces": grown.stack.pieces}, outline.PIECES),
-    Group(Growth, lambda grown: outline.outline_of(grown.stack), outline.HELP),
-    Group(Growth, lambda grown: Measures.of(grown.stack), MEASURES),
-    Group(Growth, _steering, STEERING, lambda recipe: is_steered(recipe.engine)),
-    Group(Growth, _housing, metrics.HELP, _has_site),
-    Group(Growth, _sun, sun.HELP, _has_site, is_default=False, use=".sun"),
-    Group(Design, _report, REPORT),
-    Group(Design, _screen, SCREEN, lambda recipe: recipe.form.is_plate),
-    Group(
+GROUPS: tuple[MetricGroup[Any], ...] = (
+    MetricGroup(Growth, lambda grown: {"pieces": grown.stack.pieces}, outline.PIECES),
+    MetricGroup(Growth, lambda grown: outline.outline_of(grown.stack), outline.HELP),
+    MetricGroup(Growth, lambda grown: Measures.of(grown.stack), MEASURES),
+    MetricGroup(Growth, _steering, STEERING, lambda recipe: is_steered(recipe.engine)),
+    MetricGroup(Growth, _housing, metrics.HELP, _has_site),
+    MetricGroup(Growth, _sun, sun.HELP, _has_site, is_default=False, use=".sun"),
+    MetricGroup(Design, _report, REPORT),
+    MetricGroup(Design, _screen, SCREEN, lambda recipe: recipe.form.is_plate),
+    MetricGroup(
         Design,
         lambda design: design.print_report.as_dict(),
         PRINT,
         is_default=False,
         use="print_report",
     ),
-    Group(
+    MetricGroup(
         Design,
         lambda design: design.structure,
         STRUCTURE,
@@ -182,7 +182,7 @@ class Metrics:
         return {name: self[name] for name in names}
 
 
-def group_of(name: str) -> Group[Any]:
+def group_of(name: str) -> MetricGroup[Any]:
     if name not in METRICS:
         hint = suggestion_or_choices(name, METRICS)
         raise InputError(f"there is no figure {name}{hint}")

@@ -29,7 +29,7 @@ PARTS = ("files", "earlier", "notes")
 Notes = dict[str, Any]
 
 
-class Record(NamedTuple):
+class Manifest(NamedTuple):
     files: dict[str, str]  # digests, by path within the folder
     earlier: dict[str, str]  # digests of files from earlier saves, which may still be there
     notes: Notes
@@ -119,7 +119,7 @@ class Folder:
         stale = [] if keep_others else stale
         self._require_own(name, old, own, stale)
         left = {file: known[file] for file in others if file not in stale}
-        new = Record(current, left, notes | {"key": key})
+        new = Manifest(current, left, notes | {"key": key})
         writes = [
             (_record_path(name), new._replace(earlier=left | own).content()),
             *((file, files[file]) for file in changed),
@@ -162,7 +162,7 @@ class Folder:
             retried(lambda: temporary.rename(backup))
         return backup
 
-    def _own(self, record: Record) -> dict[str, str]:
+    def _own(self, record: Manifest) -> dict[str, str]:
         return {
             file: digest
             for file in filter(_is_within, record.earlier | record.files)
@@ -174,7 +174,7 @@ class Folder:
         return self.guard.objection(self.path / file, is_ours=file in own)
 
     def _require_own(
-        self, name: str, record: Record, own: Collection[str], files: Iterable[str]
+        self, name: str, record: Manifest, own: Collection[str], files: Iterable[str]
     ) -> None:
         for file in files:
             try:
@@ -186,21 +186,21 @@ class Folder:
                 damage = f" (its record {_record_path(name)} is damaged)" * record.is_damaged
                 raise InputError(objection + damage)
 
-    def _record(self, name: str) -> Record:
+    def _record(self, name: str) -> Manifest:
         try:
             found = json.loads((self.path / _record_path(name)).read_bytes())
             is_later = found["version"] > VERSION
             parts = {} if is_later else {part: dict(found[part]) for part in PARTS}
         except (OSError, ValueError, KeyError, TypeError) as error:
-            return Record({}, {}, {}, is_damaged=not isinstance(error, FileNotFoundError))
+            return Manifest({}, {}, {}, is_damaged=not isinstance(error, FileNotFoundError))
         if is_later:
             raise InputError(
                 f"the results in {self.path} are from a later voxelife; please upgrade"
             )
         if "checksum" in found and found["checksum"] != _checksum(parts):
-            return Record({}, {}, {}, is_damaged=True)
+            return Manifest({}, {}, {}, is_damaged=True)
         files, earlier = (_respelt(parts[part], name) for part in ("files", "earlier"))
-        return Record(files, earlier, parts["notes"])
+        return Manifest(files, earlier, parts["notes"])
 
     def _digest(self, file: str) -> str | None:
         """Return a file's SHA-256: None if it is absent, "unreadable" if it cannot be read."""

@@ -13,8 +13,8 @@ from voxelife.core.notes import note
 from voxelife.forms.shape import Shape
 from voxelife.geometry.meshes.booleans import as_solid, evaluated, to_valid_mesh
 from voxelife.geometry.meshes.colouring import colour_by_nearest
-from voxelife.geometry.meshes.surface import Surface
-from voxelife.geometry.placement.shell import OVERHANG, Shell
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
+from voxelife.geometry.placement.surface_grid import OVERHANG, SurfaceGrid
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.runtime.progress import task
@@ -29,7 +29,7 @@ MOST_TRIANGLES = 3_000_000
 STEPPED = "the border follows the steps of the cells, because {}"
 
 
-def with_border(shape: Shape, shell: Shell) -> Shape:
+def with_border(shape: Shape, grid: SurfaceGrid) -> Shape:
     """Return a solid shape cut to the surface's outline, and joined to a frame along it."""
     first, *others = shape.layers
     form = first.content
@@ -37,14 +37,14 @@ def with_border(shape: Shape, shell: Shell) -> Shape:
     if len(form.faces) > MOST_TRIANGLES:
         note(STEPPED.format(f"the form has over {MOST_TRIANGLES:,} triangles"))
         return shape
-    half, row = shell.thickness / 2, shell.cell[1]
+    half, row = grid.thickness / 2, grid.cell[1]
     # The cut must clear a swollen form, unless the bend leaves no room for that.
-    clearance = OVERHANG if shell.tightest[0] > 0.3 else 1.5
+    clearance = OVERHANG if grid.tightest[0] > 0.3 else 1.5
     with task("Adding the border"):
-        solid, finest = as_solid(form), min(shell.cell) / 500
+        solid, finest = as_solid(form), min(grid.cell) / 500
         for width, proud, past in SIZES:
-            beyond = _band(shell, -past, CUT_BACK, half + clearance * row)
-            frame = _band(shell, 0, width, half + proud * row)
+            beyond = _band(grid, -past, CUT_BACK, half + clearance * row)
+            frame = _band(grid, 0, width, half + proud * row)
             whole = evaluated(solid - beyond + frame)
             if not whole.is_empty() and (valid := to_valid_mesh(whole, finest)):
                 break
@@ -55,14 +55,14 @@ def with_border(shape: Shape, shell: Shell) -> Shape:
     return replace(shape, layers=(replace(first, content=mesh), *others), pieces=valid[1])
 
 
-def _band(shell: Shell, start: float, end: float, depth: float) -> Manifold:
+def _band(grid: SurfaceGrid, start: float, end: float, depth: float) -> Manifold:
     """Return the solid from `start` to `end` cells inside the outline, and `depth` to each side."""
-    outer, inner = (shell.outline.buffer(-inset, join_style="mitre") for inset in (start, end))
+    outer, inner = (grid.outline.buffer(-inset, join_style="mitre") for inset in (start, end))
     inner = translate(inner, *NUDGE)
     band = shapely.segmentize(outer.difference(inner), SEGMENT)
-    seam = _seam(band, shell) if shell.chart.is_tube else None
+    seam = _seam(band, grid) if grid.chart.is_tube else None
     if seam is not None:
-        band = band.intersection(shapely.box(seam, -9, seam + shell.columns, shell.layers + 9))
+        band = band.intersection(shapely.box(seam, -9, seam + grid.columns, grid.layers + 9))
     # The constrained triangulation leaves long slivers, which would cut across a curve. With
     # points this close, a plain one follows the edges too.
     triangles = shapely.get_parts(shapely.delaunay_triangles(band))
@@ -72,19 +72,19 @@ def _band(shell: Shell, start: float, end: float, depth: float) -> Manifold:
     corners = shapely.get_coordinates(shapely.orient_polygons(triangles)).reshape(-1, 4, 2)[:, :3]
     places, faces = np.unique(corners.reshape(-1, 2), axis=0, return_inverse=True)
     if seam is not None:
-        faces = _merged_at_seam(places, seam, seam + shell.columns)[faces]
-    front = Surface(places, faces.reshape(-1, 3).astype(np.int32), faces[::3])
+        faces = _merged_at_seam(places, seam, seam + grid.columns)[faces]
+    front = HalfEdgeMesh(places, faces.reshape(-1, 3).astype(np.int32), faces[::3])
     a, b, back = front.tails[front.uses == 1], front.heads[front.uses == 1], len(places)
     walls = np.c_[b, a, a + back], np.c_[b, a + back, b + back]
     whole = np.vstack([front.faces, front.faces[:, ::-1] + back, *walls])
-    points = np.vstack([shell.points(places, -depth), shell.points(places, depth)])
+    points = np.vstack([grid.points(places, -depth), grid.points(places, depth)])
     return Manifold(Mesh64(np.ascontiguousarray(points), whole.astype(np.uint64, order="C")))
 
 
-def _seam(band: Region, shell: Shell) -> float:
+def _seam(band: Region, grid: SurfaceGrid) -> float:
     """Return a column at which to cut a tube's band, where that meets little of it."""
-    columns = (np.linspace(-0.25, 0.25, 16) * shell.columns + 0.0137).tolist()
-    cuts = [shapely.LineString([(x, -9), (x, shell.layers + 9)]) for x in columns]
+    columns = (np.linspace(-0.25, 0.25, 16) * grid.columns + 0.0137).tolist()
+    cuts = [shapely.LineString([(x, -9), (x, grid.layers + 9)]) for x in columns]
     return float(columns[shapely.length(shapely.intersection(band, cuts)).argmin()])
 
 

@@ -11,7 +11,7 @@ from voxelife.fabrication.printer import Printer, fits_bed
 from voxelife.geometry.meshes.necks import Neck, thinnest_neck
 from voxelife.geometry.meshes.overhangs import mid_air_starts, on_bed, overhangs
 from voxelife.geometry.meshes.shells import label_shells, shell_volumes
-from voxelife.geometry.meshes.validity import Verdict, inspect_solid
+from voxelife.geometry.meshes.validity import Validity, inspect_solid
 from voxelife_exporters.model import MILLIMETRES, Units
 from voxelife_exporters.model.mesh import Mesh, cone_volumes, slabs
 
@@ -30,7 +30,7 @@ class Trouble:
 class PrintReport:
     """The validity, overhangs, stability, size and mass of a mesh as a 3D print."""
 
-    solid: Verdict
+    solid: Validity
     units: Units
     overhang: float  # degrees
     overhang_area: float

@@ -5,12 +5,12 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from voxelife.forms.isosurface.cubes import cube_patches
+from voxelife.forms.isosurface.honeycomb import honeycomb
+from voxelife.forms.isosurface.weld import weld
+from voxelife.forms.isosurface.wrapping import join_ends, with_copies
 from voxelife.forms.precision_checks import require_fit_for_blocks
 from voxelife.forms.shape import GROUND, Form, FormContext, Shape, place_mesh, require_meshable
-from voxelife.forms.surface.cubes import cube_patches
-from voxelife.forms.surface.honeycomb import honeycomb
-from voxelife.forms.surface.weld import weld
-from voxelife.forms.surface.wrapping import join_ends, with_copies
 from voxelife_exporters.model import ModelLayer
 
 TRIANGLES_PER_FACE = {"square": 10, "hexagonal": 20}  # a cube has 8 on a flat wall and 18 alone

@@ -16,10 +16,10 @@ from pydantic import Field
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_TRIANGLES, require_within, require_within_budget
 from voxelife.core.stack import Stack
+from voxelife.forms.isosurface.cases import CORNERS
+from voxelife.forms.isosurface.rounding import loop_subdivide
+from voxelife.forms.isosurface.tiles import UNIT, Tile, tile_boundary, unique_sites
 from voxelife.forms.shape import Form, FormContext, Shape, place_mesh, require_meshable
-from voxelife.forms.surface.cases import CORNERS
-from voxelife.forms.surface.rounding import loop_subdivide
-from voxelife.forms.surface.tiles import UNIT, Tile, tile_boundary, unique_sites
 from voxelife.geometry.meshes.shells import count_bodies
 from voxelife_exporters.model import ModelLayer
 from voxelife_exporters.runtime.progress import task

@@ -14,8 +14,8 @@ from voxelife.core.colour import ColourBy, Colours, Painter
 from voxelife.core.limits import MAX_SAMPLES_ACROSS, MAX_TRIANGLES, require_within
 from voxelife.core.options import Options
 from voxelife.core.stack import Stack
+from voxelife.forms.isosurface.weld import GridMesh
 from voxelife.forms.panels import Panels
-from voxelife.forms.surface.weld import Surface
 from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife_exporters.model import Columns, ModelLayer, Table, Units
 from voxelife_exporters.model.instances import Instances
@@ -183,7 +183,7 @@ def exposed_faces(stack: Stack) -> int:
 
 
 def place_mesh(
-    surface: Surface,
+    surface: GridMesh,
     transform: GridTransform,
     painter: Painter,
     knots: Points | None = None,

@@ -12,15 +12,15 @@ from voxelife.core.limits import MAX_SAMPLES_ACROSS
 from voxelife.core.notes import note_unused
 from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Ignored
+from voxelife.forms.isosurface.blend import Blend, blended_patches
+from voxelife.forms.isosurface.clustering import clustered
+from voxelife.forms.isosurface.dense_blend import dense_surface, is_dense
+from voxelife.forms.isosurface.draft import draft
+from voxelife.forms.isosurface.marching import CLEARANCE
+from voxelife.forms.isosurface.tidy import remove_stray_shells
+from voxelife.forms.isosurface.weld import GridMesh, weld
+from voxelife.forms.isosurface.wrapping import join_ends, with_copies
 from voxelife.forms.shape import GROUND, Form, FormContext, Shape, place_mesh, require_meshable
-from voxelife.forms.surface.blend import Blend, blended_patches
-from voxelife.forms.surface.clustering import clustered
-from voxelife.forms.surface.dense_blend import dense_surface, is_dense
-from voxelife.forms.surface.draft import draft
-from voxelife.forms.surface.marching import CLEARANCE
-from voxelife.forms.surface.tidy import remove_stray_shells
-from voxelife.forms.surface.weld import Surface, weld
-from voxelife.forms.surface.wrapping import join_ends, with_copies
 from voxelife.geometry.fields.field import AnyField, within
 from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife_exporters.model import ModelLayer
@@ -115,7 +115,7 @@ class Smooth(Form):
         layer = ModelLayer("smooth", painter.overall, mesh)
         return Shape((layer,), pieces, facts={"detail": detail})
 
-    def _blend(self, transform: GridTransform, thickness: Points) -> tuple[Surface, int]:
+    def _blend(self, transform: GridTransform, thickness: Points) -> tuple[GridMesh, int]:
         stack, detail, ends = transform.stack, self.detail or 1, transform.flat_ends
         varied = thickness if np.ptp(thickness) else float(thickness[0])
         blend = Blend(stack, detail, self.flow, ends, varied, self.calm)
@@ -165,7 +165,7 @@ def _bends_gently(transform: GridTransform, detail: int) -> bool:
     return bool(np.abs(change).max() < MAX_BEND * detail)
 
 
-def _near_ends(surface: Surface, transform: GridTransform, detail: int) -> NDArray[np.bool_]:
+def _near_ends(surface: GridMesh, transform: GridTransform, detail: int) -> NDArray[np.bool_]:
     """Return which points lie near a flat end, or near the seam of a closed placement."""
     stack, heights, margin = transform.stack, surface.points[:, 0], 2.1 / detail
     near = transform.flat_ends[0] & (heights < GROUND + margin)
@@ -176,7 +176,7 @@ def _near_ends(surface: Surface, transform: GridTransform, detail: int) -> NDArr
     return np.asarray(near)
 
 
-def _draft(stack: Stack) -> tuple[Surface, int]:
+def _draft(stack: Stack) -> tuple[GridMesh, int]:
     # The draft joins all 26 neighbours in the grid, whatever its lattice.
     pieces = (stack if stack.lattice == "square" else replace(stack, lattice="square")).pieces
     return join_ends(draft(with_copies(stack, 3)), stack, 0, CLEARANCE / 2), pieces

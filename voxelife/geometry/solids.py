@@ -18,7 +18,7 @@ from voxelife.core.notes import collecting_notes
 from voxelife.core.options import InputPath, Options
 from voxelife.core.reading import reading
 from voxelife.core.unused_keys import Ignored
-from voxelife.geometry.meshes.surface import Surface
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
 from voxelife.geometry.placement.placement import Axis, Placement
 from voxelife.geometry.placement.scale import Coordinate, Length, triple
 from voxelife.geometry.placement.transform import GridTransform, Points, Triple
@@ -93,7 +93,7 @@ class Primitive(Options):
     def _around(self, centre: Points, piece: Subject, how: How, span: Points) -> "Manifold": ...
 
 
-class Box(Primitive):
+class BoxSolid(Primitive):
     """A box with its sides along the axes."""
 
     kind: Literal["box"] = "box"
@@ -108,7 +108,7 @@ class Box(Primitive):
         return Manifold.cube(size.tolist()).translate((centre - size / 2).tolist())
 
 
-class Round(Primitive):
+class RoundSolid(Primitive):
     """The base of the round shapes. Their facets never narrow a cut, nor widen anything else."""
 
     diameter: Length | None = Field(
@@ -126,7 +126,7 @@ class Round(Primitive):
         return self.radius or (self.diameter or float(np.ptp(piece.box, axis=0)[:2].min()) / 2) / 2
 
 
-class CylinderSolid(Round):
+class CylinderSolid(RoundSolid):
     """A cylinder. With only a diameter, it runs through the whole model on its axis."""
 
     kind: Literal["cylinder"] = "cylinder"
@@ -151,7 +151,7 @@ class CylinderSolid(Round):
         return upright.rotate(TURNS[axis]).translate(centre.tolist())
 
 
-class Sphere(Round):
+class Sphere(RoundSolid):
     """A sphere."""
 
     kind: Literal["sphere"] = "sphere"
@@ -178,7 +178,7 @@ def _unit_ball() -> "tuple[Manifold, float]":
 class Meshed(Options):
     """The base of the solids that a saved recipe holds as a mesh."""
 
-    mesh: str | Embedded[Surface] | None = Field(
+    mesh: str | Embedded[HalfEdgeMesh] | None = Field(
         default=None,
         description="The envelope as OBJ text, in cells from placement.at, as a saved recipe "
         "embeds it.",
@@ -216,7 +216,7 @@ class MeshSolid(Meshed, FileKeys):
     file: InputPath | None = Field(
         default=None, description="A .3dm, STL, OBJ, PLY, GLB, 3MF or OFF file."
     )
-    mesh: Annotated[str | Embedded[Surface] | None, Ignored.beside("file")] = Field(
+    mesh: Annotated[str | Embedded[HalfEdgeMesh] | None, Ignored.beside("file")] = Field(
         default=None, description="In place of a file: OBJ text, as a saved recipe embeds it."
     )
 
@@ -251,7 +251,7 @@ class EnvelopeSolid(Meshed):
 
 def _with_kind(given: object) -> object:
     """Expand a word, give a file its kind, and mark an object's kind as given."""
-    if isinstance(given, Box | CylinderSolid | Sphere | MeshSolid | EnvelopeSolid):
+    if isinstance(given, BoxSolid | CylinderSolid | Sphere | MeshSolid | EnvelopeSolid):
         return given if "kind" in given.model_fields_set else given.replace(kind=given.kind)
     keys = MeshSolid.table_for(given) if isinstance(given, str | Path) else given
     return {"kind": "mesh"} | keys if isinstance(keys, dict) and "file" in keys else keys
@@ -262,8 +262,12 @@ def _as_list(given: object) -> object:
 
 
 Solid = Annotated[
-    CylinderSolid | Box | Sphere | MeshSolid | EnvelopeSolid, BY_KIND, BeforeValidator(_with_kind)
+    CylinderSolid | BoxSolid | Sphere | MeshSolid | EnvelopeSolid,
+    BY_KIND,
+    BeforeValidator(_with_kind),
 ]
 Solids = Annotated[tuple[Solid, ...], Field(max_length=MAX_SOLIDS), BeforeValidator(_as_list)]
-Volume = Annotated[CylinderSolid | Box | Sphere | MeshSolid, BY_KIND, BeforeValidator(_with_kind)]
+Volume = Annotated[
+    CylinderSolid | BoxSolid | Sphere | MeshSolid, BY_KIND, BeforeValidator(_with_kind)
+]
 Volumes = Annotated[tuple[Volume, ...], Field(max_length=MAX_VOLUMES), BeforeValidator(_as_list)]

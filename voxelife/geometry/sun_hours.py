@@ -102,21 +102,21 @@ def _hours_on_surface(transform: GridTransform, around: Surroundings) -> Points:
     from voxelife.geometry.placement.on_surface import SurfaceTransform
 
     assert isinstance(transform, SurfaceTransform)
-    shell = transform.shell
-    step = max(np.sqrt(shell.sites.size / SURFACE_SPOTS), 0.5)  # cells between two spots
-    shape = np.ceil(np.divide(shell.sites.shape, step)).astype(int)
-    steps = np.divide(shell.sites.shape, shape)
+    grid = transform.grid
+    step = max(np.sqrt(grid.sites.size / SURFACE_SPOTS), 0.5)  # cells between two spots
+    shape = np.ceil(np.divide(grid.sites.shape, step)).astype(int)
+    steps = np.divide(grid.sites.shape, shape)
     centres = (np.indices(shape.tolist()).transpose(1, 2, 0) + 0.5) * steps - 0.5
-    is_spot = shell.sites[*np.rint(centres).astype(int).transpose(2, 0, 1)]
-    places, pixel = centres[is_spot][:, ::-1], float((steps * shell.cell[::-2]).min()) / 2
+    is_spot = grid.sites[*np.rint(centres).astype(int).transpose(2, 0, 1)]
+    places, pixel = centres[is_spot][:, ::-1], float((steps * grid.cell[::-2]).min()) / 2
     square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * steps[::-1] / 2
-    shade = shell.points((places[:, None] + square).reshape(-1, 2)).reshape(-1, 4, 3)
+    shade = grid.points((places[:, None] + square).reshape(-1, 2)).reshape(-1, 4, 3)
     shade = shade[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
-    normals, hours = shell.normals(places), np.zeros(shape)
-    points = shell.points(places) + 3 * pixel * normals  # clear of its own shadow's pixels
+    normals, hours = grid.normals(places), np.zeros(shape)
+    points = grid.points(places) + 3 * pixel * normals  # clear of its own shadow's pixels
     hours[is_spot] = _hours_at(points, normals, shade, pixel, transform, around)[0]
     hours = hours[*distance_transform_edt(~is_spot, return_distances=False, return_indices=True)]
-    modes: Any = "nearest", "wrap" if shell.chart.is_tube else "nearest"
+    modes: Any = "nearest", "wrap" if grid.chart.is_tube else "nearest"
     hours = gaussian_filter(hours, BLUR, mode=modes)
     at = transform.shares(transform.stack.cells)[:, ::-1] * shape - 0.5
     return np.asarray(map_coordinates(hours, at.T, order=1, mode="nearest"))

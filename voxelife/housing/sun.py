@@ -18,7 +18,7 @@ from voxelife.housing.site.plot import FOR_HOUSING
 from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
-    from voxelife.housing.site.regions import Wall
+    from voxelife.housing.site.regions import CellSide
     from voxelife.housing.site.scheme import Scheme
 
 CLEAR = 0.005  # cells: how far from its surface a ray starts
@@ -165,7 +165,7 @@ def _in_model(scheme: "Scheme", points: Points) -> Points:
     return np.column_stack([plan, scheme.grid.level(points[:, 2])])
 
 
-def _occluders(scheme: "Scheme", walls: "list[Wall]") -> Points:
+def _occluders(scheme: "Scheme", walls: "list[CellSide]") -> Points:
     """Return the triangle corners of all that casts shade: walls, floors, roofs and neighbours."""
     ring = (-0.5, 0), (0.5, 0), (0.5, 1), (-0.5, 1)
     upright = [[[*wall.at(along, 0), wall.floor + up] for along, up in ring] for wall in walls]

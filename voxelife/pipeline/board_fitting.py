@@ -14,7 +14,7 @@ from voxelife.engines.seeding import Seeded, resolve_seed
 from voxelife.engines.steering.options import Steerable, is_steered
 from voxelife.forms.screen.form import usual_thickness
 from voxelife.geometry.file_sizes import SizedFile, explaining_size, size_advice
-from voxelife.geometry.placement.placement import Board
+from voxelife.geometry.placement.placement import BoardRequest
 from voxelife.geometry.placement.scale import triple
 from voxelife.geometry.placement.surface import MAX_SIDE, ROWS, SITES, Surface
 from voxelife.pipeline.recipe import Recipe
@@ -134,7 +134,7 @@ def _divided(recipe: Recipe, given: Surface, seed_rows: int = 1) -> Surface:
     return divided
 
 
-def _sized(engine: Seeded, board: Board, recipe: Recipe) -> Seeded:
+def _sized(engine: Seeded, board: BoardRequest, recipe: Recipe) -> Seeded:
     """Return the engine with the board's size. Spare rows keep a wrapped board's faces apart."""
     layers, columns = board.sites.shape
     keys: dict[str, object] = {"boundary": "wrap" if board.wraps else "dead", "layers": layers}
@@ -151,7 +151,7 @@ def _sized(engine: Seeded, board: Board, recipe: Recipe) -> Seeded:
     return engine.replace(**keys)
 
 
-def _on_engine_board(board: Board, engine: Seeded) -> Voxels:
+def _on_engine_board(board: BoardRequest, engine: Seeded) -> Voxels:
     """Return the sites in the middle of the engine's board. A flat board is centred on 0, 0."""
     cells, size = board.voxels.cells, np.array(value_at(engine, "size")[1::-1])
     corner = (size - cells.shape[1:]) // 2 - size // 2 * (engine.dimensions == 2)

@@ -24,8 +24,8 @@ from voxelife.engines.steering.options import is_steered
 from voxelife.geometry.cad.drawn import Points
 from voxelife.geometry.cad.regions import enclosed_region
 from voxelife.geometry.file_sizes import explaining_size
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
 from voxelife.geometry.meshes.mending import mended
-from voxelife.geometry.meshes.surface import Surface
 from voxelife.geometry.placement.placement import Placement
 from voxelife.geometry.placement.scale import triple
 from voxelife.geometry.placement.transform import Triple
@@ -189,7 +189,7 @@ def _with_new_heights(recipe: Recipe) -> Recipe:
 
 
 def _grid(
-    geometry: CadInputs, solid: Surface | None, recipe: Recipe, lattice: Lattice
+    geometry: CadInputs, solid: HalfEdgeMesh | None, recipe: Recipe, lattice: Lattice
 ) -> DrawingGrid:
     if geometry.voxels and geometry.envelope is None and not geometry.outlines:
         return grid_for(geometry.voxels, recipe, lattice)
@@ -227,7 +227,7 @@ def _region(
 
 def _envelope(
     geometry: CadInputs,
-    solid: Surface | None,
+    solid: HalfEdgeMesh | None,
     grid: DrawingGrid,
     engine: Seeded,
     is_centred: bool,

@@ -16,7 +16,7 @@ from voxelife.engines.patterns.soup import Soup
 from voxelife.engines.skin import Solid
 from voxelife.geometry.cad.drawn import Points
 from voxelife.geometry.lattice_distance import beside
-from voxelife.geometry.meshes.surface import Surface
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
 from voxelife.geometry.meshes.voxelise import (
     NUDGE,
     Shape,
@@ -28,7 +28,7 @@ from voxelife.geometry.meshes.voxelise import (
 LEVEL = 0.02  # the most slope of a level face
 
 
-def centred(grid: DrawingGrid, solid: Surface, soup: Soup | None) -> DrawingGrid:
+def centred(grid: DrawingGrid, solid: HalfEdgeMesh, soup: Soup | None) -> DrawingGrid:
     """Return `grid`, moved in plan so that a symmetric solid has symmetric sites.
 
     The middle is on a cell or between cells: whichever suits a symmetric `soup`, or else the walls.
@@ -59,7 +59,7 @@ def centred_soup(soup: Pattern, grid: DrawingGrid, room: Voxels, on_ground: bool
 
 
 def envelope_sites(
-    solid: Surface, grid: DrawingGrid, margin: float, on_ground: bool
+    solid: HalfEdgeMesh, grid: DrawingGrid, margin: float, on_ground: bool
 ) -> tuple[Voxels, Solid]:
     """Return the sites that are inside a mended mesh by `margin`, and all that are inside it.
 
@@ -104,7 +104,7 @@ def dilated(sites: Voxels, lattice: Lattice, on_ground: bool) -> Voxels:
     return Voxels(cells[first:], sites.corner - np.array([1 - first, 1, 1]))
 
 
-def _at_level_faces(solid: Surface, points: Points, shape: Shape) -> list[NDArray[np.bool_]]:
+def _at_level_faces(solid: HalfEdgeMesh, points: Points, shape: Shape) -> list[NDArray[np.bool_]]:
     """Return the sites just above a level floor, and those just under a level roof."""
     a, b, c = solid.vertices[solid.faces.T]
     normals, (layers, rows, columns) = np.cross(b - a, c - a), shape

@@ -29,7 +29,7 @@ from voxelife.geometry.fields.field import Sampled, sample_keys
 from voxelife.geometry.fields.image import ImageField, read_tones
 from voxelife.geometry.fields.rasters import unpacked
 from voxelife.geometry.fields.scene import Scene
-from voxelife.geometry.placement.placement import Board
+from voxelife.geometry.placement.placement import BoardRequest
 from voxelife.geometry.placement.scale import as_length, triple
 from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import MILLIMETRES
@@ -165,7 +165,7 @@ def _sized(recipe: Recipe, outline: "Region | None") -> tuple[Recipe, int, int]:
 
 
 def _on_board(
-    recipe: Recipe, board: Board, columns: int | None, layers: int | None
+    recipe: Recipe, board: BoardRequest, columns: int | None, layers: int | None
 ) -> tuple[Recipe, int, int]:
     """Return the recipe, columns and layers for a placement that has a size of its own."""
     if value_at(recipe, "form.size"):

@@ -44,7 +44,7 @@ def _apply_form(placed: PlacedCells, is_fused: bool = False) -> Shape:
     if isinstance(placement, Surface) and placement.border and recipe.form.can_be_support_free:
         from voxelife.fabrication.border import with_border
 
-        return with_border(shape, placement.shell)
+        return with_border(shape, placement.grid)
     return shape
 
 

@@ -56,8 +56,8 @@ def _plan(recipe: RecipeView, engine: Engine) -> Corners:
     at, envelope = value_at(recipe.placement, "at"), value_at(engine, "envelope")
     points = np.array([(at or (0, 0))[:2]])
     if isinstance(recipe.placement, Surface):
-        shell = recipe.placement.shell
-        points = (shell.points(shell.probes) + shell.origin)[:, :2]
+        laid = recipe.placement.grid
+        points = (laid.points(laid.probes) + laid.origin)[:, :2]
     elif at and envelope:
         cells, corner = _on_board(envelope.whole, recipe, engine)
         grid = DrawingGrid(np.array(at), triple(recipe.placement.cell), envelope.lattice)

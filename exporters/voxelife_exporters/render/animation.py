@@ -13,7 +13,7 @@ from voxelife_exporters.render.figure import with_figure
 from voxelife_exporters.render.framing import fitted_camera, is_inside
 from voxelife_exporters.render.picture import prepared, sun_of
 from voxelife_exporters.render.raster import Floats
-from voxelife_exporters.render.scene import Scene
+from voxelife_exporters.render.scene import RenderScene
 
 SIZE, LARGEST = 480, 1200  # pixels: in place of a picture's default size, and at most
 LAMPS = 8, 32
@@ -38,7 +38,7 @@ class GrowthOrder:
 
 def growth(model: Model, layers: GrowthOrder) -> Iterator[Frame]:
     """Yield the finished form, for viewers that show only the first frame, and then its growth."""
-    scene, view = Scene.of(model), for_animation(model.view)
+    scene, view = RenderScene.of(model), for_animation(model.view)
     whole, figure = prepared(scene, view)
     shot = Shot(view, fitted_camera(whole, whole.mesh.vertices, view), sun_of(scene, view), LAMPS)
     yield Frame(expose(whole, shot)[0], HOLD)
@@ -66,7 +66,7 @@ def growth(model: Model, layers: GrowthOrder) -> Iterator[Frame]:
 def turn(model: Model) -> Iterator[Frame]:
     """Yield one turn, as on a turntable under a fixed sun. An eye inside the model looks around."""
     view = for_animation(model.view)
-    scene, _ = prepared(Scene.of(model), view)
+    scene, _ = prepared(RenderScene.of(model), view)
     pivot = scene.span / 2
     camera = fitted_camera(scene, _swept(scene.mesh.vertices, pivot), view)
     if camera.eye is not None and is_inside(scene, view):

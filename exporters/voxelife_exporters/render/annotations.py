@@ -9,7 +9,7 @@ from voxelife_exporters.model import Model, View
 from voxelife_exporters.model.text import one_line
 from voxelife_exporters.render.camera import NEAR, Camera
 from voxelife_exporters.render.raster import Indices
-from voxelife_exporters.render.scene import Scene
+from voxelife_exporters.render.scene import RenderScene
 
 SMALLEST = 300  # pixels; text would hide too much of a smaller picture
 # Pillow's own font has no glyphs for these.
@@ -19,7 +19,12 @@ Pixel = tuple[float, float]
 
 
 def annotate(
-    picture: Image.Image, model: Model, view: View, scene: Scene, camera: Camera, layers: Indices
+    picture: Image.Image,
+    model: Model,
+    view: View,
+    scene: RenderScene,
+    camera: Camera,
+    layers: Indices,
 ) -> None:
     """Draw the model's marks, labels and key.
 

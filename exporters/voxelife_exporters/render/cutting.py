@@ -10,13 +10,13 @@ from voxelife_exporters.model import RGB, Cutaway
 from voxelife_exporters.model.mesh import Mesh, joined
 from voxelife_exporters.render.camera import Vector
 from voxelife_exporters.render.raster import Floats, Indices
-from voxelife_exporters.render.scene import Scene, linear
+from voxelife_exporters.render.scene import RenderScene, linear
 
 EPSILON = 2e-5  # of the scene's size; a cut is moved by this much, off any face that lies in it
 PLANE_SIZE = 1000  # outlines are enlarged by this, since the polygon library rounds them
 
 
-def cut_away(scene: Scene, cutaway: Cutaway | None) -> Scene:
+def cut_away(scene: RenderScene, cutaway: Cutaway | None) -> RenderScene:
     if not cutaway:
         return scene
     along = scene.mesh.vertices[:, cutaway.axis]
@@ -26,7 +26,9 @@ def cut_away(scene: Scene, cutaway: Cutaway | None) -> Scene:
     return capped(scene, cutaway.side * (along - at) + EPSILON, cutaway.colour)
 
 
-def clipped(scene: Scene, values: NDArray[np.floating]) -> tuple[Scene, Indices, Indices]:
+def clipped(
+    scene: RenderScene, values: NDArray[np.floating]
+) -> tuple[RenderScene, Indices, Indices]:
     """Keep the part where `values`, one for each vertex, are not positive.
 
     Also return the cut's edges, anticlockwise around the opening, and the layer of each.
@@ -59,7 +61,9 @@ def clipped(scene: Scene, values: NDArray[np.floating]) -> tuple[Scene, Indices,
     return rest, np.where(is_tip, [ac, ab], [ab, ac]).T, scene.layers[crossing]
 
 
-def capped(scene: Scene, values: NDArray[np.floating], colour: RGB | None = None) -> Scene:
+def capped(
+    scene: RenderScene, values: NDArray[np.floating], colour: RGB | None = None
+) -> RenderScene:
     """Clip the scene and close the cut with flat faces, in `colour` or else that of their rim."""
     rest, edges, layers = clipped(scene, values)
     points, caps, sources, owners = rest.mesh.vertices, [], [], []

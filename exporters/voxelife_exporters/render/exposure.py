@@ -19,7 +19,7 @@ from voxelife_exporters.render.cutting import clipped
 from voxelife_exporters.render.framing import is_inside
 from voxelife_exporters.render.light import UP, Lamps, ShadowMap, lamps_around
 from voxelife_exporters.render.raster import Floats, Indices, upsample
-from voxelife_exporters.render.scene import GAMMA, Scene, Spots
+from voxelife_exporters.render.scene import GAMMA, RenderScene, Spots
 from voxelife_exporters.render.shading import shade
 from voxelife_exporters.runtime.progress import Advance, task, track
 from voxelife_exporters.runtime.threads import in_parallel
@@ -63,7 +63,7 @@ class _Lit:
     samples: list[tuple[Spots, Floats]]  # for each of `SAMPLES`; the light is sun and sky, (n, 2)
 
 
-def expose(scene: Scene, shot: Shot) -> tuple[Image.Image, Indices]:
+def expose(scene: RenderScene, shot: Shot) -> tuple[Image.Image, Indices]:
     """Return the picture, and the layer that each pixel shows, perhaps at a lower resolution."""
     camera, shown = shot.camera, scene
     if camera.eye is not None:
@@ -95,7 +95,7 @@ def expose(scene: Scene, shot: Shot) -> tuple[Image.Image, Indices]:
 
 
 def _light(
-    scene: Scene, shown: Scene, shot: Shot, camera: Camera, advance: Advance
+    scene: RenderScene, shown: RenderScene, shot: Shot, camera: Camera, advance: Advance
 ) -> tuple[_Lit, Image.Image | None]:
     """Return the light on what `camera` sees of the scene, and the ground's brightness."""
     fine, pixel = camera.scaled(2), max(camera.pixel, FINEST_SHADOW)
@@ -133,7 +133,7 @@ def _fill_light(spots: Spots, sky: Floats, eye: Vector) -> Floats:
 
 
 def _spots(
-    scene: Scene, camera: Camera, depth: Floats, nearest: Indices, top: int = 0
+    scene: RenderScene, camera: Camera, depth: Floats, nearest: Indices, top: int = 0
 ) -> Iterator[Spots]:
     """Yield the surface points that each of the samples shows, in the rows from `top`."""
     for sample in SAMPLES:
@@ -153,7 +153,7 @@ def _light_table(lit: _Lit) -> Floats:
 
 
 def _relit(
-    scene: Scene, fine: Camera, rows: range, reach: int, coarse: Camera, known: Floats
+    scene: RenderScene, fine: Camera, rows: range, reach: int, coarse: Camera, known: Floats
 ) -> _Lit:
     """Return a band of a large picture, with the light that the `coarse` camera has found."""
     depth, nearest = fine.capture(scene.mesh, range(2 * rows.start - reach, 2 * rows.stop + reach))

@@ -8,7 +8,7 @@ from voxelife_exporters.model.mesh import Mesh, joined, split_quads
 from voxelife_exporters.render.camera import Vector, axes_from, direction, z_rotation
 from voxelife_exporters.render.framing import facing, is_inside
 from voxelife_exporters.render.light import UP
-from voxelife_exporters.render.scene import Scene, linear
+from voxelife_exporters.render.scene import RenderScene, linear
 
 SIDES = 16
 LEVEL = 1e-6  # of the scene's size: how far the corners of a floor may differ in height
@@ -50,7 +50,7 @@ def person(height: float) -> Mesh:
     return Mesh(whole.vertices * np.float32(height / whole.vertices[:, 2].max()), whole.faces)
 
 
-def figure_for(scene: Scene, view: View) -> Mesh | None:
+def figure_for(scene: RenderScene, view: View) -> Mesh | None:
     """Return the view's figure in scene coordinates, if it has one."""
     if not view.figure:
         return None
@@ -62,14 +62,14 @@ def figure_for(scene: Scene, view: View) -> Mesh | None:
     return Mesh(vertices.astype(np.float32), mesh.faces)
 
 
-def with_figure(scene: Scene, figure: Mesh | None, view: View) -> Scene:
+def with_figure(scene: RenderScene, figure: Mesh | None, view: View) -> RenderScene:
     if figure is None:
         return scene
     colour = linear(ON_LIGHT if sum(view.background) > 384 else ON_DARK)
     return scene.adding(figure, figure.vertex_normals(), np.tile(colour, (len(figure.vertices), 1)))
 
 
-def _place(scene: Scene, view: View, height: float) -> Vector:
+def _place(scene: RenderScene, view: View, height: float) -> Vector:
     """Return a spot on the model's left, where the default sun shines and nothing is in front.
 
     For an eye inside the model, the spot is a few steps ahead, and short of any wall.
@@ -91,12 +91,12 @@ def _place(scene: Scene, view: View, height: float) -> Vector:
     return np.asarray(right * (across[hides].min() - 0.45 * height) + ahead * depth)
 
 
-def _eye_inside(scene: Scene, view: View) -> float:
+def _eye_inside(scene: RenderScene, view: View) -> float:
     """Return the height of an eye that is inside the model, or else 0."""
     return (view.eye_height or 0) / scene.size * is_inside(scene, view)
 
 
-def _floor_at(scene: Scene, place: Vector, below: float) -> float:
+def _floor_at(scene: RenderScene, place: Vector, below: float) -> float:
     """Return the height of the highest level face that is at `place` and under `below`, or 0."""
     heights = scene.mesh.vertices[:, 2][scene.mesh.faces]
     is_level = (np.ptp(heights, axis=1) < LEVEL) & (heights[:, 0] < below)

@@ -8,7 +8,7 @@ from voxelife_exporters.model import View
 from voxelife_exporters.model.mesh import bounding_box
 from voxelife_exporters.render.camera import NEAR, Camera, Vector, axes_from, direction, extent
 from voxelife_exporters.render.raster import Floats
-from voxelife_exporters.render.scene import Scene
+from voxelife_exporters.render.scene import RenderScene
 
 FILL = 0.84  # of the frame
 FOREGROUND = 0.08  # of a perspective's height, added below the model
@@ -18,7 +18,7 @@ WIDE_LENS = 1.1  # the same, to the side of the frame, for an eye that is closer
 HORIZON = 0.7  # of the way down the frame, with the wide lens
 
 
-def is_inside(scene: Scene, view: View) -> bool:
+def is_inside(scene: RenderScene, view: View) -> bool:
     """Return whether the eye is placed within the model's bounding box in plan."""
     if not view.eye_at:
         return False
@@ -26,7 +26,7 @@ def is_inside(scene: Scene, view: View) -> bool:
     return bool(((eye >= 0) & (eye <= scene.span[:2])).all())
 
 
-def facing(scene: Scene, view: View) -> float:
+def facing(scene: RenderScene, view: View) -> float:
     """Return the camera's azimuth. An eye that is placed outside the model looks at its middle."""
     if not view.eye_at or is_inside(scene, view):
         return view.azimuth
@@ -34,7 +34,7 @@ def facing(scene: Scene, view: View) -> float:
     return float(np.degrees(np.arctan2(x, -y)))
 
 
-def fitted_camera(scene: Scene, points: Floats, view: View, aside: float = 0) -> Camera:
+def fitted_camera(scene: RenderScene, points: Floats, view: View, aside: float = 0) -> Camera:
     """Return a camera that shows `points`, and leaves the share `aside` free on the left."""
     axes = axes_from(direction(facing(scene, view), 0 if view.eye_height else view.elevation))
     middle, span = extent(points, axes)

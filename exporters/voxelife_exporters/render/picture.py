@@ -11,7 +11,7 @@ from voxelife_exporters.render.exposure import LARGE, Shot, expose
 from voxelife_exporters.render.figure import figure_for, with_figure
 from voxelife_exporters.render.framing import facing, fitted_camera
 from voxelife_exporters.render.rounding import rounded
-from voxelife_exporters.render.scene import Scene
+from voxelife_exporters.render.scene import RenderScene
 from voxelife_exporters.runtime.staging import FormatError
 
 KEY_ROOM = 0.18  # of the size, kept clear on the left
@@ -26,7 +26,7 @@ SKY_PIXEL = 1 / 250
 def render(model: Model, view: View | None = None) -> Image.Image:
     """Return a shaded picture of `model`, with shadows. It has alpha if the view is transparent."""
     view = view or model.view
-    given, longer, sky_mesh = Scene.of(model), view.longer_side, None
+    given, longer, sky_mesh = RenderScene.of(model), view.longer_side, None
     scene, figure = prepared(rounded(given, 1 / longer) if longer > LARGE else given, view)
     if longer > LARGE:
         sky_mesh = with_figure(cut_away(rounded(given, SKY_PIXEL), view.cutaway), figure, view).mesh
@@ -43,7 +43,7 @@ def render(model: Model, view: View | None = None) -> Image.Image:
     return picture
 
 
-def prepared(scene: Scene, view: View) -> tuple[Scene, Mesh | None]:
+def prepared(scene: RenderScene, view: View) -> tuple[RenderScene, Mesh | None]:
     """Return the scene with the view's cutaway and figure, and that figure."""
     scene = cut_away(scene, view.cutaway)
     if not len(scene.mesh.faces):
@@ -52,7 +52,7 @@ def prepared(scene: Scene, view: View) -> tuple[Scene, Mesh | None]:
     return with_figure(scene, figure, view), figure
 
 
-def sun_of(scene: Scene, view: View) -> Vector:
+def sun_of(scene: RenderScene, view: View) -> Vector:
     """Return the direction of the sun. By default it is over the camera's left shoulder."""
     is_below = view.elevation < 0 and not view.eye_height
     return direction(*view.sun or (facing(scene, view) - 50, -42 if is_below else 42))

@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from voxelife_exporters.model.mesh import Mesh, unit
 from voxelife_exporters.render.raster import Floats, Indices
-from voxelife_exporters.render.scene import Scene
+from voxelife_exporters.render.scene import RenderScene
 
 MOST_FACES = 1_500_000  # after subdividing
 FLAT = 0.25  # pixels; edges that bulge less than this look curved already
 QUARTERS = [0, 3, 5, 3, 1, 4, 5, 4, 2, 3, 4, 5]  # from a face's corners, then its edges' middles
 
 
-def rounded(scene: Scene, pixel: float) -> Scene:
+def rounded(scene: RenderScene, pixel: float) -> RenderScene:
     """Split each face in four until the outline is smooth. New vertices follow the normals."""
     while len(scene.mesh.faces) <= MOST_FACES and scene.normals.any():
         vertices, faces = scene.mesh.vertices, scene.mesh.faces
@@ -60,7 +60,7 @@ def _smoothed(normals: Floats, ends: Indices) -> Floats:
     return np.ascontiguousarray(unit(sums))
 
 
-def _bulges(scene: Scene, ends: Indices) -> Floats:
+def _bulges(scene: RenderScene, ends: Indices) -> Floats:
     """Return the step from the middle of each edge to an arc at right angles to its normals."""
     along = scene.mesh.vertices[ends[:, 1]] - scene.mesh.vertices[ends[:, 0]]
     first, second = scene.normals[ends.T]

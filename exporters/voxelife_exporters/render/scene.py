@@ -33,7 +33,7 @@ class Spots:
 
 
 @dataclass(frozen=True)
-class Scene:
+class RenderScene:
     mesh: Mesh  # scaled to about unit size, standing on z = 0
     normals: Floats  # zero where faces are shaded flat
     colours: Floats  # linear, 0 to 1

@@ -8,7 +8,7 @@ import voxelife as vl
 from voxelife.apps.studio.autosave import Autosaver, autosaves_in
 from voxelife.apps.studio.editing import with_seed
 from voxelife.apps.studio.examples import examples
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.session import Session
 from voxelife.core.errors import InputError
 
@@ -17,7 +17,7 @@ DEFAULT = vl.Recipe(seed={"pattern": "glider"}, engine={"layers": 8}, form={"kin
 
 class Page:
     def __init__(self, folder):
-        self.session = Session(History(Step(DEFAULT)), folder)
+        self.session = Session(History(HistoryEntry(DEFAULT)), folder)
         self.autosaver = Autosaver(self.session, folder / "autosave", DEFAULT)
         self.session.refresh()
 

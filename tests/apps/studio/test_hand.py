@@ -14,7 +14,7 @@ from voxelife.apps.studio.editing import DEFAULT_KEYS, EMPTY
 from voxelife.apps.studio.examples import RECIPES
 from voxelife.apps.studio.hand import field_edits, guides, lofts, profiles
 from voxelife.apps.studio.hand.regions import with_mask, without_mask
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.keys import without_filled_in
 from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
@@ -275,7 +275,7 @@ def test_the_board_the_draft_and_the_form_share_one_growth(tmp_path, monkeypatch
     monkeypatch.setattr(flat, "steer_layers", lambda *a, **k: runs.append(1) or steer(*a, **k))
 
     async def edit():
-        session = Session(History(Step(recipe_of(STEERED | {"form.detail": 2}))), tmp_path)
+        session = Session(History(HistoryEntry(recipe_of(STEERED | {"form.detail": 2}))), tmp_path)
         for key, value in (("engine.density", 0.3), ("form.flow", 1.5), ("random_seed", 4)):
             await session.set(key, value)
             await session.wait_until_built()

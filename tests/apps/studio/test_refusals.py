@@ -10,7 +10,7 @@ import voxelife as vl
 from apps.studio.designs import allowed_moves, commons
 from voxelife.apps.studio.dwelling_moves import move_dwelling
 from voxelife.apps.studio.editing import EMPTY, with_seed
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.opening import open_uploads
 from voxelife.apps.studio.session import BLANK, Session
 from voxelife.apps.studio.uploads import Upload
@@ -43,7 +43,7 @@ def paste(text):
 
 
 async def begun(recipe, folder):
-    session = Session(History(Step(recipe)), folder)
+    session = Session(History(HistoryEntry(recipe)), folder)
     session.told = []
     session.notify = session.told.append
     session.refresh()

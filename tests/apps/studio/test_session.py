@@ -12,7 +12,7 @@ import pytest
 
 import voxelife as vl
 from voxelife.apps.server.tasks import run_in_thread
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
 from voxelife_exporters.runtime.progress import track
@@ -41,7 +41,7 @@ def test_cancelled_work_stops_in_its_thread(tmp_path):
 
 def test_a_draft_comes_first_and_only_the_last_edit_is_finished(tmp_path):
     async def edit():
-        session, seen = Session(History(Step(vl.Recipe(**SMALL))), tmp_path), []
+        session, seen = Session(History(HistoryEntry(vl.Recipe(**SMALL))), tmp_path), []
         session.built.append(lambda: seen.append(session.preview))
         await session.set("engine.layers", 90_000)
         await session.set("engine.layers", 5)
@@ -53,7 +53,7 @@ def test_a_draft_comes_first_and_only_the_last_edit_is_finished(tmp_path):
 
 def test_a_save_waits_for_the_edit_before_it(tmp_path):
     async def edit():
-        session = Session(History(Step(vl.Recipe(**SMALL))), tmp_path)
+        session = Session(History(HistoryEntry(vl.Recipe(**SMALL))), tmp_path)
         return (await asyncio.gather(session.set("engine.layers", 3), session.wait_until_built()))[
             1
         ]
@@ -66,7 +66,7 @@ def test_the_last_good_form_stays(tmp_path):
     (folder := tmp_path / "start").mkdir()
 
     async def edit():
-        session = Session(History(Step(vl.Recipe(**SMALL))), folder)
+        session = Session(History(HistoryEntry(vl.Recipe(**SMALL))), folder)
         session.refresh()
         await session.wait_until_built()
         good = session.preview
@@ -110,7 +110,7 @@ def test_a_steered_edit_is_drafted_before_its_board_is_started(tmp_path):
     steered = {"engine.size": 12, "engine.layers": 8, "engine.density": 0.3, "form.detail": 2}
 
     async def edit():
-        session, seen = Session(History(Step(vl.Recipe.load(None, steered))), tmp_path), []
+        session, seen = Session(History(HistoryEntry(vl.Recipe.load(None, steered))), tmp_path), []
         session.built.append(lambda: seen.append((session.preview.is_draft, session.board.frame)))
         session.stepped.append((stepped := asyncio.Event()).set)
         await session.set("engine.density", 0.4)

@@ -12,12 +12,12 @@ import trimesh
 
 import voxelife as vl
 from apps.studio.designs import commons
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.verdicts import briefs, checker, solids, trusses
 from voxelife.apps.studio.verdicts.checker import CHECKS, Checker, try_fix, verdict_of
-from voxelife.apps.studio.verdicts.verdict import Change, Fix
+from voxelife.apps.studio.verdicts.verdict import Fix, Remedy
 from voxelife.geometry.meshes.overhangs import mid_air_starts
 from voxelife_exporters.model import MILLIMETRES
 from voxelife_exporters.model.mesh import Mesh
@@ -167,7 +167,7 @@ async def until(condition):
 
 
 async def checked(keys, folder):
-    session = Session(History(Step(recipe_of(keys))), folder)
+    session = Session(History(HistoryEntry(recipe_of(keys))), folder)
     own = Checker(session)
     session.refresh()
     await until(lambda: own.is_done)
@@ -178,7 +178,7 @@ def test_a_fix_is_one_step_and_one_that_fails_changes_nothing(tmp_path):
     async def run():
         session, own = await checked(LEANING, tmp_path)
         assert own.report()[0][0] == "Warning" and own.report()[0][1].startswith("Tips over")
-        own.fix(solids.check_balance, Fix("Paint it", [Change("", {"colour.by": "none"})]))
+        own.fix(solids.check_balance, Fix("Paint it", [Remedy("", {"colour.by": "none"})]))
         await until(lambda: own.failed)
         assert not session.history.past
         own.fix(solids.check_balance, own.verdicts[solids.check_balance].fixes[0])
@@ -200,7 +200,7 @@ def test_an_edit_cancels_the_checks_and_does_not_wait_for_them(tmp_path, monkeyp
             ended.set()
 
     async def run():
-        session = Session(History(Step(recipe_of(POST))), tmp_path)
+        session = Session(History(HistoryEntry(recipe_of(POST))), tmp_path)
         own = Checker(session)
         session.refresh()
         await until(began.is_set)

@@ -14,7 +14,7 @@ from voxelife.explore import metrics
 from voxelife.explore.batch.choices import choices_of
 from voxelife.explore.batch.workers import Workers, attempt
 from voxelife.explore.search.map_elites import Genes
-from voxelife.explore.search.objectives import DEFAULT_LIMITS, Goal, Limit
+from voxelife.explore.search.objectives import DEFAULT_LIMITS, Limit, Objective
 from voxelife.explore.search.run import SearchTask, screen_all
 from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.selection import on_front, pick
@@ -124,7 +124,9 @@ def test_only_the_shortlist_is_built_and_a_refusal_is_infeasible(monkeypatch):
             raise vl.InputError("too odd")
         return {"weight": design.report.volume}
 
-    group = metrics.Group(Design, weigh, {"weight": "A later group's figure."}, is_default=False)
+    group = metrics.MetricGroup(
+        Design, weigh, {"weight": "A later group's figure."}, is_default=False
+    )
     monkeypatch.setitem(metrics.METRICS, "weight", group)
     table = {"vary": {"random_seed": "0..59"}, "limits": {}, "shortlist": 10}
     _, screening = sifted(goals={"weight": "min"}, **table)
@@ -144,14 +146,14 @@ def test_sproutlife_settings_can_vary():
 def test_picking_passes_over_near_copies_and_never_repeats():
     trials = trials_of(variety=[1, 0.99, 0.98, 0.8, 0.8, 0])
     appearance = np.array([[0], [0.01], [0.02], [1], [1], [2]])
-    goals = [Goal.parse("variety", "max")]
+    goals = [Objective.parse("variety", "max")]
     assert pick(trials, goals, appearance, 2).tolist() == [0, 3]
     assert pick(trials, goals, appearance, 9).tolist() == [0, 1, 2, 3, 5]
 
 
 def test_the_front_is_what_nothing_beats():
     trials = trials_of(cells=[1, 2, 3, 3], variety=[0.1, 0.5, 0.5, 0.9])
-    goals = [Goal.parse("cells", "min"), Goal.parse("variety", "max")]
+    goals = [Objective.parse("cells", "min"), Objective.parse("variety", "max")]
     assert on_front(goals, trials).tolist() == [True, True, False, True]
 
 

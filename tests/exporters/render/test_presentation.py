@@ -16,7 +16,7 @@ from voxelife_exporters.render.cutting import capped
 from voxelife_exporters.render.figure import figure_for, person
 from voxelife_exporters.render.picture import render
 from voxelife_exporters.render.rounding import rounded
-from voxelife_exporters.render.scene import Scene
+from voxelife_exporters.render.scene import RenderScene
 from voxelife_exporters.runtime.staging import FormatError
 
 RED = (200, 40, 40)
@@ -153,7 +153,7 @@ def test_a_capped_solid_has_the_volume_of_a_boolean_cut(seed):
     solid = Manifold.sphere(1, 24) - Manifold.cube([0.8] * 3, True)
     solid += Manifold.cube([0.5] * 3).translate(random.uniform(0.5, 1.5, 3))
     mesh = solid.to_mesh()
-    scene = Scene.of(model_of(trimesh.Trimesh(mesh.vert_properties, mesh.tri_verts)))
+    scene = RenderScene.of(model_of(trimesh.Trimesh(mesh.vert_properties, mesh.tri_verts)))
     normal = trimesh.unitize(random.normal(size=3))
     cut = capped(scene, (scene.mesh.vertices * scene.size + scene.low) @ normal - 0.1).mesh
     assert cut.volume() * scene.size**3 == pytest.approx(
@@ -212,9 +212,9 @@ def test_rounding_brings_a_coarse_ball_near_a_sphere_and_leaves_a_box():
         middles = scene.mesh.corners().mean(axis=1) * scene.size + scene.low
         return np.abs(np.linalg.norm(middles, axis=1) - 1).max()
 
-    ball = Scene.of(model_of(trimesh.creation.icosphere(2), faceted=False))
+    ball = RenderScene.of(model_of(trimesh.creation.icosphere(2), faceted=False))
     assert flatness(rounded(ball, 1 / 4000)) < flatness(ball) / 5
-    assert len(rounded(Scene.of(boxes(TOWER)), 1 / 4000).mesh.faces) == 12
+    assert len(rounded(RenderScene.of(boxes(TOWER)), 1 / 4000).mesh.faces) == 12
 
 
 def test_a_sheet_is_turned_to_suit_the_model_and_carries_its_dpi(tmp_path):
@@ -237,6 +237,6 @@ def test_in_a_closed_room_upstairs_there_is_light_and_the_figure_stands_on_the_f
     pixels = picture(model, **keys)
     assert np.median(pixels[..., 0]) > 0.6 * RED[0]
     assert is_figure(pixels).sum() > 100
-    scene = Scene.of(model)
+    scene = RenderScene.of(model)
     figure = figure_for(scene, vl.Picture(**keys).view(model))
     assert figure.vertices[:, 2].min() * scene.size == pytest.approx(3.3, abs=1e-3)

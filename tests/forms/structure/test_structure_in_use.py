@@ -68,7 +68,7 @@ def test_a_truss_that_is_all_supports(tmp_path):
 
 
 def test_exports_do_not_wait_for_analysis(tmp_path, monkeypatch):
-    monkeypatch.delattr(frame.Frame, "of")
+    monkeypatch.delattr(frame.LoadedFrame, "of")
     monkeypatch.delattr(rigidity.Rigidity, "mechanisms")
     design = build_array(tmp_path, np.ones((3, 2, 2)), form__kind="truss", structure__tube=0.1)
     design.save(*(tmp_path / name for name in ("a.stl", "a.csv", "a.cuts.csv", "a.nodes.csv")))

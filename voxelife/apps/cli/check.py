@@ -45,7 +45,7 @@ def check(
     from voxelife.fabrication.trouble_spots import trouble_model
     from voxelife.geometry.meshes.export_noise import without_export_noise
     from voxelife.geometry.meshes.files import WITH_UNITS, read_mesh_file
-    from voxelife.geometry.meshes.validity import Verdict, inspect_solid
+    from voxelife.geometry.meshes.validity import Validity, inspect_solid
     from voxelife.pipeline.recipe import Recipe
     from voxelife_exporters.formats.png import write_png
     from voxelife_exporters.model import Model, ModelLayer
@@ -71,7 +71,7 @@ def check(
         notes.append(f"the file says that it is in {file.units}; it was read as {recipe.units}")
         file = replace(file, units=recipe.units)
 
-    def judge(solid: Mesh) -> tuple[PrintReport | None, Verdict]:
+    def judge(solid: Mesh) -> tuple[PrintReport | None, Validity]:
         report = None if quick else PrintReport.of(solid, recipe.print, recipe.units)
         return report, report.solid if report else inspect_solid(solid)
 

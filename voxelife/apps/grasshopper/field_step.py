@@ -7,7 +7,7 @@ import numpy as np
 from voxelife.apps.grasshopper.component import MANY, Input, takes_field
 from voxelife.apps.grasshopper.pending import AT_POINTS, pack
 from voxelife.apps.grasshopper.shapes import CURVE, MESH, POINT, Shapes
-from voxelife.apps.grasshopper.step import Change, step
+from voxelife.apps.grasshopper.step import Addition, step
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
 from voxelife.core.notes import note_unused
@@ -34,7 +34,7 @@ IS_LENGTH = {
 KEYS = {key.removesuffix(".field").rpartition(".")[2]: key for key in IS_LENGTH}
 
 
-def _field(change: Change) -> None:
+def _field(change: Addition) -> None:
     given = change.given
     word = given["Drives"].lower()
     if (key := KEYS.get(word, word)) not in KEYS.values():
@@ -60,7 +60,7 @@ def _field(change: Change) -> None:
     change.keys[key], change.is_complete = field, False
 
 
-def _source(change: Change, values: object) -> Keys:
+def _source(change: Addition, values: object) -> Keys:
     """Return the field of the one source that is connected."""
     names = [name for name in SOURCES if name in change.given]
     if len(names) > 1:

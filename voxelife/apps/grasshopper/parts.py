@@ -42,7 +42,7 @@ GAP = 0.1  # between panels that are laid flat, as a share of the largest
 _last: dict[str, Design] = {}
 
 
-class Column(NamedTuple):
+class TableOutput(NamedTuple):
     """An output that has a value for each part, from one column of the design's table."""
 
     output: Output
@@ -52,8 +52,8 @@ class Column(NamedTuple):
 
 def _column(
     name: str, kind: wire.ParamType, description: str, column: str = "", *, is_length: bool = False
-) -> Column:
-    return Column(Output(name, kind, description), column or name.lower(), is_length)
+) -> TableOutput:
+    return TableOutput(Output(name, kind, description), column or name.lower(), is_length)
 
 
 def _design(pending: PendingRecipe) -> Design:
@@ -82,10 +82,10 @@ def _solve(
 def _end(
     description: str,
     icon: str,
-    outputs: tuple[Output | Column, ...],
+    outputs: tuple[Output | TableOutput, ...],
     outputs_of: Callable[[Design, DocumentSpace], Outputs],
 ) -> Component:
-    plain = tuple(each.output if isinstance(each, Column) else each for each in outputs)
+    plain = tuple(each.output if isinstance(each, TableOutput) else each for each in outputs)
     solver = partial(_solve, outputs_of)
     return Component(description, (RECIPE,), plain, solver, icon, takes_lists=True)
 
@@ -93,7 +93,7 @@ def _end(
 def _trees(
     branches: NDArray[np.integer],
     geometry: Mapping[str, wire.Branch],
-    columns: tuple[Column, ...],
+    columns: tuple[TableOutput, ...],
     table: Columns,
     space: DocumentSpace,
 ) -> Outputs:

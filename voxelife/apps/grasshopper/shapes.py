@@ -84,9 +84,9 @@ def guide_keys(curve: Points) -> Keys:
 
 def surface_keys(surface: Shapes) -> Keys:
     from voxelife.geometry.flattening.chart import Chart
-    from voxelife.geometry.flattening.sheet import Sheet
+    from voxelife.geometry.flattening.open_mesh import OpenMesh
 
-    chart = Chart.of(Sheet.of(surface.triangles()))
+    chart = Chart.of(OpenMesh.of(surface.triangles()))
     return {"placement.kind": "surface", "placement.flattened": chart.packed()}
 
 

@@ -26,7 +26,7 @@ from voxelife.pipeline.overrides import Keys, combine_settings
 
 
 @dataclass
-class Change:
+class Addition:
     """What one step adds. `keys` starts with those of its connected inputs."""
 
     before: PendingRecipe
@@ -68,7 +68,7 @@ def step(
     description: str,
     icon: str,
     inputs: tuple[Input, ...],
-    edit: Callable[[Change], None] | None = None,
+    edit: Callable[[Addition], None] | None = None,
 ) -> Component:
     """Return a step. `edit` adds what its inputs do not give by their keys alone."""
     return Component(
@@ -88,14 +88,14 @@ def option(key: str, group: Group, name: str = "") -> Input:
 
 
 def _solve(
-    edit: Callable[[Change], None] | None,
+    edit: Callable[[Addition], None] | None,
     component: Component,
     given: InputValues,
     unit: str | None,
 ) -> Outputs:
     pending = PendingRecipe.given(given, unit)
     space = DocumentSpace.of(None, unit, pending.units)
-    change = Change(pending, given, space, component.inputs, component.keys(given, space))
+    change = Addition(pending, given, space, component.inputs, component.keys(given, space))
     if edit:
         edit(change)
     pending.keys = combine_settings(pending.keys, change.keys)

@@ -14,7 +14,7 @@ from voxelife.apps.grasshopper.shapes import (
     solid_table,
     surface_keys,
 )
-from voxelife.apps.grasshopper.step import Change, option, step
+from voxelife.apps.grasshopper.step import Addition, option, step
 from voxelife.core.errors import InputError
 from voxelife.core.notes import no_effect, note, note_unused
 from voxelife.engines.envelope import Envelope
@@ -46,7 +46,7 @@ def _many(name: str, description: str) -> Input:
     return Input(name, "Geometry", description, at_most=MANY)
 
 
-def _seed(change: Change) -> None:
+def _seed(change: Addition) -> None:
     if drawing := change.shapes("Drawing"):
         change.drawn["seed"] = drawing.only(POINT, CURVE)
     if str(change.keys.get("seed.pattern", "soup")).lower() != "soup":
@@ -75,7 +75,7 @@ GROW = step(
 )
 
 
-def _region(change: Change) -> None:
+def _region(change: Addition) -> None:
     if boundary := change.shapes("Boundary"):
         boundary.outlines(change.before.units)  # so that an open curve turns this component red
         change.drawn["mask"] = boundary
@@ -110,7 +110,7 @@ REGION = step(
 )
 
 
-def _housing(change: Change) -> None:
+def _housing(change: Addition) -> None:
     change.keys["engine.kind"] = "housing"
     if site := change.shapes("Site"):
         change.keys |= site_keys(site, change.before.units)
@@ -144,7 +144,7 @@ HOUSING = step(
 )
 
 
-def _form(change: Change) -> None:
+def _form(change: Addition) -> None:
     kind = str(change.keys.get("form.kind", change.before.keys.get("form.kind"))).lower()
     if kind in designs.FORMS:
         change.drop_unused("form", form_class(kind), f"Form is {kind}")
@@ -178,7 +178,7 @@ TRUSS = step(
 )
 
 
-def _screen(change: Change) -> None:
+def _screen(change: Addition) -> None:
     change.keys["form.kind"] = "screen"
     for key in "form.size", "panels.size":
         if isinstance(side := change.keys.get(key), float):  # one slider gives a square
@@ -200,7 +200,7 @@ SCREEN = step(
 )
 
 
-def _place(change: Change) -> None:
+def _place(change: Addition) -> None:
     guide, surface = change.shapes("Guide"), change.shapes("Surface")
     if guide and surface:
         raise InputError("connect Guide or Surface, not both")
@@ -231,7 +231,7 @@ PLACE = step(
 )
 
 
-def _finish(change: Change) -> None:
+def _finish(change: Addition) -> None:
     for how in SOLIDS:
         if solids := change.shapes(how.title()):
             earlier = change.pop_earlier(key := f"finish.{how}") or []
@@ -253,7 +253,7 @@ FINISH = step(
 )
 
 
-def _set(change: Change) -> None:
+def _set(change: Addition) -> None:
     change.keys, change.is_complete = designs.settings(change.given), False
     if change.keys.get("units", units := change.before.units) != units:
         raise InputError(f"the recipe is in {units}; to change that, change the document's units")

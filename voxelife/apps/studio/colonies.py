@@ -38,7 +38,7 @@ class Organism:
     colony: int  # counted from 1, or 0 if it belongs to none
 
 
-class Population(NamedTuple):
+class ColonyCount(NamedTuple):
     name: str  # the colony's, or "" for a board without colonies
     colour: str
     counts: list[int]  # at each tick of the chart
@@ -88,16 +88,16 @@ class Colonies:
             for at, name in enumerate(names)
         ]
 
-    def populations(self) -> tuple[list[int], list[Population]]:
+    def populations(self) -> tuple[list[int], list[ColonyCount]]:
         """Return the ticks so far, and each colony's population at those ticks."""
         now = self.state
         states = [*(s for tick, s in sorted(self._snapshots.items()) if tick < now.tick), now]
         ticks = [state.tick for state in states]
         if not self.rivals:
             counts = [len(state.organisms) for state in states]
-            return ticks, [Population("".join(self.names), "#45719e", counts)]
+            return ticks, [ColonyCount("".join(self.names), "#45719e", counts)]
         return ticks, [
-            Population(
+            ColonyCount(
                 name,
                 FAMILY_COLOURS[self._colony_hue(colony)],
                 [int((state.organisms["colony"] == colony).sum()) for state in states],

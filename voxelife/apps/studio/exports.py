@@ -194,12 +194,12 @@ def export_file(design: Design, ending: str, name: str = "") -> tuple[str, bytes
     return next(iter(files.items())) if len(files) == 1 else (f"{name}{ending}.zip", _zip(files))
 
 
-class Bundle(NamedTuple):
+class Download(NamedTuple):
     content: bytes | None  # a zip, unless there is nothing to put in it
     problems: list[str]
 
 
-def export_bundle(designs: Mapping[str, Callable[[], Design]], group: ExportGroup) -> Bundle:
+def export_bundle(designs: Mapping[str, Callable[[], Design]], group: ExportGroup) -> Download:
     """Zip the files of these named designs. One that cannot be made does not stop the others."""
     files, problems = dict[str, bytes](), []
     for name, make in track(designs.items(), "Exporting", len(designs)):
@@ -217,7 +217,7 @@ def export_bundle(designs: Mapping[str, Callable[[], Design]], group: ExportGrou
                 problems.append(f"{name}{ending} is left out: {error}")
     if files and problems:
         files["left-out.txt"] = "\n".join(problems).encode()
-    return Bundle(_zip(files) if files else None, problems)
+    return Download(_zip(files) if files else None, problems)
 
 
 def numbered(name: str) -> Iterator[str]:

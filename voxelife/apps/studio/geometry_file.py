@@ -19,8 +19,8 @@ from voxelife.geometry.cad.drawn import Points
 from voxelife.geometry.fields.image import read_tones
 from voxelife.geometry.file_sizes import declared_unit
 from voxelife.geometry.meshes import files as meshes
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
 from voxelife.geometry.meshes.mending import welded_surface
-from voxelife.geometry.meshes.surface import Surface
 from voxelife.housing.site.coordinates import GEOJSON
 from voxelife.pipeline.envelope_file import TRIANGLE_LIMIT
 from voxelife_exporters.model import Model, ModelLayer, View
@@ -116,7 +116,7 @@ class GeometryFile:
         return np.array(free.point_on_surface().coords[0])
 
     @cached_property
-    def surface(self) -> Surface:
+    def surface(self) -> HalfEdgeMesh:
         return welded_surface(self.triangles)
 
     @property

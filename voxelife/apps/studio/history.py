@@ -11,7 +11,7 @@ MAX_STEPS = 200
 _design_numbers = count(1)
 
 
-class Step(NamedTuple):
+class HistoryEntry(NamedTuple):
     recipe: Recipe
     generation: int = 0  # the one on the board
     earlier: tuple[Recipe, ...] = ()  # recipes from before changes of kind
@@ -25,11 +25,11 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    now: Step
-    past: tuple[Step, ...] = ()
-    future: tuple[Step, ...] = ()
+    now: HistoryEntry
+    past: tuple[HistoryEntry, ...] = ()
+    future: tuple[HistoryEntry, ...] = ()
 
-    def push(self, step: Step, *, amend: bool = False) -> Self:
+    def push(self, step: HistoryEntry, *, amend: bool = False) -> Self:
         """Add a step. With `amend` it replaces the current one, as during a slider drag."""
         return type(self)(step, self.past if amend else (*self.past, self.now)[-MAX_STEPS:])
 

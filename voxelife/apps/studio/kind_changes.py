@@ -147,12 +147,12 @@ def _keys_for(recipe: Recipe, group: str, kind: str, last: Recipe | None) -> dic
 def _bowed_wall(cell: float) -> str:
     """Return a surface to show until the user gives a file: a third of a cylinder."""
     from voxelife.geometry.flattening.chart import Chart
-    from voxelife.geometry.flattening.sheet import Sheet
+    from voxelife.geometry.flattening.open_mesh import OpenMesh
 
     plan = -40j * cell * np.exp(1j * np.linspace(-1, 1, 65))
     low, high = (np.c_[plan.real, plan.imag, np.full(len(plan), z * cell)] for z in (0, 50))
     corners = np.hstack([[low[:-1], low[1:], high[1:]], [low[:-1], high[1:], high[:-1]]])
-    return Chart.of(Sheet.of(Triangles(corners.swapaxes(0, 1), "the wall"))).packed()
+    return Chart.of(OpenMesh.of(Triangles(corners.swapaxes(0, 1), "the wall"))).packed()
 
 
 def _can_carry_over(name: str, old: BaseModel, new: Group) -> bool:

@@ -40,7 +40,7 @@ class MainControl:
         return not (self.conversion or self.names)
 
 
-class Source(NamedTuple):
+class FittedGeometry(NamedTuple):
     """The geometry that a design is fitted to."""
 
     label: str
@@ -236,25 +236,29 @@ def _fitted_to_value(main: MainControl, recipe: Recipe) -> MainControl:
     return main if is_number else MainControl(main.key, main.label)
 
 
-def source_of(recipe: Recipe) -> Source | None:
+def source_of(recipe: Recipe) -> FittedGeometry | None:
     """Return the site, envelope, surface, plan or image that the design is fitted to, if any."""
 
     def file(key: str) -> Path | None:
         return path if isinstance(path := value_at(recipe, key), Path) else None
 
     if recipe.engine.has_site:
-        return Source("Site", file("site.outline"), "a survey as DXF, 3dm, SVG or GeoJSON")
+        return FittedGeometry("Site", file("site.outline"), "a survey as DXF, 3dm, SVG or GeoJSON")
     if recipe.form.is_plate and recipe.placement.kind != "surface":
         is_missing = value_at(recipe, "form.open.kind") != "image"
-        return Source("Image", file("form.open.file"), "a photograph or a logo", is_missing)
+        return FittedGeometry("Image", file("form.open.file"), "a photograph or a logo", is_missing)
     if recipe.placement.kind == "surface":
-        return Source("Surface", file("placement.file"), "one open surface as 3dm, OBJ or STL")
+        return FittedGeometry(
+            "Surface", file("placement.file"), "one open surface as 3dm, OBJ or STL"
+        )
     if value_at(recipe, "engine.envelope") and (
         recipe.finish.liner or value_at(recipe, "engine.envelope.profile")
     ):
-        return Source("Profile", file("engine.envelope.file"), "one curve as DXF, SVG or 3dm")
+        return FittedGeometry(
+            "Profile", file("engine.envelope.file"), "one curve as DXF, SVG or 3dm"
+        )
     if value_at(recipe, "engine.envelope"):
-        return Source("Massing", file("engine.envelope.file"), "a solid as 3dm, OBJ or STL")
+        return FittedGeometry("Massing", file("engine.envelope.file"), "a solid as 3dm, OBJ or STL")
     if file("engine.mask.file") or "engine.mask.file" in recipe.filled_in:
-        return Source("Plan", file("engine.mask.file"), "an outline as DXF, SVG or 3dm")
+        return FittedGeometry("Plan", file("engine.mask.file"), "an outline as DXF, SVG or 3dm")
     return None

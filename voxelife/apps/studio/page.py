@@ -8,7 +8,7 @@ from nicegui import app, ui
 from voxelife.apps.studio import blob_store
 from voxelife.apps.studio.autosave import Autosaver, autosaves_in
 from voxelife.apps.studio.editing import DEFAULT_KEYS
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.messages import for_page
 from voxelife.apps.studio.panes.board import BoardPane
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
@@ -16,7 +16,7 @@ from voxelife.apps.studio.panes.form import FormPane
 from voxelife.apps.studio.panes.header import header
 from voxelife.apps.studio.panes.inspector import Inspector
 from voxelife.apps.studio.panes.recent import Recent
-from voxelife.apps.studio.panes.start import Start
+from voxelife.apps.studio.panes.start import StartDialog
 from voxelife.apps.studio.panes.versions import VersionStrip
 from voxelife.apps.studio.panes.widgets import WEB, box
 from voxelife.apps.studio.session import Session
@@ -37,7 +37,7 @@ async def open_page(recipe: Recipe, folder: Path, autosave_folder: Path) -> None
     history = tab.get("history")
     # Only the browser remembers a tab's autosave when the server has been restarted.
     name = not history and await ui.run_javascript("sessionStorage.getItem('autosave')", timeout=60)
-    session, tab["page"] = Session(history or History(Step(recipe)), folder), client.id
+    session, tab["page"] = Session(history or History(HistoryEntry(recipe)), folder), client.id
     autosaver = Autosaver(session, autosave_folder, recipe)
     autosaver.problem = tab.get("problem", "")  # so that a failed write is tried again
 
@@ -61,7 +61,7 @@ async def open_page(recipe: Recipe, folder: Path, autosave_folder: Path) -> None
     with box("studio"):
         transfer = FileTransfer(session)
         recent = Recent(autosaver, transfer)
-        header(session, transfer, recent, start := Start(session, transfer))
+        header(session, transfer, recent, start := StartDialog(session, transfer))
         BoardPane(session, transfer)
         with FormPane(checker := Checker(session)).pane:
             versions = VersionStrip(transfer, VersionFolder(autosave_folder / VERSIONS))

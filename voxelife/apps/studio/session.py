@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from voxelife.apps.studio.board_runner import DEFAULT_SPEED, BoardRunner, is_same_board
 from voxelife.apps.studio.editing import dropped_notice, with_value
-from voxelife.apps.studio.history import History, Step
+from voxelife.apps.studio.history import History, HistoryEntry
 from voxelife.apps.studio.keys import without_filled_in
 from voxelife.apps.studio.kind_changes import update_earlier
 from voxelife.apps.studio.previews import Preview, wants_draft
@@ -184,14 +184,14 @@ class Session:
             now = self.history.now
             generation = now.generation if generation is None else generation
             if is_new_design:
-                step, self.name = Step(recipe, generation, design=now.next_design()), ""
+                step, self.name = HistoryEntry(recipe, generation, design=now.next_design()), ""
                 self.opened.send()
             else:
                 earlier = update_earlier(now.earlier, before, recipe)
                 # An edit that removes work starts a new autosave, so that the last one keeps it.
                 removes_work = notice or (restart and recipe.seed != before.seed)
                 number = now.next_design() if removes_work else now.design
-                step = Step(recipe, generation, earlier, number, is_edited=True)
+                step = HistoryEntry(recipe, generation, earlier, number, is_edited=True)
             self.history, self._gesture = self.history.push(step, amend=amend), ("", 0.0)
             self._unconfirmed = [*(self._unconfirmed[:-1] if amend else self._unconfirmed), key]
             self.refresh()

@@ -19,7 +19,7 @@ QUARTERS = ((0, 0), (0, 1), (1, 0), (1, 1))  # as y, x, in the order of a line
 NODE = re.compile(r"\s+".join([r"([0-9]{1,12})"] * 5))
 
 
-class Node(NamedTuple):
+class QuadtreeNode(NamedTuple):
     """A square of side 2**level. Its parts are relative to its live cells' bounding box."""
 
     level: int
@@ -29,12 +29,12 @@ class Node(NamedTuple):
     parts: tuple[tuple[int, int, int], ...] = ()  # y, x, and a node's number or a negated state
 
 
-CELL = Node(level=0, population=1, shape=(1, 1))
+CELL = QuadtreeNode(level=0, population=1, shape=(1, 1))
 
 
 def read_macrocell(text: str) -> Pattern:
     """Read a macrocell file. The size of every node is checked before any is expanded."""
-    nodes = [Node(0)]
+    nodes = [QuadtreeNode(0)]
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and not line.startswith(("#", "[")):
             try:
@@ -55,7 +55,7 @@ def read_macrocell(text: str) -> Pattern:
     )
 
 
-def _leaf(line: str) -> Node:
+def _leaf(line: str) -> QuadtreeNode:
     if not re.fullmatch(r"([.*]{0,8}\$){0,7}[.*]{0,8}\$?", line):
         raise InputError("a macrocell leaf is at most 8 rows of 8 . and *, each ended by $")
     rows = enumerate(line.split("$"))
@@ -63,7 +63,7 @@ def _leaf(line: str) -> Node:
     return _join_parts(LEAF_LEVEL, cells, [CELL] * len(cells))
 
 
-def _branch(line: str, nodes: list[Node]) -> Node:
+def _branch(line: str, nodes: list[QuadtreeNode]) -> QuadtreeNode:
     if not (numbers := NODE.fullmatch(line)):
         raise InputError("a macrocell node is a level and four quarters")
     level, *quarters = map(int, numbers.groups())
@@ -83,9 +83,11 @@ def _branch(line: str, nodes: list[Node]) -> Node:
     return _join_parts(level, parts, contents)
 
 
-def _join_parts(level: int, parts: list[tuple[int, int, int]], contents: list[Node]) -> Node:
+def _join_parts(
+    level: int, parts: list[tuple[int, int, int]], contents: list[QuadtreeNode]
+) -> QuadtreeNode:
     if not parts:
-        return Node(level)
+        return QuadtreeNode(level)
     top, left = min(part[0] for part in parts), min(part[1] for part in parts)
     placed = list(zip(parts, contents, strict=True))
     height = max(y + content.shape[0] for (y, _, _), content in placed) - top
@@ -95,10 +97,10 @@ def _join_parts(level: int, parts: list[tuple[int, int, int]], contents: list[No
     if max(height, width) > MAX_REACH:
         raise InputError(f"it is past the limit of {MAX_REACH:,} cells across")
     moved = tuple((y - top, x - left, number) for y, x, number in parts)
-    return Node(level, population, (top, left), (height, width), moved)
+    return QuadtreeNode(level, population, (top, left), (height, width), moved)
 
 
-def _expand(nodes: list[Node]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
+def _expand(nodes: list[QuadtreeNode]) -> tuple[NDArray[np.int64], NDArray[np.uint8]]:
     """Return the root's cells and their states. All copies of a node are expanded together."""
     copies = {len(nodes) - 1: [np.zeros((1, 2), np.int32)]}
     for number in reversed(range(len(nodes))):

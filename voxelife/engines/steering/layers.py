@@ -21,7 +21,7 @@ from voxelife_exporters.runtime.progress import track
 PLANTING_GAP = 3  # a cell is added without a parent only this far from all the others
 
 
-class Automaton(Protocol):
+class Stepper(Protocol):
     """What is steered. Its boards are dense `[y, x]` states, in the goal's box."""
 
     @property
@@ -38,7 +38,7 @@ class Automaton(Protocol):
 
 
 def steer_layers(
-    goal: Goal, automaton: Automaton, seed: States, noise: SymmetricNoise, *, spreads_seed: bool
+    goal: Goal, automaton: Stepper, seed: States, noise: SymmetricNoise, *, spreads_seed: bool
 ) -> tuple[States, NDArray[np.int64], NDArray[np.bool_]]:
     """Return the `[z, y, x]` states, each layer's changes, and which layers got strands later.
 
@@ -64,7 +64,7 @@ def steer_layers(
 class _Run:
     """The state that passes from one layer to the next. Layers here are packed on `grid`."""
 
-    def __init__(self, goal: Goal, automaton: Automaton, noise: SymmetricNoise) -> None:
+    def __init__(self, goal: Goal, automaton: Stepper, noise: SymmetricNoise) -> None:
         self.grid = grid = Grid(goal.target.shape[1:], goal.lattice == "hexagonal", goal.wraps)
         self.region = np.array([grid.pack(layer) for layer in goal.region.cells])
         self.target = np.array([grid.pack(layer) for layer in goal.target])

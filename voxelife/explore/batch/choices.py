@@ -32,7 +32,7 @@ TOKEN = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Steps:
+class NumberRange:
     """Evenly spaced numbers, in decimal arithmetic so that 3 × 0.1 is exactly 0.3."""
 
     first: Decimal
@@ -85,7 +85,7 @@ class RuleRange:
         return self.least | sum((index >> place & 1) << bit for place, bit in enumerate(self.free))
 
 
-Choices = Steps | RuleRange | list[object]
+Choices = NumberRange | RuleRange | list[object]
 
 
 def rule_bits(birth: str, survival: str) -> int:
@@ -101,7 +101,7 @@ def rule_text(bits: int) -> str:
 def choices_of(key: str, given: object) -> Choices:
     """Parse the values that a key may take. Text is split at commas, as in `1..9,20,"a,b"`."""
     if isinstance(given, range) and given:
-        return Steps.between(str(given.start), str(given[-1]), str(given.step))
+        return NumberRange.between(str(given.start), str(given[-1]), str(given.step))
     if isinstance(given, str):
         parts = [_range(item) or [_value(item, given)] for item in _items(key, given)]
     elif isinstance(given, Iterable) and not isinstance(given, dict):
@@ -161,7 +161,7 @@ def _range(item: object) -> Choices | None:
         return None
     text = LIFE_LIKE if re.fullmatch(r"life[-_ ]?like", item.strip().lower()) else item.strip()
     if match := STEPS.fullmatch(text):
-        return Steps.between(match[1], match[2], match[3])
+        return NumberRange.between(match[1], match[2], match[3])
     if match := RULES.fullmatch(text):
         return RuleRange.between(rule_bits(match[1], match[2]), rule_bits(match[3], match[4]))
     return None

@@ -15,7 +15,7 @@ TABLE, PAGE = "results.csv", "index.html"
 
 
 @dataclass(frozen=True)
-class Row:
+class ResultRow:
     name: str
     keys: dict[str, Value]  # those that were varied
     figures: dict[str, Value] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Row:
 @dataclass(frozen=True)
 class Results:
     folder: Path
-    rows: tuple[Row, ...]
+    rows: tuple[ResultRow, ...]
     notes: tuple[str, ...] = field(default=(), kw_only=True)  # on the run; each row has its own
 
     def __repr__(self) -> str:
@@ -48,7 +48,7 @@ class Results:
         return f"<Results: {designs} in {self.folder}; {len(self.failed):,} failed>"
 
     @property
-    def failed(self) -> list[Row]:
+    def failed(self) -> list[ResultRow]:
         return [row for row in self.rows if row.reason]
 
     @property
@@ -78,7 +78,7 @@ def names_in(tables: Iterable[dict[str, Value]]) -> list[str]:
     return list(dict.fromkeys(name for table in tables for name in table))
 
 
-def table_text(rows: tuple[Row, ...]) -> str:
+def table_text(rows: tuple[ResultRow, ...]) -> str:
     keys, figures = names_in(row.keys for row in rows), names_in(row.figures for row in rows)
     columns = ["name", "status", "reason", *keys, *figures, "recipe", "files", "notes"]
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")

@@ -17,7 +17,7 @@ from voxelife.explore.batch.cluster import workers_for
 from voxelife.explore.batch.job import Job, JobResult, run_job
 from voxelife.explore.batch.page import page_text
 from voxelife.explore.batch.plan import PlannedDesign, Source, inputs_of, plan
-from voxelife.explore.batch.results import PAGE, TABLE, Results, Row, table_text
+from voxelife.explore.batch.results import PAGE, TABLE, ResultRow, Results, table_text
 from voxelife.explore.batch.workers import Failure, Workers
 from voxelife.explore.metrics import Value, default_metrics, group_of
 from voxelife.explore.result_notes import keeps_notes
@@ -97,7 +97,9 @@ def open_results(path: Path, inputs: Iterable[Path]) -> Iterator[Folder]:
         yield folder
 
 
-def publish(folder: Folder, rows: tuple[Row, ...], page: str, *, is_search: bool = False) -> None:
+def publish(
+    folder: Folder, rows: tuple[ResultRow, ...], page: str, *, is_search: bool = False
+) -> None:
     texts = {TABLE: table_text(rows), PAGE: page}
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     folder.save(SUMMARY, files, {"is_search": is_search})
@@ -110,7 +112,7 @@ def run_all(
     formats: tuple[str, ...],
     metrics: tuple[str, ...],
     make_room: Callable[[Mapping[str, str]], None] = lambda keys: None,
-) -> tuple[Row, ...]:
+) -> tuple[ResultRow, ...]:
     """Make the designs, and return their rows in order. A failed design changes no files.
 
     `make_room` is called once, with each design's key, when the first design has succeeded.
@@ -175,12 +177,12 @@ def _save_result(name: str, result: JobResult, key: str, folder: Folder) -> Note
         return Failure.of(error)
 
 
-def _row(planned: PlannedDesign, outcome: Notes | Failure, named: tuple[str, ...]) -> Row:
+def _row(planned: PlannedDesign, outcome: Notes | Failure, named: tuple[str, ...]) -> ResultRow:
     keys: dict[str, Value] = {key: table_value(value) for key, value in planned.keys.items()}
     if isinstance(outcome, Failure):
-        return Row(planned.name, keys, reason=outcome.reason)
+        return ResultRow(planned.name, keys, reason=outcome.reason)
     assert isinstance(planned.recipe, Recipe)
-    return Row(
+    return ResultRow(
         planned.name,
         keys,
         {name: outcome["figures"][name] for name in _columns(planned.recipe, named)},

@@ -21,7 +21,7 @@ MOST_COST = 0.15  # the largest penalty
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class CandidateSeed:
     """A seed on a board, with the rules that have been tried on it."""
 
     board: TargetBoard
@@ -70,9 +70,9 @@ class Candidate:
         return other if other.merit > self.merit else self
 
 
-def optimise(boards: list[TargetBoard]) -> list[Candidate]:
+def optimise(boards: list[TargetBoard]) -> list[CandidateSeed]:
     """Return the best candidate on each board, and stop at the first exact one."""
-    candidates: list[Candidate] = []
+    candidates: list[CandidateSeed] = []
     for board in track(boards, "Fitting", len(boards)):
         candidates.append(_best_candidate(board))
         if candidates[-1].score == 1:
@@ -80,11 +80,11 @@ def optimise(boards: list[TargetBoard]) -> list[Candidate]:
     return candidates
 
 
-def _best_candidate(board: TargetBoard) -> Candidate:
+def _best_candidate(board: TargetBoard) -> CandidateSeed:
     counts = tally(board.target, wrap=board.wraps)
     voted = vote(counts)
     rules = [voted.rule, majority(counts)]
-    best = Candidate(board, voted, "", board.target.solid[0], np.array([-1.0]))
+    best = CandidateSeed(board, voted, "", board.target.solid[0], np.array([-1.0]))
     for name, seed in guess_seeds(board.target).items():
         best = best.try_seed(name, seed, rules)
         if best.score == 1:

@@ -16,7 +16,7 @@ from voxelife.core.units import checked_units
 from voxelife.core.wording import counted
 from voxelife.explore.batch.choices import rule_text
 from voxelife.explore.fit.exports import Regrowth, save
-from voxelife.explore.fit.optimise import CODES, CORRECTED, RULES, Candidate, optimise
+from voxelife.explore.fit.optimise import CODES, CORRECTED, RULES, CandidateSeed, optimise
 from voxelife.explore.fit.reading import read_target, read_unknown
 from voxelife.explore.fit.scoring import GOOD, PARTIAL, Boundary, TargetBoard
 from voxelife.explore.fit.seeds import correct_seed
@@ -145,7 +145,7 @@ def _boundaries(target: Target) -> list[Boundary]:
     return ["infinite", "dead", "wrap"] if touches else ["infinite"]
 
 
-def _fit_by_regrowth(candidate: Candidate, layers: int | None, ruin: bool) -> Fit:
+def _fit_by_regrowth(candidate: CandidateSeed, layers: int | None, ruin: bool) -> Fit:
     ties = _simplest_first(RULES[candidate.scores[RULES] == candidate.score])
     grown = _regrow(candidate, ties[0], layers, ruin)
     found = _fit(candidate.board, ties, candidate.score, grown, candidate.name)
@@ -153,7 +153,7 @@ def _fit_by_regrowth(candidate: Candidate, layers: int | None, ruin: bool) -> Fi
     return replace(found, matches=matches, exhaustive=candidate.is_exhausted)
 
 
-def _fit_by_steps(candidate: Candidate, layers: int | None) -> Fit:
+def _fit_by_steps(candidate: CandidateSeed, layers: int | None) -> Fit:
     """Judge the rule one step at a time, since one wrong seed cell can change all above it."""
     board, vote, solid = candidate.board, candidate.vote, candidate.board.target.solid
     ties = _simplest_first(RULES[(RULES ^ vote.rule) & vote.seen == 0])
@@ -195,14 +195,14 @@ def _simplest_first(rules: NDArray[np.int64]) -> list[int]:
     return sorted(rules.tolist(), key=lambda rule: (rule not in CODES, rule.bit_count(), rule))
 
 
-def _runners_up(candidate: Candidate) -> list[Match]:
+def _runners_up(candidate: CandidateSeed) -> list[Match]:
     """Return the simplest rule for each of the next best scores."""
     scores = candidate.scores[RULES]
     levels = np.unique(scores[scores >= 0.9 * candidate.score])[::-1][1 : RUNNERS_UP + 1].tolist()
     return [_match(_simplest_first(RULES[scores == level])[0], level) for level in levels]
 
 
-def _regrow(candidate: Candidate, rule: int, layers: int | None, ruin: bool) -> Cells:
+def _regrow(candidate: CandidateSeed, rule: int, layers: int | None, ruin: bool) -> Cells:
     """Grow to the building's height. A ruin continues to where its growth ends, if it does."""
     height = len(candidate.board.target.solid)
     if layers or not ruin:

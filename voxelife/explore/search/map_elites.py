@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.explore.batch.choices import Choices, RuleRange, Steps
+from voxelife.explore.batch.choices import Choices, NumberRange, RuleRange
 from voxelife.explore.search.archive import Archive, Candidate
-from voxelife.explore.search.objectives import Goal, Limit, meets_limits, total_miss
+from voxelife.explore.search.objectives import Limit, Objective, meets_limits, total_miss
 from voxelife.explore.search.screening import Screener
 from voxelife.explore.search.space import SearchSpace
 from voxelife.explore.search.trials import Floats, Picks, Trials
@@ -76,7 +76,7 @@ class Population:
 
 
 def breed(
-    screener: Screener, limits: list[Limit], goals: list[Goal], varied: list[str], budget: int
+    screener: Screener, limits: list[Limit], goals: list[Objective], varied: list[str], budget: int
 ) -> Trials:
     """Try `budget` distinct candidates. The budget must be smaller than the search space."""
     space, seen = screener.space, set[tuple[int, ...]]()
@@ -115,7 +115,7 @@ def _genes(key: str, values: Choices) -> list[tuple[int, int, float, bool]]:
     if isinstance(values, RuleRange) and values.free:
         sigma = _sigma_for(min(CHANGE_RATE, FLIPS / len(values.free)))
         return [(1 << place, 2, sigma, False) for place in range(len(values.free))]
-    if isinstance(values, Steps) and key != "random_seed":
+    if isinstance(values, NumberRange) and key != "random_seed":
         return [(1, len(values), max(_sigma_for(CHANGE_RATE), STRIDE * len(values)), True)]
     return [(1, len(values), _sigma_for(CHANGE_RATE), False)]
 
@@ -134,6 +134,6 @@ def _spread(merits: Floats) -> float:
     return float(known.std()) or 1.0 if len(known) else 1.0
 
 
-def _fitness(goals: list[Goal], scales: list[float], trials: Trials) -> NDArray[Any]:
+def _fitness(goals: list[Objective], scales: list[float], trials: Trials) -> NDArray[Any]:
     parts = (goal.merits(trials) / scale for goal, scale in zip(goals, scales, strict=True))
     return np.nan_to_num(sum(parts, np.zeros(len(trials))), nan=-1e9)

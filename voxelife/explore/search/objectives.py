@@ -92,7 +92,7 @@ class Limit:
 
 
 @dataclass(frozen=True)
-class Goal:
+class Objective:
     name: str
     direction: int  # 0: come near the target
     target: float = 0

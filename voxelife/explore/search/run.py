@@ -32,9 +32,9 @@ from voxelife.explore.search.earlier import FINALIST, EarlierFinds
 from voxelife.explore.search.map_elites import breed
 from voxelife.explore.search.objectives import (
     DEFAULT_LIMITS,
-    Goal,
     Limit,
     LimitTally,
+    Objective,
     meets_limits,
     verdict,
 )
@@ -79,7 +79,7 @@ class SearchTask:
 
     table: Search
     limits: list[Limit]
-    goals: list[Goal]
+    goals: list[Objective]
     varied: list[str]
 
     @classmethod
@@ -87,7 +87,7 @@ class SearchTask:
         return cls(
             table,
             [Limit.parse(name, given) for name, given in (table.limits or {}).items()],
-            [Goal.parse(name, given) for name, given in table.goals.items()],
+            [Objective.parse(name, given) for name, given in table.goals.items()],
             list(checked_metrics(table.varied)),
         )
 

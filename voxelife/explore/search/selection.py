@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.explore.search.objectives import Goal
+from voxelife.explore.search.objectives import Objective
 from voxelife.explore.search.trials import Floats, Trials
 
 METRIC_WEIGHT = 0.5  # of a varied metric's range, relative to a band of the silhouette
@@ -12,7 +12,7 @@ NEAR_COPY = 0.15
 SCORE_POWER = 2  # a candidate with half the score must be four times as different
 
 
-def scores(goals: list[Goal], trials: Trials) -> Floats:
+def scores(goals: list[Objective], trials: Trials) -> Floats:
     """Score from 0 to 1, where the best has 1. Each goal's range has the same weight."""
     total = sum((_shares(goal.merits(trials)) for goal in goals), np.zeros(len(trials)))
     return total / total.max() if total.any() else np.ones(len(trials))
@@ -23,7 +23,9 @@ def appearances(trials: Trials, varied: list[str], styles: Floats) -> Floats:
     return np.column_stack([trials.appearance, styles, *metrics])
 
 
-def pick(trials: Trials, goals: list[Goal], appearance: Floats, count: int) -> NDArray[np.intp]:
+def pick(
+    trials: Trials, goals: list[Objective], appearance: Floats, count: int
+) -> NDArray[np.intp]:
     """Return up to `count` rows that all look different, best first.
 
     The best overall and the best at each goal are chosen first. The rest are chosen greedily, by
@@ -42,7 +44,7 @@ def pick(trials: Trials, goals: list[Goal], appearance: Floats, count: int) -> N
     return np.array(sorted(taken, key=lambda row: -score[row]), np.intp)
 
 
-def on_front(goals: list[Goal], trials: Trials) -> NDArray[np.bool_]:
+def on_front(goals: list[Objective], trials: Trials) -> NDArray[np.bool_]:
     """Return which candidates are on the Pareto front of the goals."""
     merits = np.nan_to_num(np.column_stack([goal.merits(trials) for goal in goals]), nan=-np.inf)
     beaten = [((merits >= own).all(axis=1) & (merits > own).any(axis=1)).any() for own in merits]

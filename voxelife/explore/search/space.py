@@ -11,7 +11,13 @@ import numpy as np
 from voxelife.core.errors import InputError
 from voxelife.core.options import beside_recipe
 from voxelife.engines.life import Life
-from voxelife.explore.batch.choices import Choices, RuleRange, Steps, choices_of, normalise_key
+from voxelife.explore.batch.choices import (
+    Choices,
+    NumberRange,
+    RuleRange,
+    choices_of,
+    normalise_key,
+)
 from voxelife.explore.batch.workers import Failure
 from voxelife.explore.search.trials import Floats, Picks
 from voxelife.pipeline.recipe import Recipe
@@ -73,7 +79,7 @@ class SearchSpace:
         for (key, values), pick in zip(self.choices.items(), picks.T, strict=True):
             if key.split(".")[0] in CELL_KEYS:
                 continue
-            is_range = isinstance(values, Steps | RuleRange) or len(values) > MOST_KINDS
+            is_range = isinstance(values, NumberRange | RuleRange) or len(values) > MOST_KINDS
             traits.append(pick[:, None] / len(values) if is_range else np.eye(len(values))[pick])
         return np.hstack(traits)
 

@@ -9,7 +9,7 @@ from voxelife.core.limits import require_within
 from voxelife.fabrication.finish.floors import plates
 from voxelife.fabrication.finish.options import Finish
 from voxelife.fabrication.finish.steps import HAIR, Step, Steps
-from voxelife.fabrication.finish.vessel import Wall, liner, rim
+from voxelife.fabrication.finish.vessel import VesselWall, liner, rim
 from voxelife.fabrication.finish.workpiece import Workpiece
 from voxelife.fabrication.printer import Printer
 from voxelife.geometry.meshes.booleans import as_mesh, bounds, holds
@@ -40,7 +40,7 @@ def tools_for(finish: Finish, piece: Workpiece, printer: Printer) -> Tools:
     vessel, cavity, anchors, held = [], None, np.empty((0, 3)), np.empty((0, 3))
     wall = None
     if finish.liner or finish.rim:
-        wall = Wall.of(
+        wall = VesselWall.of(
             _as_high_as_kept(piece, finish), "finish.liner" if finish.liner else "finish.rim"
         )
     if wall and finish.liner:

@@ -36,7 +36,7 @@ LEAST_HOLLOW = 1  # cells from the middle of a hollow to its wall
 
 
 @dataclass(frozen=True, eq=False)
-class Wall:
+class VesselWall:
     """The space in which a pattern grew, sampled in plan at the height of each layer."""
 
     piece: Workpiece
@@ -202,7 +202,7 @@ def wall_sites(sites: NDArray[np.integer] | None, *, is_lined: bool) -> NDArray[
     return np.argwhere(region & ~cores) + corner if is_lined else None
 
 
-def liner(wall: Wall, thickness: float) -> tuple["Manifold", "Manifold"]:
+def liner(wall: VesselWall, thickness: float) -> tuple["Manifold", "Manifold"]:
     """Return the solid within the liner's outer face, and its cavity, which is open at the top."""
     from scipy.ndimage import binary_fill_holes
 
@@ -228,7 +228,7 @@ def liner(wall: Wall, thickness: float) -> tuple["Manifold", "Manifold"]:
     return outer, cavity
 
 
-def rim(wall: Wall, thickness: float, slope: float, is_lined: bool) -> "Manifold":
+def rim(wall: VesselWall, thickness: float, slope: float, is_lined: bool) -> "Manifold":
     """Return a band at the top. With a `slope`, its underside leans in to the liner.
 
     It covers a hollow wall. Around a solid pattern, it follows the outermost cells.

@@ -58,7 +58,7 @@ class PrintPart:
 
 
 @dataclass(frozen=True)
-class Blocks:
+class TieredSolid:
     """A solid, cut level into tiers. Each tier has its own vertical cuts, if it needs any."""
 
     solids: "dict[Box, Manifold]"  # from the ground up
@@ -134,7 +134,7 @@ class Parts:
         require_within(boxes, MAX_BOXES, "bed volumes", "check print.bed and placement.cell")
         solid = as_solid(mesh)
         for nudge in NUDGES:
-            blocks = Blocks.of(solid, bed, diameter, clearance, nudge)
+            blocks = TieredSolid.of(solid, bed, diameter, clearance, nudge)
             while (parts := blocks.parts(clearance)) is not None:
                 is_chip = np.array([_is_chip(part.mesh, diameter) for part in parts])
                 is_chip &= not is_chip.all()

@@ -6,8 +6,8 @@ Points only slide along their edges of the grid, so the surface stays a valid so
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.forms.surface.marching import CLEARANCE
-from voxelife.forms.surface.weld import Surface
+from voxelife.forms.isosurface.marching import CLEARANCE
+from voxelife.forms.isosurface.weld import GridMesh
 from voxelife.geometry.meshes.fans import faces_around_vertices
 from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.model.vectors import cross, dot, minus, triangle
@@ -18,7 +18,7 @@ STOPS = np.linspace(CLEARANCE, 1 - CLEARANCE, 9)
 SLIDE_COST = 0.01  # overhanging area that a slide over a whole edge must save
 
 
-def sharpen(surface: Surface, degrees: float) -> None:
+def sharpen(surface: GridMesh, degrees: float) -> None:
     """Slide the points of a surface, marched with height first, so that fewer faces overhang."""
     users, starts = faces_around_vertices(Mesh(surface.points, surface.faces))
     _slide(surface.points, surface.faces, users, starts, np.sin(np.radians(degrees)))

@@ -18,8 +18,8 @@ from voxelife.fabrication.supports.braces import brace_feet, plate_for_braces
 from voxelife.fabrication.supports.fixtures import Fixtures
 from voxelife.fabrication.supports.ridges import sharpen
 from voxelife.fabrication.supports.trimming import trim
-from voxelife.forms.surface.marching import march_field
-from voxelife.forms.surface.weld import Patch, weld
+from voxelife.forms.isosurface.marching import march_field
+from voxelife.forms.isosurface.weld import Patch, weld
 from voxelife.forms.tubes.sdf import SIDE, capsule_bricks
 from voxelife.geometry.meshes.booleans import as_mesh
 from voxelife.geometry.meshes.overhangs import overhangs

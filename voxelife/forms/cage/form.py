@@ -12,6 +12,7 @@ from voxelife.core.limits import require_within
 from voxelife.forms.cage.bridges import Flags, bridged
 from voxelife.forms.cage.relaxing import relaxed_shifts, safe_shifts
 from voxelife.forms.cage.skin import DOWN, UP, Skin
+from voxelife.forms.isosurface.weld import GridMesh
 from voxelife.forms.shape import (
     Form,
     FormContext,
@@ -20,13 +21,12 @@ from voxelife.forms.shape import (
     place_mesh,
     require_meshable,
 )
-from voxelife.forms.surface.weld import Surface
 from voxelife.forms.wrapped_axis import wrap_steps
 from voxelife.geometry.fields.field import AnyField, within
 from voxelife.geometry.meshes.booleans import equalising_scales
+from voxelife.geometry.meshes.half_edges import Floats, Indices, dots
 from voxelife.geometry.meshes.self_intersections import crossing_triangles
 from voxelife.geometry.meshes.shells import count_bodies
-from voxelife.geometry.meshes.surface import Floats, Indices, dots
 from voxelife.geometry.placement.transform import GridTransform
 from voxelife_exporters.model import ModelLayer
 from voxelife_exporters.model.mesh import Mesh, area_vectors, bounding_box, split_quads
@@ -69,7 +69,7 @@ class Cage(Form):
             relaxed = relaxed_shifts(skin, depths, level)
         with task("Looking for crossings"):
             points, quads = _untangled(skin, safe_shifts(skin, level), relaxed, is_end, transform)
-        mesh = place_mesh(Surface(points, split_quads(quads)), transform, painter)
+        mesh = place_mesh(GridMesh(points, split_quads(quads)), transform, painter)
         layer = ModelLayer("cage", painter.overall, replace(mesh, has_quads=True))
         return Shape((layer,), count_bodies(mesh), facts={"quads": len(quads)})
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from voxelife.forms.cage.bridges import Flags
 from voxelife.forms.cage.skin import Skin
-from voxelife.geometry.meshes.surface import Floats, dots, unit
+from voxelife.geometry.meshes.half_edges import Floats, dots, unit
 
 ROUNDS = 12
 RATE = 0.6  # the share of the way to the middle of its quads that a vertex goes in a round

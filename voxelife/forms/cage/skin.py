@@ -10,8 +10,8 @@ from voxelife.core.connectivity import components
 from voxelife.core.limits import require_within
 from voxelife.core.stack import Stack
 from voxelife.forms.wrapped_axis import wrapped
+from voxelife.geometry.meshes.half_edges import Floats, Indices, sums
 from voxelife.geometry.meshes.shells import label_shells
-from voxelife.geometry.meshes.surface import Floats, Indices, sums
 from voxelife_exporters.model.mesh import split_quads
 
 MAX_QUADS = 1_000_000

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from voxelife.core.limits import MAX_TRIANGLES, require_within
 from voxelife.core.stack import Stack
+from voxelife.forms.isosurface.weld import GridMesh
 from voxelife.forms.modules.form import fit_modules
 from voxelife.forms.modules.instancing import ModuleLayout, require_module_limit
 from voxelife.forms.modules.shapes import PIPES, built_in, open_pipe
 from voxelife.forms.modules.sides import STEPS, mask_of
 from voxelife.forms.path.paths import Paths
-from voxelife.forms.surface.weld import Surface
 from voxelife.forms.wrapped_axis import wrap_steps, wrapped
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.placement.transform import Points
@@ -33,7 +33,7 @@ def pipe_layout(paths: Paths, stack: Stack, radius: float) -> ModuleLayout:
     )
 
 
-def loop_tube(paths: Paths, stack: Stack, radius: float) -> Surface:
+def loop_tube(paths: Paths, stack: Stack, radius: float) -> GridMesh:
     """Weld straights and elbows into one tube. Each stays in its half cell, so none collide."""
     layout = pipe_layout(paths, stack, radius)
     sides, steps = next(
@@ -50,7 +50,7 @@ def loop_tube(paths: Paths, stack: Stack, radius: float) -> Surface:
         pieces += Instances(pipe, transforms[layout.choices == layout.names.index(name)]).meshes()
     whole = joined(pieces)
     tube = merged_by_position(wrapped(whole.vertices, stack), whole.faces)
-    return Surface(tube.vertices, tube.faces)
+    return GridMesh(tube.vertices, tube.faces)
 
 
 def _ports(paths: Paths, stack: Stack) -> tuple[Points, NDArray[np.int64]]:

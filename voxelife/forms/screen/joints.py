@@ -19,7 +19,7 @@ CHOICES = 12  # places for a joint, in the width of a panel
 SEAM_SWAY = 8  # cells by which a tube's first joint may move, to miss a window
 
 
-class Piece(NamedTuple):
+class PanelPlace(NamedTuple):
     """The place of one panel. Rows count from the bottom, and columns from the left."""
 
     row: int
@@ -28,7 +28,7 @@ class Piece(NamedTuple):
     frame: Region  # the rectangles that it lies in, up to the middles of the joints
 
 
-def pieces_of(region: Region, wall: FlatWall, size: Points, joint: float) -> list[Piece]:
+def pieces_of(region: Region, wall: FlatWall, size: Points, joint: float) -> list[PanelPlace]:
     """Divide the region into pieces of at most `size`. That of a tube must be endless."""
     low, high = np.reshape(region.bounds, (2, 2)) + np.array([[-joint / 2], [joint / 2]])
     pitch, least = size + joint, SLIVER * size.min()
@@ -52,7 +52,9 @@ def pieces_of(region: Region, wall: FlatWall, size: Points, joint: float) -> lis
         is_kept = (ys <= bottom + joint) | (ys >= top - joint) | (top - bottom > size[1])
         for (row, y0), (_, y1) in pairwise(zip(np.flatnonzero(is_kept), ys[is_kept], strict=True)):
             frame = shapely.box(x0, y0, x1, y1)
-            pieces += [Piece(int(row), column, part, frame) for part in parts_of(strip & frame)]
+            pieces += [
+                PanelPlace(int(row), column, part, frame) for part in parts_of(strip & frame)
+            ]
     return [
         piece._replace(area=part)
         for piece in _without_slivers(pieces, size, least)
@@ -106,7 +108,7 @@ def _lines(edges: _Edges, low: float, high: float, pitch: float) -> Points:
     return np.asarray(places[chosen[::-1]])
 
 
-def _without_slivers(pieces: list[Piece], size: Points, least: float) -> list[Piece]:
+def _without_slivers(pieces: list[PanelPlace], size: Points, least: float) -> list[PanelPlace]:
     """Join each sliver to a neighbour or, if the two are too large, move the joint between them."""
     areas = np.array([piece.area for piece in pieces], object)
     frames, tree = [piece.frame for piece in pieces], shapely.STRtree(areas.copy())

@@ -4,8 +4,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from voxelife.forms.isosurface.weld import GridMesh
 from voxelife.forms.screen.wall import FlatWall
-from voxelife.forms.surface.weld import Surface
 from voxelife.geometry.placement.transform import Points
 
 
@@ -17,7 +17,7 @@ def plate_surface(
     finest: float,
     *,
     creased: bool,
-) -> Surface:
+) -> GridMesh:
     """Return the plates in grid space, in tiles of `steps` cells. Points move by under `finest`.
 
     If `creased`, the tiles are square, and each is also divided along its rising diagonal.
@@ -37,7 +37,7 @@ def plate_surface(
     sides = np.column_stack([heads, tails, tails + count, heads, tails + count, heads + count])
     points = np.vstack([wall.to_grid(flat, side * thickness / 2) for side in (1, -1)])
     every = np.vstack([faces, faces[:, ::-1] + count, sides.reshape(-1, 3)])
-    return Surface(points.astype(np.float32), every.astype(np.int32))
+    return GridMesh(points.astype(np.float32), every.astype(np.int32))
 
 
 def on_facets(points: Points, wall: FlatWall, step: float) -> Points:

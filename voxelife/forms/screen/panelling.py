@@ -15,7 +15,7 @@ from voxelife.core.wording import lengths
 from voxelife.forms.panels import Panels
 from voxelife.forms.screen.cutting import Plate
 from voxelife.forms.screen.development import Development
-from voxelife.forms.screen.joints import Piece, pieces_of
+from voxelife.forms.screen.joints import PanelPlace, pieces_of
 from voxelife.forms.screen.limits import CHORD, Limits, Polygons, parts_of
 from voxelife.forms.screen.wall import FlatWall
 from voxelife.geometry.placement.scale import SHORTEST
@@ -134,7 +134,7 @@ def _fitting(panel: Panel, laid: Points, size: Points, allowed: Points) -> Point
     return np.asarray(shortened.min(axis=1))
 
 
-def _named(pieces: list[Piece], wall: FlatWall) -> list[Panel]:
+def _named(pieces: list[PanelPlace], wall: FlatWall) -> list[Panel]:
     """Name each by its row and column. Pieces that share both, beside a window, get a suffix."""
     if not pieces:
         raise InputError("panels.joint leaves nothing of this screen; lower it")

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from voxelife.core.connectivity import ranges
 from voxelife.core.limits import MAX_SAMPLES_ACROSS, MAX_TRIANGLES, require_within
-from voxelife.forms.surface.bricks import Places
-from voxelife.forms.surface.marching import CLEARANCE, march_field
-from voxelife.forms.surface.weld import Patch, weld
+from voxelife.forms.isosurface.bricks import Places
+from voxelife.forms.isosurface.marching import CLEARANCE, march_field
+from voxelife.forms.isosurface.weld import Patch, weld
 from voxelife.forms.tubes.sdf import SIDE, TRIANGLES_PER_AREA, brick_batches
 from voxelife.geometry.meshes.shells import label_shells, select_vertices, with_voids_filled
 from voxelife.geometry.placement.transform import Points

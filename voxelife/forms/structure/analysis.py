@@ -10,7 +10,7 @@ from voxelife.core.connectivity import components
 from voxelife.core.truss import Truss
 from voxelife.forms.structure.assembly import require_solvable
 from voxelife.forms.structure.clashes import Pairs, angles_at_joints, crossings, too_tight
-from voxelife.forms.structure.frame import Frame
+from voxelife.forms.structure.frame import LoadedFrame
 from voxelife.forms.structure.options import Structure
 from voxelife.forms.structure.rigidity import Rigidity
 from voxelife.forms.structure.roof import roof_areas
@@ -52,11 +52,11 @@ class Analysis:
         return MILLIMETRES[self.units] / 1000
 
     @cached_property
-    def frame(self) -> Frame:
+    def frame(self) -> LoadedFrame:
         """The frame analysis, in newtons and metres."""
         require_solvable(self.truss)
         with task("Analysing the frame"):
-            return Frame.of(self.truss.scaled(self.metres), self.structure)
+            return LoadedFrame.of(self.truss.scaled(self.metres), self.structure)
 
     @cached_property
     def rigidity(self) -> Rigidity:

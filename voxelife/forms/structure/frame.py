@@ -53,7 +53,7 @@ def calm_cases(cases: tuple[LoadCase, ...]) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class LoadedFrame:
     """A truss under load. Each bar has its worst value of all cases, or NaN if unsupported."""
 
     cases: tuple[LoadCase, ...]

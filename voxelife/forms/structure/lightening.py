@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.truss import Truss
-from voxelife.forms.structure.frame import Frame, calm_cases
+from voxelife.forms.structure.frame import LoadedFrame, calm_cases
 from voxelife.forms.structure.options import Structure
 from voxelife.forms.structure.resistance import utilisation
 from voxelife.forms.structure.rigidity import Rigidity
@@ -35,7 +35,7 @@ def bars_to_keep(truss: Truss, structure: Structure) -> NDArray[np.intp]:
     kept, needed = np.arange(len(truss.bars)), np.zeros(len(truss.bars), bool)
     batch, failures, size = len(kept) // 10 + 1, 0, PATCH
     with task("Pruning") as advance:
-        frame, rigidity = Frame.of(truss, structure), Rigidity(truss)
+        frame, rigidity = LoadedFrame.of(truss, structure), Rigidity(truss)
         ceiling = max(1.0, np.nan_to_num(frame.utilisation).max() * ROUNDING)
         while failures < MAX_FAILURES and size < GROWTH * max(len(needed), PATCH):
             current = rigidity.truss
@@ -45,7 +45,7 @@ def bars_to_keep(truss: Truss, structure: Structure) -> NDArray[np.intp]:
                 size *= GROWTH
                 continue
             lighter = truss.select(np.delete(kept, dropped))
-            tried, slack = Frame.of(lighter, structure), Rigidity(lighter)
+            tried, slack = LoadedFrame.of(lighter, structure), Rigidity(lighter)
             if slack.mechanisms > rigidity.mechanisms or (tried.utilisation > ceiling).any():
                 needed[kept[dropped]] = len(dropped) == 1
                 batch, failures = max(len(dropped) // 2, 1), failures + 1
@@ -57,7 +57,7 @@ def bars_to_keep(truss: Truss, structure: Structure) -> NDArray[np.intp]:
 
 
 def _removable_bars(
-    truss: Truss, frame: Frame, idle: float, needed: NDArray[np.bool_], most: int, size: int
+    truss: Truss, frame: LoadedFrame, idle: float, needed: NDArray[np.bool_], most: int, size: int
 ) -> list[int]:
     """Return idle bars that can be removed together: the most idle and redundant of each patch."""
     forces = np.abs(frame.force)
@@ -83,8 +83,8 @@ def size_tubes(truss: Truss, structure: Structure, tubes: Floats) -> NDArray[np.
     """
     choice, heaviest = np.zeros(len(truss.bars), np.intp), len(tubes) - 1
 
-    def loaded(choice: NDArray[np.intp]) -> Frame:
-        return Frame.of(truss.in_tubes(tubes[choice]), structure)
+    def loaded(choice: NDArray[np.intp]) -> LoadedFrame:
+        return LoadedFrame.of(truss.in_tubes(tubes[choice]), structure)
 
     with task("Sizing tubes") as advance:
         feasible = not (loaded(choice + heaviest).utilisation > 1).any()
@@ -104,7 +104,7 @@ def size_tubes(truss: Truss, structure: Structure, tubes: Floats) -> NDArray[np.
 
 
 def _lightest(
-    truss: Truss, structure: Structure, frame: Frame, tubes: Floats, least: NDArray[np.intp]
+    truss: Truss, structure: Structure, frame: LoadedFrame, tubes: Floats, least: NDArray[np.intp]
 ) -> NDArray[np.intp]:
     """Return each bar's first adequate tube from `least` up, or else the least overloaded."""
     material, lengths = structure.properties, structure.effective_length * truss.lengths

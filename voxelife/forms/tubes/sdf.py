@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from voxelife.core.connectivity import ranges
 from voxelife.core.limits import MAX_SAMPLES_ACROSS, MAX_TRIANGLES, require_within
 from voxelife.core.truss import Truss
-from voxelife.forms.surface.bricks import Places, batches
-from voxelife.forms.surface.marching import march_field
-from voxelife.forms.surface.weld import site_keys, weld
+from voxelife.forms.isosurface.bricks import Places, batches
+from voxelife.forms.isosurface.marching import march_field
+from voxelife.forms.isosurface.weld import site_keys, weld
 from voxelife.geometry.meshes.shells import with_voids_filled
 from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.runtime.native import native

@@ -15,7 +15,7 @@ from voxelife.core.limits import require_within
 from voxelife.core.notes import note
 from voxelife.core.wording import counted
 from voxelife.geometry.cad.drawn import ADVICE, MAX_POINTS, Drawn, Mark, Points, is_on_layer
-from voxelife.geometry.cad.svg_document import LABEL, Page, as_input_errors, read_document
+from voxelife.geometry.cad.svg_document import LABEL, SvgPage, as_input_errors, read_document
 from voxelife_exporters.model.mesh import bounding_box
 
 CHORDS = 32  # per Bézier segment or quarter ellipse
@@ -49,7 +49,7 @@ def read_svg(path: Path, layer: str | None = None) -> Drawn:
     return as_outlines(shapes_of(root, page), page, layer)
 
 
-def as_outlines(shapes: list[SvgShape], page: Page, layer: str | None) -> Drawn:
+def as_outlines(shapes: list[SvgShape], page: SvgPage, layer: str | None) -> Drawn:
     """Return the shapes' curves. Unpainted or off-page ones count only if there are no others."""
     shapes = [shape for shape in shapes if not _is_background(shape, page)]
     chosen = [shape for shape in shapes if is_on_layer(shape.layer, layer)] or shapes
@@ -64,7 +64,7 @@ def as_outlines(shapes: list[SvgShape], page: Page, layer: str | None) -> Drawn:
     return Drawn(marks, page.millimetres)
 
 
-def as_mark(line: Points, page: Page, layer: str) -> Mark:
+def as_mark(line: Points, page: SvgPage, layer: str) -> Mark:
     return Mark(np.column_stack([line * [1, -page.stretch] + 0.0, np.zeros(len(line))]), layer)
 
 
@@ -73,7 +73,7 @@ def note_off_page(count: int) -> None:
         note(f"left out {counted(count, 'shape')} outside the page of the SVG")
 
 
-def is_on_page(shape: SvgShape, page: Page) -> bool:
+def is_on_page(shape: SvgShape, page: SvgPage) -> bool:
     if page.visible is None:
         return True
     (low, high), reach = shape.box, shape.stroke_width / 2
@@ -85,7 +85,7 @@ def is_white(colour: Any) -> bool:
     return colour is None or bool(min(colour.red, colour.green, colour.blue) >= WHITE_LEVEL)
 
 
-def shapes_of(root: Element, page: Page) -> list[SvgShape]:
+def shapes_of(root: Element, page: SvgPage) -> list[SvgShape]:
     """Return the shapes that are not hidden, in the order in which they are painted."""
     shapes, points, elements = [], 0, list(root.iter())
     with as_input_errors():
@@ -99,7 +99,7 @@ def shapes_of(root: Element, page: Page) -> list[SvgShape]:
     return shapes
 
 
-def _geometry(root: Element, page: Page) -> bytes:
+def _geometry(root: Element, page: SvgPage) -> bytes:
     """Return the document as svgelements needs it: in user units, with templates in <defs>."""
     root = deepcopy(root)
     for index, element in enumerate(root.iter()):
@@ -177,7 +177,7 @@ def _paint(colour: Any) -> Any:
     return colour if colour is not None and colour.value is not None and colour.alpha else None
 
 
-def _is_background(shape: SvgShape, page: Page) -> bool:
+def _is_background(shape: SvgShape, page: SvgPage) -> bool:
     """Return whether the shape is one white or unpainted outline that covers the page."""
     ring, *others = shape.outlines
     if page.view is None or others or len(ring) < 4:

@@ -36,7 +36,7 @@ ORIGIN = re.compile(r"(-?[\d.]+)(?:px)? +(-?[\d.]+)(?:px)?")
 STYLE_ONLY = ("font", "font-kerning", "isolation", "marker", "mix-blend-mode")
 
 
-class Page(NamedTuple):
+class SvgPage(NamedTuple):
     """The page in user units. A box is [[left, top], [right, bottom]]."""
 
     view: Points | None  # the box of the viewBox, or None if the file states no size
@@ -55,7 +55,7 @@ def as_input_errors() -> Iterator[None]:
         raise InputError("it has a shape or a page size that is not valid SVG") from None
 
 
-def read_document(path: Path) -> tuple[Element, Page]:
+def read_document(path: Path) -> tuple[Element, SvgPage]:
     """Return the tree, with plain tag names and with styles as attributes, and its page."""
     data = bytes_of(path, MAX_BYTES, ADVICE)
     if data.startswith(b"\x1f\x8b"):
@@ -181,13 +181,13 @@ def _expanded_count(root: Element) -> int:
     return count(root)
 
 
-def _page(root: Element) -> Page:
+def _page(root: Element) -> SvgPage:
     lengths = [svgelements.Length(root.get(name, "100%").lower()) for name in ("width", "height")]
     size = np.array([_pixels(length) for length in lengths])
     is_physical = any(length.units in MILLIMETRES for length in lengths)
     if "viewBox" not in root.attrib:
         view = np.array([[0, 0], size]) if size.all() else None
-        return Page(view, view, 1, PIXEL if is_physical else None)
+        return SvgPage(view, view, 1, PIXEL if is_physical else None)
     corner, sides = np.array(root.attrib["viewBox"].replace(",", " ").split(), float).reshape(2, 2)
     scales = size / sides if size.all() else np.full(2, (size / sides).max() or 1)
     if not (np.isfinite([corner, sides, 1 / scales]).all() and (sides > 0).all()):
@@ -200,7 +200,7 @@ def _page(root: Element) -> Page:
         scale, stretch = scales.max() if "slice" in fit else scales.min(), 1
         before = np.array([0.5 + (f"{a}Max" in fit) / 2 - (f"{a}Min" in fit) / 2 for a in "xY"])
         visible = view + sides * (scales / scale - 1) * np.array([-before, 1 - before])
-    return Page(view, visible, stretch, significant(scale * PIXEL, 10) if is_physical else None)
+    return SvgPage(view, visible, stretch, significant(scale * PIXEL, 10) if is_physical else None)
 
 
 def _pixels(length: Any) -> float:

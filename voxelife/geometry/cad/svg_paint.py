@@ -41,7 +41,7 @@ class Hairline(NamedTuple):
     width: float
 
 
-class Window(NamedTuple):
+class PixelBlock(NamedTuple):
     """A block of square pixels on the page."""
 
     corner: Points
@@ -149,7 +149,7 @@ def _paint(
         root[0].set("stroke", "none")
     renderer = Renderer(root, view)
     no_hairlines = {shape.element: {"stroke": "none"} for shape in hairlines}
-    page = Window.around(visible, OVERVIEW)
+    page = PixelBlock.around(visible, OVERVIEW)
     with _restyled(no_hairlines):
         overview = renderer.paint(page.box, page.size)
     (left, top), (right, bottom) = page.to_pixels(view.clip(*visible)).round().astype(int)
@@ -170,7 +170,7 @@ def _paint(
         return shapely.Polygon(), []
     drawing = bounding_box(np.concatenate(boxes)) + np.array([[-1], [1]]) * page.pixel
     detail = DETAIL if root.find(".//filter") is None else DETAIL // 2  # filters are slow
-    window = Window.around(drawing.clip(*visible), detail)
+    window = PixelBlock.around(drawing.clip(*visible), detail)
     fine = [shape for shape in _too_fine(specks, window.pixel) if shape.element not in no_hairlines]
     lines, whole = [], None
     if hairlines or fine:
@@ -213,14 +213,14 @@ def _too_fine(shapes: list[SvgShape], pixel: float) -> list[SvgShape]:
     return [shape for shape in filled if 0 < mean_width(shape) < pixel]
 
 
-def _widened(shape: SvgShape, window: Window) -> dict[str, str]:
+def _widened(shape: SvgShape, window: PixelBlock) -> dict[str, str]:
     width = str(WIDENED * window.pixel / shape.scale)
     style = {"stroke-width": width, "stroke-dasharray": "none", "stroke-linecap": "round"}
     return style | {"stroke": shape.fill.hexrgb} if shape.stroke is None else style
 
 
 def _visible_parts(
-    shape: SvgShape, shows: Mask, window: Window, visible: Points
+    shape: SvgShape, shows: Mask, window: PixelBlock, visible: Points
 ) -> Iterator[Points]:
     """Yield the parts of a hairline that show. A closed one is kept or dropped as a whole."""
     page = shapely.box(*visible.ravel())

@@ -15,8 +15,8 @@ from shapely.geometry.base import BaseGeometry as Region
 
 from voxelife.core.errors import InputError
 from voxelife.geometry.flattening.flatten import Flat, Plane, flattened, solver
-from voxelife.geometry.flattening.sheet import Sheet
-from voxelife.geometry.meshes.surface import Floats
+from voxelife.geometry.flattening.open_mesh import OpenMesh
+from voxelife.geometry.meshes.half_edges import Floats
 
 PATCHES = (100, 400, 1600, 6400)  # of the spline; each is tried until one is near enough
 TOLERANCE = 2e-4  # of the surface's size
@@ -40,10 +40,10 @@ class Chart:
     is_tube: bool
 
     @classmethod
-    def of(cls, sheet: Sheet, rings: bool | None = None) -> Self:
-        flat = flattened(sheet, rings)
+    def of(cls, source: OpenMesh, rings: bool | None = None) -> Self:
+        flat = flattened(source, rings)
         flat = replace(flat, places=flat.places - _corner(flat))
-        loops = [flat.loop(loop) for loop in flat.mesh.sheet.loops]
+        loops = [flat.loop(loop) for loop in flat.mesh.source.loops]
         size = abs(flat.period) or float(flat.places.real.max()), float(flat.places.imag.max())
         outline = _outline(loops, abs(flat.period))
         covered = outline.intersection(shapely.box(0, 0, *size)).area
@@ -54,10 +54,10 @@ class Chart:
                 if rings is None
                 else f"with placement.rings = {str(rings).lower()}; leave that key out"
             )
-            raise InputError(f"{sheet.name} overlaps itself when it is laid flat, {cause}")
+            raise InputError(f"{source.name} overlaps itself when it is laid flat, {cause}")
         for patches in PATCHES:
             net, miss = _fitted(flat, size, patches)
-            if miss < TOLERANCE * np.ptp(sheet.surface.vertices, axis=0).max():
+            if miss < TOLERANCE * np.ptp(source.surface.vertices, axis=0).max():
                 break
         return cls(net, size, outline.simplify(8 * STEP * max(size)), bool(flat.period))
 

@@ -16,10 +16,10 @@ from scipy.sparse.linalg import splu
 
 from voxelife.core.connectivity import components
 from voxelife.core.errors import InputError
-from voxelife.geometry.flattening.sheet import Sheet
+from voxelife.geometry.flattening.open_mesh import OpenMesh
+from voxelife.geometry.meshes.half_edges import Floats, HalfEdgeMesh, Indices, dots, sums
 from voxelife.geometry.meshes.mending import point_text
 from voxelife.geometry.meshes.stitching import is_collapsed
-from voxelife.geometry.meshes.surface import Floats, Indices, Surface, dots, sums
 
 Plane = NDArray[np.complex128]
 
@@ -48,7 +48,7 @@ class Flat:
     def loop(self, halves: Indices) -> Plane:
         """Return a boundary loop with its first point repeated. A tube's end moves by a period."""
         turns, after = self.mesh.all_turns.ravel(), halves - halves % 3 + (halves + 1) % 3
-        vertices = self.mesh.numbers[self.mesh.sheet.surface.tails[np.r_[halves, halves[0]]]]
+        vertices = self.mesh.numbers[self.mesh.source.surface.tails[np.r_[halves, halves[0]]]]
         laps = np.r_[0, np.cumsum(turns[after] - turns[halves])]
         return np.asarray(self.places[vertices] + self.period * laps)
 
@@ -78,19 +78,21 @@ class Flat:
         return float(np.quantile(self.stretches, 0.98, weights=areas, method="inverted_cdf"))
 
 
-def flattened(sheet: Sheet, rings: bool | None = None) -> Flat:
+def flattened(source: OpenMesh, rings: bool | None = None) -> Flat:
     """Lay the sheet flat, with v running up it. `rings` says whether it is a tube, if known."""
-    if rings and len(sheet.loops) < 2:
-        raise InputError(f"placement.rings needs two edges, and {sheet.name} has one; open its top")
-    flat = _least_stretched(sheet, rings)
+    if rings and len(source.loops) < 2:
+        raise InputError(
+            f"placement.rings needs two edges, and {source.name} has one; open its top"
+        )
+    flat = _least_stretched(source, rings)
     # Each face stretches evenly, so large ones cannot follow a curved surface.
-    if flat.stretch > 1.01 and (finer := sheet.subdivided(MOST_VERTICES)) is not sheet:
+    if flat.stretch > 1.01 and (finer := source.subdivided(MOST_VERTICES)) is not source:
         flat = _least_stretched(finer, rings)
     if not flat.stretch <= MOST_STRETCH:
         worst = (flat.mesh.areas * (flat.stretches >= flat.stretch)).argmax()
         place = point_text(flat.mesh.surface.corners()[worst].mean(axis=0))
         raise InputError(
-            f"{sheet.name} is too deeply curved: cells near {place} would be stretched over "
+            f"{source.name} is too deeply curved: cells near {place} would be stretched over "
             f"{MOST_STRETCH:g} times; open its closed end, or split it and build each part"
         )
     flat = _upright(flat)
@@ -98,14 +100,14 @@ def flattened(sheet: Sheet, rings: bool | None = None) -> Flat:
     return level if level.stretch <= max(SLIGHT, 1.05 * flat.stretch) else flat
 
 
-def _least_stretched(sheet: Sheet, rings: bool | None) -> Flat:
+def _least_stretched(source: OpenMesh, rings: bool | None) -> Flat:
     """Read it as a sheet or a tube. How its loops turn suggests which, and the stretch decides."""
-    kinds = ["sheet", "tube"][: len(sheet.loops)] if rings is None else [("sheet", "tube")[rings]]
-    if len(kinds) > 1 and sheet.turning(sheet.loops[1]) > -0.5:
+    kinds = ["sheet", "tube"][: len(source.loops)] if rings is None else [("sheet", "tube")[rings]]
+    if len(kinds) > 1 and source.turning(source.loops[1]) > -0.5:
         kinds.reverse()
     flats = []
     for kind in kinds:
-        flats.append(_relaxed(_conformal(_Mesh.of(sheet, kind == "tube")), SCALING[kind]))
+        flats.append(_relaxed(_conformal(_Mesh.of(source, kind == "tube")), SCALING[kind]))
         if flats[-1].stretch < SLIGHT:
             break
     return min(flats, key=lambda one: one.stretch / (SLIGHT if one is flats[0] else 1))
@@ -115,21 +117,21 @@ def _least_stretched(sheet: Sheet, rings: bool | None) -> Flat:
 class _Mesh:
     """The triangles that are laid flat: a sheet's own, or fewer."""
 
-    sheet: Sheet
-    surface: Surface
+    source: OpenMesh
+    surface: HalfEdgeMesh
     basis: Plane  # (n, 3): the gradient of each corner's weight, in its face's own plane
     areas: Floats
-    all_turns: Indices  # as `Sheet.seam`, for the sheet's own faces
+    all_turns: Indices  # as `OpenMesh.seam`, for the sheet's own faces
     numbers: Indices  # the vertex that each of the sheet's became
 
     @classmethod
-    def of(cls, sheet: Sheet, is_tube: bool) -> Self:
-        whole = sheet.surface
-        turns = sheet.seam() if is_tube else np.zeros(whole.faces.shape, int)
+    def of(cls, source: OpenMesh, is_tube: bool) -> Self:
+        whole = source.surface
+        turns = source.seam() if is_tube else np.zeros(whole.faces.shape, int)
         numbers = _clusters(whole, turns)
         faces = numbers[whole.faces].astype(np.int32)
         vertices = sums(numbers, whole.vertices) / np.bincount(numbers)[:, None]
-        surface = Surface(vertices, faces, np.arange(len(faces))).without(is_collapsed(faces))
+        surface = HalfEdgeMesh(vertices, faces, np.arange(len(faces))).without(is_collapsed(faces))
         sides = np.linalg.norm(surface.along(np.arange(surface.faces.size)), axis=1)
         a, b, c = (sides + 1e-6 * sides.mean()).reshape(-1, 3).T  # so that no face is a line
         x = (a**2 + c**2 - b**2) / (2 * a)
@@ -137,7 +139,7 @@ class _Mesh:
         y[dots(surface.area_vectors, whole.area_vectors[surface.sources]) < 0] *= -1
         corners = np.column_stack([0 * a, a, x + 1j * y])
         basis = 1j * (np.roll(corners, 1, 1) - np.roll(corners, -1, 1)) / (a * y)[:, None]
-        return cls(sheet, surface, basis, np.abs(a * y) / 2, turns, numbers)
+        return cls(source, surface, basis, np.abs(a * y) / 2, turns, numbers)
 
     @cached_property
     def turns(self) -> Indices:
@@ -180,7 +182,7 @@ def solver(matrix: Any) -> Callable[[Any], Any]:
     return solve
 
 
-def _clusters(surface: Surface, turns: Indices) -> Indices:
+def _clusters(surface: HalfEdgeMesh, turns: Indices) -> Indices:
     """Number the vertices so that near ones are one. Those on an edge or the seam stay apart."""
     count = len(surface.vertices)
     if count <= MOST_VERTICES:

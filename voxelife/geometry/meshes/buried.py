@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from voxelife.geometry.meshes.surface import Surface, dots, unit
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh, dots, unit
 
 RAYS = unit(np.random.default_rng(0).normal(size=(32, 3)))  # each is cast both ways
 MOST_FACES = 2000  # every face is tested against every other
 OPEN = 0.3  # more than this share of the rays escape from one side of an outer face
 
 
-def unburied(surface: Surface) -> Surface:
+def unburied(surface: HalfEdgeMesh) -> HalfEdgeMesh:
     """Remove the faces that are enclosed on both sides. A large mesh is returned as it is."""
     if len(surface.faces) > MOST_FACES:
         return surface

@@ -3,9 +3,9 @@
 import numpy as np
 
 from voxelife.core.wording import counted
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
 from voxelife.geometry.meshes.junctions import split_at_junctions
 from voxelife.geometry.meshes.stitching import is_collapsed, welded
-from voxelife.geometry.meshes.surface import Surface
 from voxelife_exporters.model.mesh import Mesh
 
 ROUNDING = 2.5e-7  # of the largest coordinate: two steps of single precision
@@ -19,7 +19,7 @@ def without_export_noise(mesh: Mesh) -> tuple[Mesh, list[str]]:
     bounds, notes = mesh.bounds(), []
     # Far from the origin, a step of single precision may be a real gap.
     noise = ROUNDING * float(min(np.abs(bounds).max(), 4 * np.ptp(bounds, axis=0).max()))
-    given = Surface(mesh.vertices.astype(float), mesh.faces, np.arange(len(mesh.faces)))
+    given = HalfEdgeMesh(mesh.vertices.astype(float), mesh.faces, np.arange(len(mesh.faces)))
     is_at_pole = is_collapsed(given.faces)
     apart, flat = given.without(is_at_pole), int(is_at_pole.sum())
     surface = welded(apart, noise, noise)

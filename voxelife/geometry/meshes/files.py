@@ -15,6 +15,7 @@ from voxelife.core.limits import MAX_MESH_BYTES, MAX_TRIANGLES, require_within
 from voxelife.core.reading import NO_BREAK, reading, text_of, with_unix_lines
 from voxelife.core.units import FileUnits
 from voxelife.core.wrong_files import reads
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
 from voxelife.geometry.meshes.headers import HEAD, Header, header_of
 from voxelife.geometry.meshes.mending import Triangles
 from voxelife.geometry.meshes.merging import merged_by_position
@@ -22,7 +23,6 @@ from voxelife.geometry.meshes.obj import obj_triangles
 from voxelife.geometry.meshes.off import off_triangles
 from voxelife.geometry.meshes.ply import ply_triangles
 from voxelife.geometry.meshes.stl import stl_triangles
-from voxelife.geometry.meshes.surface import Surface
 from voxelife_exporters.formats.stl import TRIANGLE
 from voxelife_exporters.model import MILLIMETRES, Units
 from voxelife_exporters.model.mesh import Mesh
@@ -109,7 +109,7 @@ def mesh_from_obj(text: str, name: str) -> Mesh:
         return _to_mesh(triangles_in_obj(text))
 
 
-def obj_text(mesh: Mesh | Surface) -> str:
+def obj_text(mesh: Mesh | HalfEdgeMesh) -> str:
     """Return `mesh` as the text that `mesh_from_obj` reads, with all the digits that it holds."""
     line = "v {:.9g} {:.9g} {:.9g}\n" if mesh.vertices.dtype == np.float32 else "v {} {} {}\n"
     vertices = (line.format(*vertex) for vertex in mesh.vertices.tolist())

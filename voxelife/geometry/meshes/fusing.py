@@ -9,11 +9,11 @@ import numpy as np
 from voxelife.core.errors import InputError
 from voxelife.core.notes import note
 from voxelife.geometry.meshes.booleans import as_solid, union_solids
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
 from voxelife.geometry.meshes.mending import Triangles, mended
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.shells import split_shells
 from voxelife.geometry.meshes.slicing import solid_of
-from voxelife.geometry.meshes.surface import Surface
 from voxelife.geometry.meshes.validity import inspect_solid
 from voxelife.geometry.meshes.voxelise import ASKEW
 from voxelife_exporters.model.mesh import Mesh, joined
@@ -39,7 +39,7 @@ def fused_in_place(triangles: Triangles) -> "Manifold":
     return as_solid(mesh).scale([(high - low).max()] * 3).translate(((low + high) / 2).tolist())
 
 
-def _fused(surface: Surface, triangles: Triangles) -> Mesh:
+def _fused(surface: HalfEdgeMesh, triangles: Triangles) -> Mesh:
     from voxelife.geometry.meshes.self_intersections import crossing_triangles
 
     low, high = surface.vertices.min(axis=0), surface.vertices.max(axis=0)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from voxelife.geometry.meshes.surface import (
+from voxelife.geometry.meshes.half_edges import (
     ADDED,
     Floats,
+    HalfEdgeMesh,
     Indices,
     Mask,
-    Surface,
     dots,
     groups,
     sums,
@@ -27,7 +27,7 @@ MANY_HOLES = 100
 MOST_CORNERS = 120  # of a hole, for the search for the least area
 
 
-def is_sheet(surface: Surface) -> Mask:
+def is_sheet(surface: HalfEdgeMesh) -> Mask:
     """Return the faces of nearly flat regions with an open rim, such as the ground or a fin.
 
     The faces of each patch must be turned the same way.
@@ -51,7 +51,7 @@ def is_sheet(surface: Surface) -> Mask:
     return np.asarray((is_level & is_spanned)[regions])
 
 
-def with_holes_filled(surface: Surface) -> Surface:
+def with_holes_filled(surface: HalfEdgeMesh) -> HalfEdgeMesh:
     """Close each piece, and leave out those that are mostly hole."""
     halves = _rims(surface)
     if not len(halves):
@@ -87,7 +87,7 @@ def with_holes_filled(surface: Surface) -> Surface:
     return surface.without(is_open[pieces]).plus(added, np.full(len(added), ADDED))
 
 
-def _rims(surface: Surface) -> Indices:
+def _rims(surface: HalfEdgeMesh) -> Indices:
     """Return a half-edge of each edge around a hole. These edges always form loops.
 
     They have an odd number of faces, if a wall that two solids share counts as two.
@@ -105,7 +105,7 @@ def _rims(surface: Surface) -> Indices:
     return halves[np.unique(surface.edges[halves], return_index=True)[1]]
 
 
-def _loops(surface: Surface, halves: Indices) -> Iterator[tuple[Indices, Indices]]:
+def _loops(surface: HalfEdgeMesh, halves: Indices) -> Iterator[tuple[Indices, Indices]]:
     """Yield each simple loop's vertices, and the half-edges that it runs against."""
     ways: dict[int, dict[int, int]] = defaultdict(dict)
     tails, heads = surface.tails[halves], surface.heads[halves]

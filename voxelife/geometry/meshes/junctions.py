@@ -6,15 +6,17 @@ from itertools import pairwise
 
 import numpy as np
 
+from voxelife.geometry.meshes.half_edges import Floats, HalfEdgeMesh, Indices, dots, unit
 from voxelife.geometry.meshes.stitching import FOLDED, NEAR
-from voxelife.geometry.meshes.surface import Floats, Indices, Surface, dots, unit
 
 STRAIGHT = 0.9  # the cosine between two edges that are in line is more than this
 BATCH = 500_000  # pairs of an edge and a vertex that are compared at once
 MOST_PAIRS = 30_000_000
 
 
-def split_at_junctions(surface: Surface, reach: float, *, is_sheet: bool = False) -> Surface:
+def split_at_junctions(
+    surface: HalfEdgeMesh, reach: float, *, is_sheet: bool = False
+) -> HalfEdgeMesh:
     """Split each edge at the open vertices that lie within `reach` of it.
 
     In a sheet only open edges are split, since inner ones may pass close by a window.
@@ -64,7 +66,7 @@ def _split(corners: list[int], stops: list[list[int]]) -> Iterator[list[int]]:
         yield from _split([start, end, apex], [[], after * (end == head), before * (start == tail)])
 
 
-def _straight_vertices(surface: Surface) -> tuple[Indices, Indices]:
+def _straight_vertices(surface: HalfEdgeMesh) -> tuple[Indices, Indices]:
     """Return the vertices where open edges meet nearly in line, and one such half-edge at each."""
     halves = np.flatnonzero(surface.uses % 2)
     ends = np.stack([surface.tails[halves], surface.heads[halves]])
@@ -84,7 +86,7 @@ def _straight_vertices(surface: Surface) -> tuple[Indices, Indices]:
 
 
 def _on_edges(
-    surface: Surface, halves: Indices, points: Indices, reach: float
+    surface: HalfEdgeMesh, halves: Indices, points: Indices, reach: float
 ) -> Iterator[tuple[Indices, Indices, Floats]]:
     """Yield half-edges, which of the `points` lie on them, and how far along."""
     from scipy.spatial import KDTree

@@ -16,10 +16,10 @@ from voxelife.core.wording import counted
 from voxelife.geometry.meshes import holes, orienting, stitching
 from voxelife.geometry.meshes.booleans import bounds, holds
 from voxelife.geometry.meshes.buried import MOST_FACES, unburied
+from voxelife.geometry.meshes.half_edges import ADDED, Floats, HalfEdgeMesh, Indices, Mask, dots
 from voxelife.geometry.meshes.junctions import split_at_junctions
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.slicing import solid_of
-from voxelife.geometry.meshes.surface import ADDED, Floats, Indices, Mask, Surface, dots
 from voxelife_exporters.runtime.progress import task
 
 NOISE = 1e-6  # of the mesh's size
@@ -36,7 +36,7 @@ class Triangles:
     objects: tuple[tuple[str, int], ...] = ()  # each one's label and triangle count, in order
     if_open: str = ""  # the end of the message, if they hold only open surfaces
 
-    def agreement(self, surface: Surface) -> Floats:
+    def agreement(self, surface: HalfEdgeMesh) -> Floats:
         """Return 1 for each face that is turned as it was drawn, −1 if not, and 0 if it is new."""
         a, b, c = self.corners[surface.sources].swapaxes(0, 1)
         ways = np.sign(dots(np.cross(b - a, c - a), surface.area_vectors))
@@ -56,10 +56,10 @@ class Triangles:
 class Closed(NamedTuple):
     """The closed shells of a surface, and the faces that are in none."""
 
-    shells: Surface  # they face outward
+    shells: HalfEdgeMesh  # they face outward
     labels: Indices  # each face's shell
-    sheets: Surface
-    unclosed: Surface
+    sheets: HalfEdgeMesh
+    unclosed: HalfEdgeMesh
 
     @property
     def volume(self) -> float:
@@ -75,7 +75,7 @@ def point_text(point: Floats) -> str:
     return "({:.10g}, {:.10g}, {:.10g})".format(*(point.round(3) + 0.0))
 
 
-def mended(triangles: Triangles) -> Surface:
+def mended(triangles: Triangles) -> HalfEdgeMesh:
     """Return the solids as closed shells that share no vertex. Note what was mended or left out."""
     corners = triangles.corners.reshape(-1, 3)
     low, high = corners.min(axis=0), corners.max(axis=0)
@@ -109,24 +109,24 @@ def mended(triangles: Triangles) -> Surface:
     if len(unclosed.faces):
         note(f"{triangles.name}: could not close, and so left out, {_sheets(unclosed, triangles)}")
     used, numbers = np.unique(labels[:, None] * len(vertices) + shells.faces, return_inverse=True)
-    return Surface(
+    return HalfEdgeMesh(
         vertices[used % len(vertices)], numbers.reshape(-1, 3).astype(np.int32), shells.sources
     )
 
 
-def welded_surface(corners: Floats) -> Surface:
+def welded_surface(corners: Floats) -> HalfEdgeMesh:
     """Return loose triangles as a surface. Corners that are equal in single precision are one."""
     corners = corners.reshape(-1, 3)
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
     faces = merged_by_position((corners - middle).astype(np.float32)).faces
     vertices = np.empty((faces.max() + 1, 3))
     vertices[faces.ravel()] = corners
-    return Surface(vertices, faces, np.arange(len(faces)))
+    return HalfEdgeMesh(vertices, faces, np.arange(len(faces)))
 
 
 def stitched(
-    surface: Surface, size: float, repairs: list[str], *, is_sheet: bool = False
-) -> Surface:
+    surface: HalfEdgeMesh, size: float, repairs: list[str], *, is_sheet: bool = False
+) -> HalfEdgeMesh:
     """Close cracks and T-junctions, and remove the faces that are repeated or have no area."""
     count, repeats, joined, split = len(surface.faces), 0, 0, 0
     surface = surface.without(stitching.is_sliver(surface, NOISE * size / 10))
@@ -156,11 +156,13 @@ def stitched(
     return surface
 
 
-def _without_sheets(surface: Surface) -> Surface:
+def _without_sheets(surface: HalfEdgeMesh) -> HalfEdgeMesh:
     return surface.without(holes.is_sheet(surface))
 
 
-def _closed(surface: Surface, triangles: Triangles, choose: Callable[[Surface], Surface]) -> Closed:
+def _closed(
+    surface: HalfEdgeMesh, triangles: Triangles, choose: Callable[[HalfEdgeMesh], HalfEdgeMesh]
+) -> Closed:
     """Find the closed shells, and close those of the other faces that `choose` returns."""
     shells, labels, rest = orienting.closed_shells(surface)
     if len(rest.faces):
@@ -183,7 +185,7 @@ def _closed(surface: Surface, triangles: Triangles, choose: Callable[[Surface], 
     return Closed(shells, labels, *_left_out(surface, shells))
 
 
-def _fillings(shells: Surface, triangles: Triangles) -> list[str]:
+def _fillings(shells: HalfEdgeMesh, triangles: Triangles) -> list[str]:
     """Describe the holes that were filled, if the shells have any added face."""
     is_added = shells.sources == ADDED
     if not is_added.any():
@@ -197,7 +199,7 @@ def _fillings(shells: Surface, triangles: Triangles) -> list[str]:
     return [f"filled {counted(len(areas), 'hole')}{', the largest' * (len(areas) > 1)} {place}"]
 
 
-def _outside(shells: Surface, others: Surface) -> Surface:
+def _outside(shells: HalfEdgeMesh, others: HalfEdgeMesh) -> HalfEdgeMesh:
     """Return the patches of `others` that have a face neither in the shells nor on them."""
     if not (len(shells.faces) and len(others.faces)):
         return others
@@ -210,7 +212,7 @@ def _outside(shells: Surface, others: Surface) -> Surface:
     return others.select(np.isin(patches, patches[is_outside]))
 
 
-def _left_out(surface: Surface, shells: Surface) -> tuple[Surface, Surface]:
+def _left_out(surface: HalfEdgeMesh, shells: HalfEdgeMesh) -> tuple[HalfEdgeMesh, HalfEdgeMesh]:
     """Return the faces outside the shells: those of sheets, and those of unclosed solids."""
     faces = _outside(shells, surface.without(np.isin(surface.sources, shells.sources))).consistent()
     if not len(faces.faces):
@@ -220,7 +222,7 @@ def _left_out(surface: Surface, shells: Surface) -> tuple[Surface, Surface]:
     return faces.select(is_sheet), faces.select(~is_sheet)
 
 
-def _beyond(hulls: Surface, others: Surface) -> tuple[Surface, Indices]:
+def _beyond(hulls: HalfEdgeMesh, others: HalfEdgeMesh) -> tuple[HalfEdgeMesh, Indices]:
     """Close the faces outside the hulls. Solids that share faces and also cross leave some."""
     if (
         len(others.faces)
@@ -232,7 +234,7 @@ def _beyond(hulls: Surface, others: Surface) -> tuple[Surface, Indices]:
     return orienting.closed_shells(holes.with_holes_filled(others.consistent()))[:2]
 
 
-def _is_void(rooms: Surface, numbers: Indices, triangles: Triangles) -> Mask:
+def _is_void(rooms: HalfEdgeMesh, numbers: Indices, triangles: Triangles) -> Mask:
     """Return the faces of the rooms that were drawn as empty space between touching solids."""
     areas = np.bincount(numbers, rooms.areas)
     faces_in = np.bincount(numbers, rooms.areas * triangles.agreement(rooms)) < -0.9 * areas
@@ -246,8 +248,8 @@ def _is_void(rooms: Surface, numbers: Indices, triangles: Triangles) -> Mask:
 
 
 def _with_cavities(
-    shells: Surface, labels: Indices, triangles: Triangles, repairs: list[str]
-) -> Surface:
+    shells: HalfEdgeMesh, labels: Indices, triangles: Triangles, repairs: list[str]
+) -> HalfEdgeMesh:
     """Turn the shells that are cavities inward, and count the faces that were drawn flipped."""
     ways = triangles.agreement(shells)
     drawn = np.bincount(labels, shells.areas * np.abs(ways)).clip(1e-300)
@@ -259,7 +261,7 @@ def _with_cavities(
     return shells.flipped(is_inward)
 
 
-def _sheets(sheets: Surface, triangles: Triangles) -> str:
+def _sheets(sheets: HalfEdgeMesh, triangles: Triangles) -> str:
     """Describe the open surfaces that these faces make."""
     pieces = sheets.pieces()
     areas = np.bincount(pieces, sheets.areas)

@@ -6,15 +6,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxelife.core.connectivity import components
+from voxelife.geometry.meshes.half_edges import (
+    Floats,
+    HalfEdgeMesh,
+    Indices,
+    Mask,
+    dots,
+    groups,
+    unit,
+)
 from voxelife.geometry.meshes.slicing import solid_of
-from voxelife.geometry.meshes.surface import Floats, Indices, Mask, Surface, dots, groups, unit
 
 TIE = 1e-4  # radians, by which faces that lie on each other are set apart
 ALIKE = 0.3  # the least product of two shells' agreements at which they face the same way
 SAMPLES = 64  # vertices that must all lie in another shell
 
 
-def closed_shells(surface: Surface) -> tuple[Surface, Indices, Surface]:
+def closed_shells(surface: HalfEdgeMesh) -> tuple[HalfEdgeMesh, Indices, HalfEdgeMesh]:
     """Return the patches that make shells, facing outward, their labels, and the other faces.
 
     A patch is closed by itself, or by smaller patches that it shares with other solids.
@@ -75,12 +83,12 @@ def _lids(
             yield patch, lids
 
 
-def outward(surface: Surface, patches: Indices) -> Surface:
+def outward(surface: HalfEdgeMesh, patches: Indices) -> HalfEdgeMesh:
     """Turn each patch so that its volume is positive."""
     return surface.flipped((np.bincount(patches, surface.cones(patches)) < 0)[patches])
 
 
-def regions(surface: Surface) -> tuple[Surface, Surface, Indices]:
+def regions(surface: HalfEdgeMesh) -> tuple[HalfEdgeMesh, HalfEdgeMesh, Indices]:
     """Return the outside of each piece, the rooms within, and their labels. All face outward.
 
     Around an edge, each face looks at the next across one region of space. Joining these sides
@@ -114,7 +122,7 @@ def winding_number(corners: Floats, point: Floats) -> float:
     return float(halves.sum() / (2 * np.pi))
 
 
-def _angles(surface: Surface, patches: Indices) -> Floats:
+def _angles(surface: HalfEdgeMesh, patches: Indices) -> Floats:
     """Return the angle of each half-edge's face about the edge. In a tie, the larger is outside."""
     low, high = np.sort([surface.tails, surface.heads], axis=0)
     axes = unit(surface.vertices[high] - surface.vertices[low])
@@ -126,7 +134,7 @@ def _angles(surface: Surface, patches: Indices) -> Floats:
     return np.asarray(angles + np.where(surface.tails == low, shifts, -shifts))
 
 
-def is_cavity(surface: Surface, shells: Indices, agreements: Floats) -> Mask:
+def is_cavity(surface: HalfEdgeMesh, shells: Indices, agreements: Floats) -> Mask:
     """Return which outward shells lie wholly in a body, and were not drawn facing the same way.
 
     A shell's agreement is 1 if all of it was drawn facing outward, and −1 if inward.

@@ -47,14 +47,14 @@ class SimplifyTarget:
     advance: Advance  # reports progress
 
 
-class Round(NamedTuple):
+class CollapseSet(NamedTuple):
     """Collapses that share no face. The second end of each edge is merged into the first."""
 
     edges: Faces  # (n, 2)
     meetings: Vertices
 
-    def select(self, which: Flags) -> "Round":
-        return Round(self.edges[which], self.meetings[which])
+    def select(self, which: Flags) -> "CollapseSet":
+        return CollapseSet(self.edges[which], self.meetings[which])
 
 
 class WorkingMesh:
@@ -65,9 +65,9 @@ class WorkingMesh:
         self.quadrics = quadrics.copy()
         self.grounded = grounded.copy()  # on the flat underside
         self.merged_into = np.arange(len(grounded), dtype=np.int32)
-        self.rounds: list[Round] = []
+        self.rounds: list[CollapseSet] = []
 
-    def collapse(self, collapses: Round) -> None:
+    def collapse(self, collapses: CollapseSet) -> None:
         stays, goes = collapses.edges.T
         self.mesh.vertices[stays] = collapses.meetings
         self.quadrics[stays] += self.quadrics[goes]
@@ -79,7 +79,7 @@ class WorkingMesh:
         self.mesh = replace(self.mesh, faces=faces.compress((a != b) & (b != c) & (c != a), axis=0))
         self.rounds.append(collapses)
 
-    def replay(self, rounds: list[Round], held: Flags) -> None:
+    def replay(self, rounds: list[CollapseSet], held: Flags) -> None:
         """Repeat earlier collapses, but not those of `held` vertices, or any that relied on them.
 
         A collapse that is kept finds the same faces around it as before, so it needs no new check.
@@ -140,7 +140,7 @@ def simplify_meshes(
 def _run_stage(
     start: Mesh, quadrics: Quadrics, grounded: Flags, goal: SimplifyTarget
 ) -> WorkingMesh:
-    held, rounds = np.zeros(len(start.vertices), bool), list[Round]()
+    held, rounds = np.zeros(len(start.vertices), bool), list[CollapseSet]()
     while True:
         draft = WorkingMesh(start, quadrics, grounded)
         draft.replay(rounds, held)
@@ -163,7 +163,7 @@ def _collapse_edges(draft: WorkingMesh, held: Flags, goal: SimplifyTarget) -> No
             share = 1
 
 
-def _next_round(draft: WorkingMesh, held: Flags, goal: SimplifyTarget, share: float) -> Round:
+def _next_round(draft: WorkingMesh, held: Flags, goal: SimplifyTarget, share: float) -> CollapseSet:
     mesh, corners = draft.mesh, draft.mesh.faces.ravel()
     edges = np.column_stack([corners, np.roll(mesh.faces, -1, axis=1).ravel()])
     edges = edges.compress(edges[:, 0] < edges[:, 1], axis=0)
@@ -173,7 +173,7 @@ def _next_round(draft: WorkingMesh, held: Flags, goal: SimplifyTarget, share: fl
     most = (len(mesh.faces) - goal.triangles + 1) // 2
     queue = np.flatnonzero(errors <= goal.error)
     queue = queue[_lowest(ranks[queue], int(share * len(edges)) + 1)]
-    tried = Round(edges.take(queue, axis=0), meetings.take(queue, axis=0))
+    tried = CollapseSet(edges.take(queue, axis=0), meetings.take(queue, axis=0))
     surface = mesh.vertices, mesh.faces, *faces_around_vertices(mesh)
     return tried.select(choose_collapses(*surface, *tried, most, goal.overhang, goal.landmarks))
 

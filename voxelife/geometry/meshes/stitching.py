@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxelife.core.connectivity import components
-from voxelife.geometry.meshes.surface import Indices, Mask, Surface, dots, sums
+from voxelife.geometry.meshes.half_edges import HalfEdgeMesh, Indices, Mask, dots, sums
 
 NEAR = 0.1  # a crack is narrower than this share of the edges along it
 NEIGHBOURS = 8  # vertices that are compared with each vertex
@@ -11,7 +11,7 @@ FOLDED = 0.999  # the cosine between two faces that lie on each other is more th
 FLAT = 0.999  # a patch is flat if its projected area is this share of its area
 
 
-def welded(surface: Surface, reach: float, noise: float) -> Surface:
+def welded(surface: HalfEdgeMesh, reach: float, noise: float) -> HalfEdgeMesh:
     """Merge the ends of open edges within `reach`, and drop the faces that collapse.
 
     Only ends within `noise` are merged whatever the lengths of their edges.
@@ -36,7 +36,7 @@ def welded(surface: Surface, reach: float, noise: float) -> Surface:
     labels = components(len(vertices), one[close], other[close])
     faces = np.unique(labels, return_index=True)[1].astype(np.int32)[labels][surface.faces]
     collapsed = is_collapsed(faces) & ~is_collapsed(surface.faces)
-    return Surface(vertices, faces, surface.sources).without(collapsed)
+    return HalfEdgeMesh(vertices, faces, surface.sources).without(collapsed)
 
 
 def is_collapsed(faces: Indices) -> Mask:
@@ -44,7 +44,7 @@ def is_collapsed(faces: Indices) -> Mask:
     return np.asarray((faces == np.roll(faces, 1, axis=1)).any(axis=1))
 
 
-def is_sliver(surface: Surface, width: float) -> Mask:
+def is_sliver(surface: HalfEdgeMesh, width: float) -> Mask:
     """Return which faces are no wider than `width`."""
     sides = surface.vertices[surface.heads] - surface.vertices[surface.tails]
     return np.asarray(
@@ -52,7 +52,7 @@ def is_sliver(surface: Surface, width: float) -> Mask:
     )
 
 
-def without_repeats(surface: Surface) -> tuple[Surface, int]:
+def without_repeats(surface: HalfEdgeMesh) -> tuple[HalfEdgeMesh, int]:
     """Keep one copy of each face, and none of a wall between two solids that touch.
 
     Also return the number of copies removed, other than those of walls.
@@ -71,7 +71,7 @@ def without_repeats(surface: Surface) -> tuple[Surface, int]:
     return single.without(is_wall), len(faces) - len(firsts) - int(is_wall.sum())
 
 
-def _is_wall(surface: Surface, is_two_sided: Mask) -> Mask:
+def _is_wall(surface: HalfEdgeMesh, is_two_sided: Mask) -> Mask:
     """Return the faces of flat, two-sided patches that have a solid on each side."""
     one, other = surface.twins
     patches = surface.patches(is_two_sided[one // 3] & is_two_sided[other // 3])

@@ -22,7 +22,7 @@ FAULTS = {
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Validity:
     """The measurements of a mesh, and the count of each kind of fault."""
 
     triangles: int
@@ -63,7 +63,7 @@ class Verdict:
         return [*rows, ("Triangles", f"{self.triangles:,}")]
 
 
-def inspect_solid(mesh: Mesh, *, crossings: bool = True) -> Verdict:
+def inspect_solid(mesh: Mesh, *, crossings: bool = True) -> Validity:
     """Count the faults of a mesh whose corners are merged by position."""
     with task("Checking edges"):
         count = len(mesh.vertices)
@@ -86,7 +86,7 @@ def inspect_solid(mesh: Mesh, *, crossings: bool = True) -> Verdict:
             crossing = int(crossing_triangles(mesh).sum())
         if len(volumes) > 1 and (uses % 2 == 0).all() and volumes.sum() > 0:
             misplaced = _misplaced_samples(mesh)
-    return Verdict(
+    return Validity(
         triangles=len(mesh.faces),
         size=tuple(np.ptp(mesh.bounds(), axis=0).tolist()),
         volume=float(volumes.sum()),

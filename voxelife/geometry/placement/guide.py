@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from voxelife.geometry.meshes.surface import unit
+from voxelife.geometry.meshes.half_edges import unit
 from voxelife.geometry.placement.polyline import distances, smooth_polyline
 from voxelife.geometry.placement.transform import Points
 

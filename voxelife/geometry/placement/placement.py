@@ -17,7 +17,7 @@ from voxelife_exporters.model import Units
 Axis = Literal["x", "y", "z"]
 
 
-class Board(NamedTuple):
+class BoardRequest(NamedTuple):
     """The sites that a placement asks an engine to fill."""
 
     sites: NDArray[np.bool_]  # [layer, column]; every row has the same
@@ -40,7 +40,7 @@ class Placement(Options):
     height: Height = None
 
     @property
-    def board(self) -> Board | None:
+    def board(self) -> BoardRequest | None:
         """The board that it needs, once its sizes are set. Most placements take any stack."""
         return None
 

@@ -17,7 +17,7 @@ from voxelife.core.stack import Stack
 from voxelife.core.unused_keys import Ignored
 from voxelife.core.voxels import Voxels
 from voxelife.core.wording import lengths, significant
-from voxelife.geometry.placement.placement import Board, Placement
+from voxelife.geometry.placement.placement import BoardRequest, Placement
 from voxelife.geometry.placement.scale import Length, as_length, round_digits, triple
 from voxelife.geometry.placement.transform import ROW_SHIFT, GridTransform
 from voxelife_exporters.model import Units
@@ -25,7 +25,7 @@ from voxelife_exporters.runtime.progress import task
 
 if TYPE_CHECKING:
     from voxelife.geometry.flattening.chart import Chart
-    from voxelife.geometry.placement.shell import Shell
+    from voxelife.geometry.placement.surface_grid import SurfaceGrid
 
 TRIANGLE_LIMIT = 2_000_000, "triangles in a surface"
 MAX_SIDE = 4_000  # cells across the surface, up it, or through it
@@ -91,15 +91,15 @@ class Surface(FileKeys, Placement):
         if not self.file:
             return self
         from voxelife.geometry.flattening.chart import Chart
-        from voxelife.geometry.flattening.sheet import Sheet
+        from voxelife.geometry.flattening.open_mesh import OpenMesh
         from voxelife.geometry.meshes.files import read_mesh_file
 
         mesh = read_mesh_file(
             self.file, *TRIANGLE_LIMIT, cad_layer=self.cad_layer, file_units=self.file_units
         )
         with task("Flattening the surface"):
-            sheet = Sheet.of(mesh.named(f"the surface {self.file.name}", units))
-            chart = Chart.of(sheet, self.rings)
+            opened = OpenMesh.of(mesh.named(f"the surface {self.file.name}", units))
+            chart = Chart.of(opened, self.rings)
         return self.replace(flattened=chart.packed(), rings=None, **NO_FILE)
 
     @property
@@ -108,9 +108,9 @@ class Surface(FileKeys, Placement):
         return _chart(self.flattened, self.flip)
 
     @property
-    def shell(self) -> "Shell":
+    def grid(self) -> "SurfaceGrid":
         assert self.flattened and self.rows and self.thickness, "it is divided"
-        return _shell(self.flattened, self.flip, triple(self.cell), self.rows, self.thickness)
+        return _grid(self.flattened, self.flip, triple(self.cell), self.rows, self.thickness)
 
     def divided(self, sites: int = SITES, rows: int = ROWS) -> Self:
         """Return a copy with all its sizes. Unset ones give about this many sites and rows."""
@@ -128,9 +128,9 @@ class Surface(FileKeys, Placement):
         return self.replace(cell=cell, rows=rows, thickness=thickness)
 
     @property
-    def board(self) -> Board:
-        shell = self.shell
-        return Board(shell.sites, shell.rows, shell.chart.is_tube)
+    def board(self) -> BoardRequest:
+        grid = self.grid
+        return BoardRequest(grid.sites, grid.rows, grid.chart.is_tube)
 
     @property
     def joins_sides(self) -> bool:
@@ -142,14 +142,14 @@ class Surface(FileKeys, Placement):
 
     def arranged(self, stack: Stack) -> Stack:
         """Put the middle of the stack's box on the middle of the surface."""
-        shell, (left, top), (_, rows, columns) = self.shell, stack.origin, stack.shape
-        left, top = left + (columns - shell.columns) // 2, top + (rows - shell.rows) // 2
+        grid, (left, top), (_, rows, columns) = self.grid, stack.origin, stack.shape
+        left, top = left + (columns - grid.columns) // 2, top + (rows - grid.rows) // 2
         cells = stack.cells - np.array(
             [-stack.floor, *np.subtract((top, left), stack.origin[::-1])]
         )
-        shape = shell.layers, shell.rows, shell.columns
+        shape = grid.layers, grid.rows, grid.columns
         fits = ((cells >= 0) & (cells < shape)).all(axis=1)
-        layers = (np.arange(shell.layers) - stack.floor).clip(0, stack.shape[0] - 1)
+        layers = (np.arange(grid.layers) - stack.floor).clip(0, stack.shape[0] - 1)
         return replace(
             stack if fits.all() else stack.select(fits),
             shape=shape,
@@ -157,19 +157,19 @@ class Surface(FileKeys, Placement):
             generations=stack.generations[layers],
             origin=(left, top),
             floor=0,
-            wrap_axis=2 if shell.chart.is_tube else None,
-            axis=(left + (shell.columns - 1) / 2, top + (shell.rows - 1) / 2),
+            wrap_axis=2 if grid.chart.is_tube else None,
+            axis=(left + (grid.columns - 1) / 2, top + (grid.rows - 1) / 2),
         )
 
     def trimmed(self, stack: Stack) -> tuple[Stack, Voxels]:
-        shell = self.shell
-        sites, edge = shell.sites_and_edge(ROW_SHIFT[stack.lattice])
+        grid = self.grid
+        sites, edge = grid.sites_and_edge(ROW_SHIFT[stack.lattice])
         stack = stack.select(sites[tuple(stack.cells.T)])
         if not len(stack):
             raise InputError("no cell lies on the surface; leave the seed out to cover all of it")
-        if (top := int(stack.cells[-1, 0]) + 1) < COVERED * shell.layers:
+        if (top := int(stack.cells[-1, 0]) + 1) < COVERED * grid.layers:
             note(
-                f"the pattern ends at layer {top:,} of the surface's {shell.layers:,}, so the rest "
+                f"the pattern ends at layer {top:,} of the surface's {grid.layers:,}, so the rest "
                 "is bare; try another rule, seed or random_seed"
             )
         if self.border:
@@ -182,24 +182,24 @@ class Surface(FileKeys, Placement):
     def transform(self, stack: Stack) -> GridTransform:
         from voxelife.geometry.placement.on_surface import SurfaceTransform
 
-        shell = self.shell
+        grid = self.grid
         # An edge that runs along the first or the last layer is cut flat.
-        is_straight = shell.sites[[0, -1]].mean(axis=1) > 0.5
+        is_straight = grid.sites[[0, -1]].mean(axis=1) > 0.5
         return SurfaceTransform(
             stack=stack,
-            cell=shell.cell,
-            shell=shell,
+            cell=grid.cell,
+            grid=grid,
             swept_axis=2,
             flat_ends=(bool(is_straight[0]) and stack.floor == 0, bool(is_straight[1])),
             stands=False,
-            origin=tuple(shell.origin.tolist()),
+            origin=tuple(grid.origin.tolist()),
         )
 
     @property
     def attachments(self) -> tuple[Attachment, ...]:
         from voxelife.geometry.placement.on_surface import SurfaceFit
 
-        return (SurfaceFit(self.shell),)
+        return (SurfaceFit(self.grid),)
 
 
 @lru_cache(maxsize=4)
@@ -210,23 +210,21 @@ def _chart(text: str, flip: bool) -> "Chart":
 
 
 @lru_cache(maxsize=2)
-def _shell(text: str, flip: bool, cell: tuple[float, ...], rows: int, thickness: float) -> "Shell":
-    from voxelife.geometry.placement.shell import Shell
+def _grid(
+    text: str, flip: bool, cell: tuple[float, ...], rows: int, thickness: float
+) -> "SurfaceGrid":
+    from voxelife.geometry.placement.surface_grid import SurfaceGrid
 
     chart = _chart(text, flip)
     columns, layers = round(chart.size[0] / cell[0]), round(chart.size[1] / cell[2])
     advice = "use a larger placement.cell"
     require_within(max(columns, layers), MAX_SIDE, "cells across a surface", advice)
     require_within(columns * rows * layers, MAX_SITES, "sites on a surface", advice)
-    shell = Shell(chart, columns, rows, layers, thickness)
-    if (
-        columns < FEWEST["tube" if chart.is_tube else "sheet"]
-        or layers < 2
-        or not shell.sites.any()
-    ):
+    grid = SurfaceGrid(chart, columns, rows, layers, thickness)
+    if columns < FEWEST["tube" if chart.is_tube else "sheet"] or layers < 2 or not grid.sites.any():
         raise SizeError(
             f"cells that are {cell[0]:g} across and {cell[2]:g} up are too large for a surface "
             f"that is {lengths(chart.size, '')} when laid flat; use a smaller placement.cell"
         )
-    shell.require_room()
-    return shell
+    grid.require_room()
+    return grid

@@ -12,7 +12,7 @@ from manifold3d import CrossSection, Manifold
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.housing.site.grid import Mask
-from voxelife.housing.site.regions import Room, Wall, inset, region_of, rings_of, squares
+from voxelife.housing.site.regions import CellSide, Room, inset, region_of, rings_of, squares
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import SIDES, Use
 
@@ -90,7 +90,7 @@ def room_solid(scheme: Scheme, room: Room, within: BaseGeometry, floor: int) -> 
     return prism(region, top_of_slab(scheme, floor), underside(scheme, floor + 1))
 
 
-def windows(scheme: Scheme, wall: Wall) -> Iterator[tuple[Manifold, Manifold]]:
+def windows(scheme: Scheme, wall: CellSide) -> Iterator[tuple[Manifold, Manifold]]:
     """Yield each recess to cut from `wall`, with its pane."""
     bottom, top = level_of(scheme, wall.floor), level_of(scheme, wall.floor + 1)
     for start, end, sill, head in openings(scheme, wall):
@@ -103,7 +103,7 @@ def windows(scheme: Scheme, wall: Wall) -> Iterator[tuple[Manifold, Manifold]]:
         )
 
 
-def _box(wall: Wall, *spans: tuple[float, float]) -> Manifold:
+def _box(wall: CellSide, *spans: tuple[float, float]) -> Manifold:
     """Return a box from three spans: along the wall, into it, and in height."""
     ends = [[*wall.at(along, inward), z] for along, inward, z in zip(*spans, strict=True)]
     return Manifold.cube(np.ptp(ends, axis=0)).translate(np.min(ends, axis=0))
@@ -144,7 +144,7 @@ def tree(scheme: Scheme, floor: int, row: int, column: int) -> Manifold:
     return (trunk + crown).scale((size, size, size)).translate((column + x, row + y, ground))
 
 
-def openings(scheme: Scheme, wall: Wall) -> tuple[Opening, ...]:
+def openings(scheme: Scheme, wall: CellSide) -> tuple[Opening, ...]:
     """Return a wall's window openings. A flat's vary with the wall's position."""
     side, use = SIDES.index(wall.side), scheme.uses[wall[:3]]
     if use == Use.SHOP:

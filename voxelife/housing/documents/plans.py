@@ -16,9 +16,9 @@ from voxelife.housing.documents.site_plan import SitePlan, hatching
 from voxelife.housing.site.entrances import outer_doors, ways_out
 from voxelife.housing.site.grid import grid_axes
 from voxelife.housing.site.regions import (
+    CellSide,
     Places,
     Room,
-    Wall,
     doorways,
     groups_of,
     inset,
@@ -171,7 +171,7 @@ def _details(
     scheme, rooms = areas.scheme, areas.rooms[floor]
     outer, half = areas.measurement.outer_wall, areas.measurement.inner_wall / 2
 
-    def patch(wall: Wall, along: Sequence[float], inward: Sequence[float]) -> Region:
+    def patch(wall: CellSide, along: Sequence[float], inward: Sequence[float]) -> Region:
         ring = (0, 0), (1, 0), (1, 1), (0, 1), (0, 0)
         return [scheme.grid.to_model([wall.at(along[a], inward[b]) for a, b in ring])]
 

@@ -31,7 +31,7 @@ GROUPS = {"public": PUBLIC, "built": (Use.FLAT, *PUBLIC), "any": tuple(USES.valu
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class Environment:
     """What a rule senses that it cannot change. Arrays are `[floor, row, column]`."""
 
     land: Mask  # one floor: where cells may be built
@@ -67,7 +67,7 @@ def runs(built: Mask) -> Values:
 class Grower:
     """Grows one building. Each sense is a method that has the name of its key in a `Row`."""
 
-    def __init__(self, table: tuple[Row, ...], setting: Setting, seed: Mask, key: list[int]):
+    def __init__(self, table: tuple[Row, ...], setting: Environment, seed: Mask, key: list[int]):
         self.table, self.setting, self.first, self.key = table, setting, seed, key
         self.uses: Uses = np.zeros_like(setting.fixed)
         self.plan: Uses = (seed & setting.land).astype(np.uint8) * np.uint8(Use.FLAT)

@@ -18,7 +18,7 @@ from voxelife.housing.layout.floor_grid import FOUR_SIDES, NOWHERE, Cells, cells
 from voxelife.housing.layout.rooms import Rooms
 from voxelife.housing.rules.access import Access, AccessRepair, Core, cheapest_path
 from voxelife.housing.rules.growth import distance_to, runs
-from voxelife.housing.rules.tiling import Candidate, MixPrices, tile
+from voxelife.housing.rules.tiling import CandidateFlat, MixPrices, tile
 from voxelife.housing.site.daylight import open_air
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.outcome import Veto
@@ -213,7 +213,7 @@ class Repairer:
             exits |= {cell_at[place] for place in path if chosen[cell_at[place]]}
         return exits - stairs
 
-    def _divide(self, floor: int, access: Access, free: set[int]) -> list[Candidate]:
+    def _divide(self, floor: int, access: Access, free: set[int]) -> list[CandidateFlat]:
         """Return the flats that make the best use of the `free` cells."""
         chosen, is_pinned = self.chosen[floor], self.pinned[floor] > 0
         waste = (chosen == Use.FLAT) * np.where(self.covered, PROPPED, VETOED) + PINNED * is_pinned
@@ -231,7 +231,7 @@ class Repairer:
             flats += tile(some, order, next(costs), next(costs), self.mix)
         return flats
 
-    def _options(self, floor: int, access: Access, free: set[int]) -> Iterator[Candidate]:
+    def _options(self, floor: int, access: Access, free: set[int]) -> Iterator[CandidateFlat]:
         """Yield each flat that has daylight and support, with each way to give it a door."""
         brief, chosen, held = self.brief, self.chosen[floor], self.held[floor]
         is_free = self.board.mask(list(free)) & (self.pinned[floor] == 0)
@@ -252,11 +252,11 @@ class Repairer:
             cost = own_cost + self.stacks * (cells in self.flats_above)
             rim = access.around(cells).difference(cells)
             if not doors.isdisjoint(rim):
-                yield Candidate(cells, (), cost)
+                yield CandidateFlat(cells, (), cost)
                 continue
             for spur in (spur for cell in sorted(rim) for spur in spurs.get(cell, ())):
                 if rim.isdisjoint(spur[:-1]) and set(cells).isdisjoint(spur):
-                    yield Candidate(cells, spur, cost)
+                    yield CandidateFlat(cells, spur, cost)
 
     def _clear(self, floor: int, access: Access, spare: set[int]) -> set[int]:
         """Return the `spare` cells that can go. The others carry a load, or lie deep inside."""

@@ -13,7 +13,7 @@ from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.pinning import Pins, Service
 from voxelife.housing.layout.shops import open_shops
 from voxelife.housing.layout.trials import UnmetBrief, faults, trim_scheme
-from voxelife.housing.rules.growth import Grower, Setting
+from voxelife.housing.rules.growth import Environment, Grower
 from voxelife.housing.rules.pinned_cells import fixed_uses
 from voxelife.housing.rules.repair import GivenCells, Repairer, Strictness
 from voxelife.housing.rules.table import Row
@@ -36,7 +36,7 @@ SLOWER = 1.5, 2, 3, 5  # than the pace at which the table just fills the floors
 class RuleLayout:
     table: tuple[Row, ...]
     height: int  # in floors, of the building if no density steers it
-    setting: Setting
+    setting: Environment
     context: LayoutContext
     given: GivenCells
     free: frozenset[str]  # the keys of the checks that are left to the rule

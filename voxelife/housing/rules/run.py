@@ -15,7 +15,7 @@ from voxelife.housing.layout.automaton import place_seed
 from voxelife.housing.layout.context import LayoutContext
 from voxelife.housing.layout.pinning import Pins
 from voxelife.housing.layout.spine import given_spine
-from voxelife.housing.rules.growth import Setting, Values
+from voxelife.housing.rules.growth import Environment, Values
 from voxelife.housing.rules.options import RuleBrief
 from voxelife.housing.rules.repair import GivenCells
 from voxelife.housing.rules.rule_layout import RuleLayout
@@ -41,7 +41,7 @@ def grow_housing(
     dark, sun = context.board.unflatten(context.dark), SiteSun(context.plot, grid, floors)
     # Rows find a landing by its two core neighbours.
     core_cells = max(context.brief.core_cells(grid), 2)
-    setting = Setting(grid.buildable, fixed, dark, sun, values, core_cells)
+    setting = Environment(grid.buildable, fixed, dark, sun, values, core_cells)
     given, free = GivenCells(flats, cores, flats[0] > 0), engine.checks_left_to_rule
     seed = None if pattern is None else place_seed(pattern, grid, engine.seed_at) > 0
     layout = RuleLayout(table, engine.table_height, setting, context, given, free, pins)

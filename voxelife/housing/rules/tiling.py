@@ -11,7 +11,7 @@ BEAM = 24  # partial layouts that are kept
 RECENT = 40  # cells; layouts that differ only in earlier corridors count as the same
 
 
-class Candidate(NamedTuple):
+class CandidateFlat(NamedTuple):
     """A flat that could be built."""
 
     cells: tuple[int, ...]
@@ -40,12 +40,12 @@ class MixPrices:
 
 
 def tile(
-    options: Iterable[Candidate],
+    options: Iterable[CandidateFlat],
     order: list[int],
     waste: Mapping[int, float],
     spur_costs: Mapping[int, float],
     mix: MixPrices,
-) -> list[Candidate]:
+) -> list[CandidateFlat]:
     """Return the cheapest set of `options` found, and update the prices of `mix`.
 
     The cells are decided in `order`. One that is in no flat costs its `waste`.

@@ -10,7 +10,7 @@ from scipy import ndimage
 from voxelife.housing.site.circulation import Cell
 from voxelife.housing.site.frontage import frontage_of
 from voxelife.housing.site.grid import Mask
-from voxelife.housing.site.regions import Wall, groups_of
+from voxelife.housing.site.regions import CellSide, groups_of
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import SIDES, Use, is_enclosed
 
@@ -45,7 +45,7 @@ def ways_out(scheme: Scheme) -> list[list[Cell]]:
     return [[(y - margin, x - margin) for y, x in ways[core]] for core in sorted(ways)]
 
 
-def outer_doors(scheme: Scheme, floor: int) -> list[Wall]:
+def outer_doors(scheme: Scheme, floor: int) -> list[CellSide]:
     """Return a door for each terrace, garden and deck, and the doors on the ways out."""
     flats, terraces, common = scheme.flats[floor], scheme.terraces[floor], scheme.common[floor]
     doors = [] if floor else list(_on_ways_out(scheme))
@@ -56,7 +56,7 @@ def outer_doors(scheme: Scheme, floor: int) -> list[Wall]:
     return list(dict.fromkeys(doors))
 
 
-def _on_ways_out(scheme: Scheme) -> Iterator[Wall]:
+def _on_ways_out(scheme: Scheme) -> Iterator[CellSide]:
     uses = dict(np.ndenumerate(scheme.uses[0] * scheme.enclosed[0]))
     for way in ways_out(scheme):
         for step in pairwise(way):
@@ -64,19 +64,19 @@ def _on_ways_out(scheme: Scheme) -> Iterator[Wall]:
                 ((int(uses.get(cell, 0)), cell) for cell in step), reverse=True
             )
             if inner != outer:
-                yield Wall(0, y, x, (to[0] - y, to[1] - x))
+                yield CellSide(0, y, x, (to[0] - y, to[1] - x))
     for _, cells in groups_of(ndimage.label(scheme.uses[0] == Use.SHOP)[0]):
         fronts = np.argwhere(scheme.shop_fronts[:, *cells.T])
         for side, cell in fronts[::2].tolist():
-            yield Wall(0, int(cells[cell, 0]), int(cells[cell, 1]), SIDES[side])
+            yield CellSide(0, int(cells[cell, 0]), int(cells[cell, 1]), SIDES[side])
 
 
-def _onto(outdoors: Mask, choices: list[Mask], floor: int) -> Iterator[Wall]:
+def _onto(outdoors: Mask, choices: list[Mask], floor: int) -> Iterator[CellSide]:
     """Yield a door to each patch of `outdoors`, from the first of `choices` that adjoins it."""
     padded = [np.pad(rooms, 1) for rooms in choices]
     for _, cells in groups_of(ndimage.label(outdoors)[0]):
         walls = [
-            Wall(floor, y - down, x - across, (down, across))
+            CellSide(floor, y - down, x - across, (down, across))
             for rooms in padded
             for y, x in cells.tolist()
             for down, across in SIDES

@@ -27,7 +27,7 @@ class Room(NamedTuple):
     region: BaseGeometry
 
 
-class Wall(NamedTuple):
+class CellSide(NamedTuple):
     """One side of a cell."""
 
     floor: int
@@ -81,21 +81,23 @@ def rooms_of(scheme: Scheme, floor: int) -> Iterator[Room]:
             yield Room(use, number, cells, region_of(cells))
 
 
-def walls_of(scheme: Scheme, floor: int) -> list[Wall]:
+def walls_of(scheme: Scheme, floor: int) -> list[CellSide]:
     """Return a floor's outside walls."""
     enclosed = scheme.enclosed[floor]
     return _between(enclosed, lambda side: ~beside(enclosed, side), floor)
 
 
-def doorways(scheme: Scheme, floor: int) -> list[Wall]:
+def doorways(scheme: Scheme, floor: int) -> list[CellSide]:
     """Return the walls with an inner door: to each flat, core and shared room."""
     uses = scheme.uses[floor]
-    own = [Wall(*door.cell, door.side) for door in scheme.doors.values() if door.cell[0] == floor]
+    own = [
+        CellSide(*door.cell, door.side) for door in scheme.doors.values() if door.cell[0] == floor
+    ]
     stairs = _between(uses == Use.CORE, lambda s: np.isin(beside(uses, s), BEFORE_CORE), floor)
     rooms = _between(uses == Use.SHARED, lambda s: beside(uses, s) == Use.CORRIDOR, floor)
     return own + stairs + rooms
 
 
-def _between(cells: Mask, faces: Callable[[tuple[int, int]], Mask], floor: int) -> list[Wall]:
+def _between(cells: Mask, faces: Callable[[tuple[int, int]], Mask], floor: int) -> list[CellSide]:
     found = ((side, np.argwhere(cells & faces(side)).tolist()) for side in SIDES)
-    return [Wall(floor, row, column, side) for side, places in found for row, column in places]
+    return [CellSide(floor, row, column, side) for side, places in found for row, column in places]

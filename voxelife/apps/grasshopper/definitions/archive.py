@@ -6,14 +6,14 @@ from uuid import UUID
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 
-class Record(NamedTuple):
+class Compound(NamedTuple):
     """A value with several parts, such as a rectangle."""
 
     type: tuple[str, int]
     parts: Mapping[str, object]
 
 
-Value = bool | int | float | str | UUID | Record
+Value = bool | int | float | str | UUID | Compound
 Items = Mapping[str, Value | list[UUID]]  # a list gives an item for each index
 
 TYPES: dict[type, tuple[str, int]] = {
@@ -25,32 +25,32 @@ TYPES: dict[type, tuple[str, int]] = {
 }
 
 
-def single(number: float) -> Record:
-    return Record(("gh_single", 5), {"": number})
+def single(number: float) -> Compound:
+    return Compound(("gh_single", 5), {"": number})
 
 
-def date(ticks: int) -> Record:
-    return Record(("gh_date", 8), {"": ticks})
+def date(ticks: int) -> Compound:
+    return Compound(("gh_date", 8), {"": ticks})
 
 
-def pixel(x: int, y: int) -> Record:
-    return Record(("gh_drawing_point", 30), {"X": x, "Y": y})
+def pixel(x: int, y: int) -> Compound:
+    return Compound(("gh_drawing_point", 30), {"X": x, "Y": y})
 
 
-def point(x: float, y: float) -> Record:
-    return Record(("gh_drawing_pointf", 31), {"X": x, "Y": y})
+def point(x: float, y: float) -> Compound:
+    return Compound(("gh_drawing_pointf", 31), {"X": x, "Y": y})
 
 
-def rectangle(x: float, y: float, width: float, height: float) -> Record:
-    return Record(("gh_drawing_rectanglef", 35), {"X": x, "Y": y, "W": width, "H": height})
+def rectangle(x: float, y: float, width: float, height: float) -> Compound:
+    return Compound(("gh_drawing_rectanglef", 35), {"X": x, "Y": y, "W": width, "H": height})
 
 
-def colour(*argb: int) -> Record:
-    return Record(("gh_drawing_color", 36), {"ARGB": ";".join(map(str, argb))})
+def colour(*argb: int) -> Compound:
+    return Compound(("gh_drawing_color", 36), {"ARGB": ";".join(map(str, argb))})
 
 
-def version(major: int, minor: int, revision: int) -> Record:
-    return Record(("gh_version", 80), {"Major": major, "Minor": minor, "Revision": revision})
+def version(major: int, minor: int, revision: int) -> Compound:
+    return Compound(("gh_version", 80), {"Major": major, "Minor": minor, "Revision": revision})
 
 
 def chunk(name: str, items: Items, *chunks: Element) -> Element:
@@ -81,7 +81,9 @@ def archive_text(definition: Element, comment: str) -> str:
 def _items(name: str, value: Value | list[UUID]) -> list[Element]:
     if isinstance(value, list):
         return numbered(item for each in value for item in _items(name, each))
-    (kind, code), parts = value if isinstance(value, Record) else (TYPES[type(value)], {"": value})
+    (kind, code), parts = (
+        value if isinstance(value, Compound) else (TYPES[type(value)], {"": value})
+    )
     item = Element("item", name=name, type_name=kind, type_code=str(code))
     for tag, part in parts.items():
         (SubElement(item, tag) if tag else item).text = _text(part)

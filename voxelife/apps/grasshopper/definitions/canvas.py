@@ -16,7 +16,7 @@ from voxelife.apps.grasshopper.definitions.archive import (
     single,
     version,
 )
-from voxelife.apps.grasshopper.definitions.objects import ROW, Ids, Kind, Library, Node, note
+from voxelife.apps.grasshopper.definitions.objects import ROW, CanvasNode, Ids, Kind, Library, note
 
 GROUP = Kind("Group", UUID("c552a431-af5b-46a9-a8a4-0fcbc27ef596"))
 NAMESPACE = UUID("7e0f5a52-6c1d-4b0e-9d53-0c6f1b8a24e7")  # so that a file's ids never change
@@ -30,8 +30,8 @@ class Stage(NamedTuple):
 
     title: str
     note: str
-    components: Sequence[Node]
-    readouts: Sequence[Node] = ()
+    components: Sequence[CanvasNode]
+    readouts: Sequence[CanvasNode] = ()
 
 
 class Definition(NamedTuple):
@@ -61,7 +61,7 @@ def ghx_text(name: str, definition: Definition, comment: str) -> str:
     return archive_text(_document(name, definition.title, objects, zoom, ids), comment)
 
 
-def _lay_out(stage: Stage, left: float, placed: list[Node]) -> list[Node]:
+def _lay_out(stage: Stage, left: float, placed: list[CanvasNode]) -> list[CanvasNode]:
     """Place a stage's objects to the right of `left`, add them to `placed`, and return them."""
     first, bottom = len(placed), -float("inf")
     for node in stage.components:
@@ -89,7 +89,7 @@ def _lay_out(stage: Stage, left: float, placed: list[Node]) -> list[Node]:
     return placed[first:]
 
 
-def _place_controls(node: Node, top: float, placed: list[Node]) -> float:
+def _place_controls(node: CanvasNode, top: float, placed: list[CanvasNode]) -> float:
     """Place what feeds `node` on its left, level with its inputs if there is room below `top`.
 
     Return the lowest point of them all.
@@ -104,7 +104,7 @@ def _place_controls(node: Node, top: float, placed: list[Node]) -> float:
     return max(top, node.y + node.height)
 
 
-def _group(title: str, members: list[Node], ids: Ids) -> tuple[Kind, Element]:
+def _group(title: str, members: list[CanvasNode], ids: Ids) -> tuple[Kind, Element]:
     items: Items = {
         "Border": 1,  # a box
         "Colour": colour(90, 120, 180, 170),

@@ -5,7 +5,7 @@ from functools import partial
 
 from voxelife.apps.grasshopper.definitions.canvas import Definition, Stage
 from voxelife.apps.grasshopper.definitions.objects import (
-    Node,
+    CanvasNode,
     brep,
     hops,
     python_script,
@@ -18,7 +18,7 @@ from voxelife.apps.grasshopper.definitions.objects import (
 from voxelife.apps.grasshopper.server import COMPONENTS
 from voxelife.engines.looks.look import LOOK_NAMES
 
-Step = Callable[..., Node]
+Step = Callable[..., CanvasNode]
 
 FORMS = ("smooth", "blocks", "octahedra", "sinews", "cage")
 UNITS = "Lengths are in the document's units. These numbers suit a document in metres."
@@ -41,16 +41,20 @@ def definitions(address: str, script: str) -> dict[str, Definition]:
     }
 
 
-def _step(address: str, name: str, before: Node | None, **wires: Node | Sequence[Node]) -> Node:
+def _step(
+    address: str, name: str, before: CanvasNode | None, **wires: CanvasNode | Sequence[CanvasNode]
+) -> CanvasNode:
     node = hops(f"{address}/recipe/{name}", COMPONENTS[f"recipe/{name}"].describe())
     return node.wire(Recipe=[before] if before else [], **wires)
 
 
-def _point(x: Node | float, y: Node | float, z: Node | float, *, is_shown: bool = False) -> Node:
+def _point(
+    x: CanvasNode | float, y: CanvasNode | float, z: CanvasNode | float, *, is_shown: bool = False
+) -> CanvasNode:
     return standard("Construct Point", x, y, z, is_shown=is_shown)
 
 
-def _built(step: Step, last: Node) -> Stage:
+def _built(step: Step, last: CanvasNode) -> Stage:
     build = step("build", last)
     return Stage("Build", BUILD, [build], [readout(build["Report"], 9)])
 

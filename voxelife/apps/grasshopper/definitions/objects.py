@@ -79,7 +79,7 @@ Ids = Callable[[object], UUID]  # gives each object and port its id within one f
 class Port:
     """An input or an output. A floating parameter, such as a slider, has one that is both."""
 
-    owner: "Node"
+    owner: "CanvasNode"
     name: str
     description: str = ""
     type: str = ""
@@ -101,7 +101,7 @@ class Port:
         }
 
 
-class Node:
+class CanvasNode:
     """An object with a place on the canvas."""
 
     def __init__(self, kind: Kind, nickname: str, items: Items, *chunks: Element) -> None:
@@ -113,11 +113,11 @@ class Node:
     def __getitem__(self, name: str) -> Port:
         return {port.name: port for port in self.outputs}[name]
 
-    def wire(self, **wires: "Node | Port | Sequence[Node]") -> "Node":
+    def wire(self, **wires: "CanvasNode | Port | Sequence[CanvasNode]") -> "CanvasNode":
         """Connect inputs, by name, to an output or to the first output of each node."""
         for name, given in wires.items():
             port = {port.name: port for port in self.inputs}[name]
-            for one in [given] if isinstance(given, Node | Port) else given:
+            for one in [given] if isinstance(given, CanvasNode | Port) else given:
                 port.sources.append(one if isinstance(one, Port) else one.outputs[0])
         return self
 
@@ -133,7 +133,7 @@ class Node:
         raise NotImplementedError
 
 
-class Parameter(Node):
+class Parameter(CanvasNode):
     """A floating parameter. Sliders, value lists and panels are parameters too."""
 
     def __init__(
@@ -158,7 +158,7 @@ class Parameter(Node):
         return chunk("Container", self.outputs[0].saved(ids), place, *self.chunks)
 
 
-class Capsule(Node):
+class Capsule(CanvasNode):
     """A component, with inputs on its left and outputs on its right."""
 
     def sized(self) -> "Capsule":
@@ -216,7 +216,7 @@ def _column(ports: list[Port]) -> int:
     return max(len(port.name) for port in ports) * LETTER + 10
 
 
-def slider(name: str, least: float, value: float, most: float, digits: int = 0) -> Node:
+def slider(name: str, least: float, value: float, most: float, digits: int = 0) -> CanvasNode:
     settings: Items = {
         "Digits": digits,
         "GripDisplay": 1,
@@ -229,7 +229,7 @@ def slider(name: str, least: float, value: float, most: float, digits: int = 0) 
     return Parameter(SLIDER, name, (220, ROW), {}, chunk("Slider", settings))
 
 
-def value_list(name: str, choices: Sequence[str], chosen: str) -> Node:
+def value_list(name: str, choices: Sequence[str], chosen: str) -> CanvasNode:
     entries = numbered(
         chunk("ListItem", {"Expression": f'"{each}"', "Name": each, "Selected": each == chosen})
         for each in choices
@@ -238,41 +238,43 @@ def value_list(name: str, choices: Sequence[str], chosen: str) -> Node:
     return Parameter(VALUE_LIST, name, (220, ROW + 2), items, *entries)
 
 
-def _panel(title: str, text: str, size: tuple[float, float], *, is_note: bool = False) -> Node:
+def _panel(
+    title: str, text: str, size: tuple[float, float], *, is_note: bool = False
+) -> CanvasNode:
     flags = {"DrawIndices": False, "DrawPaths": False, "SpecialCodes": False, "Stream": False}
     look: Items = {"Colour": WHITE if is_note else YELLOW, "Multiline": True, "Wrap": True, **flags}
     items: Items = {"ScrollRatio": 0.0, "UserText": text}
     return Parameter(PANEL, title, size, items, chunk("PanelProperties", look))
 
 
-def text_panel(text: str) -> Node:
+def text_panel(text: str) -> CanvasNode:
     return _panel("", text, (220, ROW))
 
 
-def note(text: str, width: float, title: str = "") -> Node:
+def note(text: str, width: float, title: str = "") -> CanvasNode:
     lines = sum(len(wrap(x, int(width - 12) // LETTER)) or 1 for x in text.splitlines())
     return _panel(title, text, (width, lines * LINE + 12 + ROW * bool(title)), is_note=True)
 
 
-def readout(source: Port, lines: int) -> Node:
+def readout(source: Port, lines: int) -> CanvasNode:
     """Return a panel that shows an output."""
     return _panel(source.name, "", (380, lines * LINE + 12 + ROW)).wire(Panel=source)
 
 
-def brep(name: str, source: Node) -> Node:
+def brep(name: str, source: CanvasNode) -> CanvasNode:
     """Return a hidden Brep parameter, to which users can connect their own."""
     kind = Kind("Brep", PARAMETERS["Brep"])
     return Parameter(kind, name, (70, ROW + 4), {"Hidden": True}).wire(Brep=source)
 
 
-def standard(name: str, *given: Node | float, is_shown: bool = False) -> Node:
+def standard(name: str, *given: CanvasNode | float, is_shown: bool = False) -> CanvasNode:
     """Return one of Grasshopper's own components, with a wire or a number at each input."""
     kind_id, inputs, outputs = STANDARD[name]
     node = Capsule(Kind(name, UUID(kind_id)), name.split()[-1], {"Hidden": not is_shown})
     node.inputs = [Port(node, each) for each in inputs.split()]
     node.outputs = [Port(node, each) for each in outputs.split()]
     for port, value in zip(node.inputs, given, strict=True):
-        if isinstance(value, Node):
+        if isinstance(value, CanvasNode):
             port.sources.append(value.outputs[0])
         else:
             item = numbered([chunk("Item", {"number": float(value)})])
@@ -281,7 +283,7 @@ def standard(name: str, *given: Node | float, is_shown: bool = False) -> Node:
     return node.sized()
 
 
-def hops(address: str, described: dict[str, Any]) -> Node:
+def hops(address: str, described: dict[str, Any]) -> CanvasNode:
     """Return a Hops component, with the ports that the server describes at `address`.
 
     Hops makes its inputs anew when a file opens, and keeps only their wires. So no value is stored
@@ -309,7 +311,9 @@ def hops(address: str, described: dict[str, Any]) -> Node:
     return node.sized()
 
 
-def python_script(name: str, code: str, inputs: dict[str, str], outputs: Sequence[str]) -> Node:
+def python_script(
+    name: str, code: str, inputs: dict[str, str], outputs: Sequence[str]
+) -> CanvasNode:
     """Return Rhino 8's script component. `inputs` has a description for each name."""
     marshal = dict.fromkeys(["MarshGuids", "MarshInputs", "MarshOutputs"], True)
     extra_ports = ["LibraryInput", "ScriptInput", "ScriptOutput", "StandardOutput"]

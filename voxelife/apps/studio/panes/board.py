@@ -9,7 +9,7 @@ from nicegui import events, ui
 from voxelife.apps.studio.automata import Automaton
 from voxelife.apps.studio.editing import EMPTY, with_new_random_seed, with_seed
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
-from voxelife.apps.studio.panes.floors import Floors
+from voxelife.apps.studio.panes.floors import FloorsPane
 from voxelife.apps.studio.panes.organisms import Organisms
 from voxelife.apps.studio.panes.outline import OutlineBar
 from voxelife.apps.studio.panes.playback import Playback
@@ -73,7 +73,7 @@ class BoardPane:
                 with box("corner"):
                     tool("fit_screen", "Fit the board", partial(self.board.run_method, "fit"))
                 Playback(session, transfer)
-            self._strips = Organisms(session, transfer), Floors(session, self.board)
+            self._strips = Organisms(session, transfer), FloorsPane(session, self.board)
 
         self.board.on("ready", self._show).on("painted", self._painted.set)
         self.board.on("stroke", self._draw).on("pick", self._pick)

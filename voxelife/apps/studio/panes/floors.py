@@ -20,7 +20,7 @@ from voxelife.housing.site.flat_types import AreaUnit
 HOW_TO_PIN = "Drag a rectangle, or click a dwelling or the land. The rest grows around your pins."
 
 
-class Floors:
+class FloorsPane:
     def __init__(self, session: Session, board: ui.element) -> None:
         self.session, self._board, self._refusal = session, board, ""
         self._moving, self._is_pinning = asyncio.Lock(), False

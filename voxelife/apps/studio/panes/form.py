@@ -6,7 +6,7 @@ from nicegui import ui
 
 from voxelife.apps.studio import blob_store
 from voxelife.apps.studio.messages import for_page
-from voxelife.apps.studio.panes.steering import Steering
+from voxelife.apps.studio.panes.steering import SteeringPane
 from voxelife.apps.studio.panes.verdicts import VerdictBar
 from voxelife.apps.studio.panes.widgets import WEB, box, set_class, set_prop, tool
 from voxelife.apps.studio.previews import MAX_SHOWN_TRIANGLES, Preview
@@ -40,7 +40,7 @@ class FormPane:
         with box("pane form-pane", "section") as self.pane:
             with box("stage"):
                 self.viewer = Viewer()
-                Steering(session, self.viewer, self.pane)
+                SteeringPane(session, self.viewer, self.pane)
                 self._status = ui.label().classes("status").props("role=status")
                 self._note = ui.label().classes("toolbar note")
                 with box("corner"):

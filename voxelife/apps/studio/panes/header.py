@@ -10,13 +10,13 @@ from voxelife.apps.studio.panes.file_transfer import FileTransfer
 from voxelife.apps.studio.panes.gallery import Gallery
 from voxelife.apps.studio.panes.looks import Looks
 from voxelife.apps.studio.panes.recent import Recent
-from voxelife.apps.studio.panes.start import Start
+from voxelife.apps.studio.panes.start import StartDialog
 from voxelife.apps.studio.panes.variations import Variations
 from voxelife.apps.studio.panes.widgets import WEB, box, button, data_url, picture, tool
 from voxelife.apps.studio.session import Session
 
 
-def header(session: Session, transfer: FileTransfer, recent: Recent, start: Start) -> None:
+def header(session: Session, transfer: FileTransfer, recent: Recent, start: StartDialog) -> None:
     undo, redo = (partial(session.navigate, move) for move in (History.undo, History.redo))
     transfer.shortcuts |= {"undo": undo, "redo": redo, "save": partial(transfer.export, ".toml")}
     with box("header", "header") as bar:

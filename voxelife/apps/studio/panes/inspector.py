@@ -4,7 +4,7 @@ from functools import partial
 
 from nicegui import app, ui
 
-from voxelife.apps.studio.main_controls import MainControl, Source, main_controls, source_of
+from voxelife.apps.studio.main_controls import FittedGeometry, MainControl, main_controls, source_of
 from voxelife.apps.studio.options import MAIN_OPTIONS, Option, kind_option, main_option, options_of
 from voxelife.apps.studio.panes.controls import Control, PaletteControl, RuleControl
 from voxelife.apps.studio.panes.field_editor import FieldControl, keys_in
@@ -26,7 +26,7 @@ SPECIAL: dict[str, type[Control]] = {"engine.rule": RuleControl, "colour.palette
 class Inspector:
     def __init__(self, session: Session, checker: Checker, transfer: FileTransfer) -> None:
         self.session, self._transfer = session, transfer
-        self._front: tuple[list[MainControl], Source | None] = [], None
+        self._front: tuple[list[MainControl], FittedGeometry | None] = [], None
         self._controls: list[Control] = []
         self._kinds: dict[str, type] = {}  # the class of each displayed group
         self._unfolded: set[str] = app.storage.tab.setdefault("unfolded", set())
@@ -60,7 +60,7 @@ class Inspector:
             if is_open:
                 self._more()
 
-    def _source(self, source: Source) -> None:
+    def _source(self, source: FittedGeometry) -> None:
         """Name the geometry that the design is fitted to, and invite the user's own."""
         thing = source.label.lower()
         invites = source.is_sample or source.is_missing

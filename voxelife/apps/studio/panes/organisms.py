@@ -5,7 +5,7 @@ from functools import partial
 
 from nicegui import ui
 
-from voxelife.apps.studio.colonies import CHOSEN, FAMILY_COLOURS, Colonies, Organism, Population
+from voxelife.apps.studio.colonies import CHOSEN, FAMILY_COLOURS, Colonies, ColonyCount, Organism
 from voxelife.apps.studio.colony_edits import as_column, as_evolution, without_colony
 from voxelife.apps.studio.editing import with_new_random_seed
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
@@ -189,7 +189,7 @@ def _logo(organism: Organism) -> str:
     return svg(f"{-reach} {-reach} {2 * reach} {2 * reach}", shapes)
 
 
-def _chart(ticks: list[int], lines: list[Population]) -> str:
+def _chart(ticks: list[int], lines: list[ColonyCount]) -> str:
     width, height = max(ticks[-1], 1), max(1, *(max(counts) for *_, counts in lines))
     shapes = ""
     for _, colour, counts in lines:

@@ -10,7 +10,7 @@ from voxelife.apps.studio.purposes import Purpose, purposes
 from voxelife.apps.studio.session import Session
 
 
-class Start(CardDialog):
+class StartDialog(CardDialog):
     def __init__(self, session: Session, transfer: FileTransfer) -> None:
         hint = "Each opens a design that you can change. Undo brings the last one back."
         super().__init__(session, "What are you making?", hint)

@@ -54,7 +54,7 @@ class Overlay(ui.element, component="../web/steering.js", dependencies=["../web/
     pass
 
 
-class Steering:
+class SteeringPane:
     def __init__(self, session: Session, viewer: ui.element, pane: ui.element) -> None:
         self.session, self._tool, self._key = session, "", DENSITY
         self._task, self._shows_guide = LatestTask(), True

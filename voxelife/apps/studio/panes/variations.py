@@ -25,7 +25,7 @@ MAX_ROUNDS = 100
 
 
 @dataclass(eq=False)
-class Round:
+class VariationRound:
     source: Recipe
     number: int
     found: list[Variation] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Variations(CardDialog):
         hint = "Each has one small change. Click one to continue from it."
         super().__init__(session, "Variations", hint)
         self._tab = app.storage.tab  # so that a reload keeps the rounds
-        self._round: Round | None = None
+        self._round: VariationRound | None = None
         with self.tools:
             self._earlier = tool("chevron_left", "Earlier round", partial(self._turn, -1))
             self._place = ui.label().classes("muted round")
@@ -46,7 +46,7 @@ class Variations(CardDialog):
             button("Others", self._add_round, "outlined")
 
     @property
-    def _rounds(self) -> tuple[Round, ...]:
+    def _rounds(self) -> tuple[VariationRound, ...]:
         return tuple(self._tab.get("rounds", ()))
 
     async def fill(self) -> None:
@@ -56,9 +56,9 @@ class Variations(CardDialog):
         own = [one for one in self._rounds if one.source == recipe]
         await self._show(own[-1] if own else self._new_round(recipe))
 
-    def _new_round(self, recipe: Recipe) -> Round:
+    def _new_round(self, recipe: Recipe) -> VariationRound:
         rounds = self._rounds
-        added = Round(recipe, rounds[-1].number + 1 if rounds else 1)
+        added = VariationRound(recipe, rounds[-1].number + 1 if rounds else 1)
         self._tab["rounds"] = (*rounds, added)[-MAX_ROUNDS:]
         return added
 
@@ -70,7 +70,7 @@ class Variations(CardDialog):
         if self._round and 0 <= (at := self._rounds.index(self._round) + step) < len(self._rounds):
             self.task.start(self._show(self._rounds[at]))
 
-    async def _show(self, shown: Round) -> None:
+    async def _show(self, shown: VariationRound) -> None:
         self._round, rounds = shown, self._rounds
         self._place.text = f"Round {shown.number} of {rounds[-1].number}"
         self._earlier.set_enabled(shown is not rounds[0])
@@ -94,7 +94,7 @@ class Variations(CardDialog):
         for placeholder in waiting:
             placeholder.delete()
 
-    def _add_card(self, shown: Round, variation: Variation) -> None:
+    def _add_card(self, shown: VariationRound, variation: Variation) -> None:
         async def keep() -> None:
             kept.classes("on")
             await self.session.keep(variation.recipe)
@@ -105,7 +105,7 @@ class Variations(CardDialog):
             card(image, caption, "", partial(self._take, shown, variation))
             set_label(kept := tool("bookmark_add", "Keep as a version", keep), f"Keep {caption}")
 
-    async def _take(self, shown: Round, variation: Variation) -> None:
+    async def _take(self, shown: VariationRound, variation: Variation) -> None:
         self.close()
         shown.taken = variation
         await self.session.change(lambda _: variation.recipe, generation=0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxelife.apps.studio.verdicts.solids import is_printed
-from voxelife.apps.studio.verdicts.verdict import Change, Fix, Marks, Verdict
+from voxelife.apps.studio.verdicts.verdict import Fix, Highlights, Remedy, Verdict
 from voxelife.core.attachment import find_attachment
 from voxelife.core.wording import counted, lengths, significant
 from voxelife.forms.screen.cutting import MISSED, ScreenPlates
@@ -19,8 +19,8 @@ def check_cutting(design: Design) -> Verdict | None:
     if not (plates and isinstance(form, Screen)) or is_printed(design):
         return None
     if not (plates.wall.unrolls or design.recipe.has_panels):
-        straight = Change("It has no twist or taper.", {"placement.twist": 0, "placement.taper": 1})
-        flat = Change("It is now a flat plate.", {"placement.kind": "column"})
+        straight = Remedy("It has no twist or taper.", {"placement.twist": 0, "placement.taper": 1})
+        flat = Remedy("It is now a flat plate.", {"placement.kind": "column"})
         detail = "It is twisted or stretched, so it has no flat cut file."
         fixes = _panels_of(design, "Divide it into panels"), Fix("Flatten it", [straight, flat])
         return Verdict("bad", "Cannot be cut from a sheet", detail, fixes=fixes)
@@ -32,11 +32,11 @@ def check_cutting(design: Design) -> Verdict | None:
         return _pressed_panels(design) or Verdict("good", "Can be cut", detail)
     least = max(thickness, 1.5 * plates.kerf)
     keys = {"form.web": max(form.web or 0, thickness), "form.smallest_hole": max(hole, least)}
-    wider = Fix("Widen them", [Change(f"No web or hole is under {size(thickness)}.", keys)])
+    wider = Fix("Widen them", [Remedy(f"No web or hole is under {size(thickness)}.", keys)])
     if plates.kerf >= hole:
         detail = f"Holes may be {size(hole)} wide, but the beam burns away {size(plates.kerf)}."
         return Verdict("bad", "Too fine to cut", detail, fixes=(wider,))
-    thin = Change(f"The plate is now {size(finest)} thick.", {"form.plate_thickness": finest})
+    thin = Remedy(f"The plate is now {size(finest)} thick.", {"form.plate_thickness": finest})
     detail = f"Webs or holes of {size(finest)} may not cut cleanly in {size(thickness)} plate."
     fixes = (Fix("Use a thinner plate", [thin]), wider)
     return Verdict("warning", "Too fine to cut", detail, fixes=fixes)
@@ -50,7 +50,7 @@ def _pressed_panels(design: Design) -> Verdict | None:
     headline = f"{counted(len(dots), 'panel')} to press"
     detail = "They curve both ways, so they can be cut, but not rolled into shape."
     fix = _panels_of(design, "Use smaller panels")
-    return Verdict("warning", headline, detail, Marks(dots=dots), (fix,))
+    return Verdict("warning", headline, detail, Highlights(dots=dots), (fix,))
 
 
 def _panels_of(design: Design, label: str) -> Fix:
@@ -60,7 +60,7 @@ def _panels_of(design: Design, label: str) -> Fix:
     for share in (0.7, 0.5, 0.35, 0.25, 0.15):
         panel = tuple(significant(side * share, 2) for side in size)
         description = f"Its panels are now up to {lengths(panel, design.recipe.units)}."
-        changes.append(Change(description, {"panels.size": panel}))
+        changes.append(Remedy(description, {"panels.size": panel}))
     return Fix(label, changes)
 
 
@@ -76,7 +76,7 @@ def check_openness(design: Design) -> Verdict | None:
     cell, units = design.report.cell[0], plates.units
     same = {"form.plate_thickness": plates.thickness, "form.web": form.web}
     changes = [
-        Change(f"Cells are now {lengths((size,), units)} wide.", same | {"placement.cell": size})
+        Remedy(f"Cells are now {lengths((size,), units)} wide.", same | {"placement.cell": size})
         for size in (significant(cell * factor, 2) for factor in (1.4, 2, 3, 4.5))
     ]
     detail = f"{missed:.0%} of it is less open than you asked for, as its webs take up the room."
@@ -94,7 +94,7 @@ def check_limits(design: Design) -> Verdict | None:
         return Verdict("good", "Meets its brief", f"It keeps all {kept} limits in the report.")
     first = design.recipe.random_seed + 1
     changes = [
-        Change(f"It is laid out again, with random seed {seed}.", {"random_seed": seed})
+        Remedy(f"It is laid out again, with random seed {seed}.", {"random_seed": seed})
         for seed in range(first, first + OTHER_LAYOUTS)
     ]
     detail = f"{'; '.join(map(str, missed))}."
@@ -116,4 +116,4 @@ def check_sun(design: Design) -> Verdict | None:
     ]
     headline = f"{counted(len(light.dark_flats), 'flat')} short of sun"
     detail = f"The target is {target}. Try fewer floors, or a lower floor area ratio."
-    return Verdict("warning", headline, detail, Marks(dots=np.array(dots)))
+    return Verdict("warning", headline, detail, Highlights(dots=np.array(dots)))

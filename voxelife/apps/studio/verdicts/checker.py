@@ -9,7 +9,7 @@ from voxelife.apps.studio.previews import Preview
 from voxelife.apps.studio.session import Session
 from voxelife.apps.studio.tasks import LatestTask, Signal, message_of
 from voxelife.apps.studio.verdicts import briefs, solids, trusses
-from voxelife.apps.studio.verdicts.verdict import Change, Check, Fix, Verdict
+from voxelife.apps.studio.verdicts.verdict import Check, Fix, Remedy, Verdict
 from voxelife.core.errors import InputError
 from voxelife.pipeline.design import Design
 from voxelife.pipeline.recipe import Recipe
@@ -41,7 +41,7 @@ def verdict_of(check: Check, design: Design) -> Verdict | None:
         return Verdict("unknown", f"{CHECKS[check]} not checked", message_of(error))
 
 
-def try_fix(recipe: Recipe, check: Check, fix: Fix) -> tuple[Change, Preview] | None:
+def try_fix(recipe: Recipe, check: Check, fix: Fix) -> tuple[Remedy, Preview] | None:
     """Return the first change after which `check` finds no trouble, with its form."""
     for change in track(fix.changes, "Trying fixes", len(fix.changes)):
         given = {key: value for key, value in change.keys.items() if value is not None}

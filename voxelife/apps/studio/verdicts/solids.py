@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.apps.studio.previews import MAX_SHOWN_TRIANGLES
-from voxelife.apps.studio.verdicts.verdict import Change, Fix, Marks, Verdict, resizing
+from voxelife.apps.studio.verdicts.verdict import Fix, Highlights, Remedy, Verdict, resizing
 from voxelife.core.limits import require_within
 from voxelife.core.schema import value_at
 from voxelife.core.wording import counted, lengths
@@ -26,7 +26,7 @@ FEW_OVERHANGS = 0.01  # of the surface, which a support-free form stays under
 PLUMB_LINES = 12
 SCALES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 2500, 5000, 10_000)
 SPARE = 0.85  # of the bed; the rest is room for a base
-SUPPORT_FREE = Change("It now has braces and a plate.", {"print.support_free": True})
+SUPPORT_FREE = Remedy("It now has braces and a plate.", {"print.support_free": True})
 
 
 def is_printed(design: Design) -> bool:
@@ -60,7 +60,7 @@ def check_balance(design: Design) -> Verdict | None:
     piece_of_face, is_one = shells[mesh.faces[:, 0]], design.report.pieces == 1
     tipping = np.flatnonzero(topples)[:PLUMB_LINES]
     lines = [_plumb_line(Mesh(mesh.vertices, mesh.faces[piece_of_face == n])) for n in tipping]
-    marks = Marks(
+    marks = Highlights(
         faces=() if is_one else mesh.corners()[(floats | topples)[piece_of_face]],
         bars=np.concatenate(lines) if lines else (),
         dots=[line[0, 0] for line in lines],
@@ -71,14 +71,14 @@ def check_balance(design: Design) -> Verdict | None:
     base: dict[str, object] = {"repair.base": True}
     if floats.any():
         base["repair.floating"] = "link"
-    changes = [Change("It now stands on a base.", base)]
+    changes = [Remedy("It now stands on a base.", base)]
     for margin in (3, 6, 12, 24):
         wide = base | {"repair.base_margin": recipe.repair.base_margin + margin}
-        changes.append(Change("It now stands on a wide base.", wide))
+        changes.append(Remedy("It now stands on a wide base.", wide))
     changes += [SUPPORT_FREE] * recipe.form.can_be_support_free
     # A base joins modules only where they touch it.
     is_loose = floats.any() and design.report.modules
-    solid = Change("It is now one smooth solid, on a base.", base | {"form.kind": "smooth"})
+    solid = Remedy("It is now one smooth solid, on a base.", base | {"form.kind": "smooth"})
     return Verdict(
         "bad",
         "Has loose pieces" if floats.any() else "Tips over",
@@ -100,7 +100,7 @@ def check_overhangs(design: Design) -> Verdict | None:
     fixes: tuple[Fix, ...] = (Fix("Make it support-free", [SUPPORT_FREE]),)
     if design.recipe.print.support_free or not design.recipe.form.can_be_support_free:
         detail, fixes = f"{detail} Turn on supports in your slicer.", ()
-    marks = Marks(faces=mesh.vertices[mesh.faces[steep.faces]], dots=mesh.vertices[starts])
+    marks = Highlights(faces=mesh.vertices[mesh.faces[steep.faces]], dots=mesh.vertices[starts])
     return Verdict("warning", "Needs supports", detail, marks, fixes)
 
 
@@ -118,7 +118,7 @@ def check_bed(design: Design) -> Verdict | None:
         return Verdict("good", f"Fits the bed in {parts}", f"{sizes} Export has the parts.")
     scale = scale_to_bed(design)
     in_parts = {"print.bed": printer.bed_in(units), "print.fit_bed": False}
-    cut = Change("Export now gives parts with pegs.", in_parts)
+    cut = Remedy("Export now gives parts with pegs.", in_parts)
     shrink = resizing(design, "Shrink it to fit", [scale * spare for spare in (0.97, 0.9, 0.75)])
     if printer.scale:
         shrink = _rescaling("Shrink it to fit", usual_scales(design))
@@ -126,7 +126,7 @@ def check_bed(design: Design) -> Verdict | None:
     corner = np.append((low + high)[:2] / 2 - np.divide(bed[:2], 2), low[2])
     corners = np.array(list(product((0, 1), repeat=3)))
     edges = [pair for pair in combinations(corners, 2) if abs(pair[0] - pair[1]).sum() == 1]
-    marks = Marks(bars=corner + np.multiply(edges, bed))
+    marks = Highlights(bars=corner + np.multiply(edges, bed))
     fixes = (*shrink, Fix("Cut it into parts", [cut]))
     return Verdict("bad", "Too large for the bed", sizes, marks, fixes)
 
@@ -143,7 +143,7 @@ def usual_scales(design: Design) -> list[int]:
 
 
 def _rescaling(label: str, scales: list[int]) -> tuple[Fix, ...]:
-    changes = [Change(f"The model is now at 1:{n}.", {"print.scale": n}) for n in scales[:3]]
+    changes = [Remedy(f"The model is now at 1:{n}.", {"print.scale": n}) for n in scales[:3]]
     return (Fix(label, changes),) if changes else ()
 
 
@@ -183,7 +183,7 @@ def check_necks(design: Design) -> Verdict | None:
     if now := recipe.print.scale:
         fixes = _rescaling("Make it larger", [n for n in SCALES[::-1] if n <= now / scale])
     detail += f" A print needs {_printed(design, (least,))}."
-    return Verdict("warning", "Has thin parts", detail, Marks(dots=[neck.at]), fixes)
+    return Verdict("warning", "Has thin parts", detail, Highlights(dots=[neck.at]), fixes)
 
 
 def _solid(design: Design) -> Mesh:

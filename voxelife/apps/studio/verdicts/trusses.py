@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxelife.apps.studio.verdicts.solids import is_printed
-from voxelife.apps.studio.verdicts.verdict import Change, Fix, Marks, Verdict, resizing
+from voxelife.apps.studio.verdicts.verdict import Fix, Highlights, Remedy, Verdict, resizing
 from voxelife.core.errors import InputError
 from voxelife.core.schema import value_at
 from voxelife.core.wording import counted, lengths, significant
@@ -35,22 +35,24 @@ def check_loads(design: Design) -> Verdict | None:
         return Verdict(
             "good", "Strong enough" if is_printed(design) else "Stands", detail, rows=rows
         )
-    marks = Marks(bars=truss.nodes[truss.bars[failing]], radius=float(truss.radii[failing].max()))
+    marks = Highlights(
+        bars=truss.nodes[truss.bars[failing]], radius=float(truss.radii[failing].max())
+    )
     sized = {"structure.sizes": _stock(design), "form.radius_by": "none", "form.end_radius": None}
     fixed = {"structure.supports": "fixed"}
     if analysis.falling_bars:
         held = fixed | {"repair.floating": "link"}
         changes = [
-            Change("Its feet are now clamped, and loose pieces linked.", held),
-            Change("Its feet are now clamped, and its bars sized for their loads.", held | sized),
+            Remedy("Its feet are now clamped, and loose pieces linked.", held),
+            Remedy("Its feet are now clamped, and its bars sized for their loads.", held | sized),
         ]
         bars = counted(analysis.falling_bars, "bar")
         detail = f"Nothing holds up {bars}: they have no feet, or only hinged feet in a line."
         return Verdict("bad", "Falls", detail, marks, (Fix("Hold it up", changes),), rows)
     stiff = sized | fixed | {"structure.stiffen": True}
     changes = [
-        Change("Each bar is now the lightest size that carries its load.", sized),
-        Change("It now has stronger bars, more braces and clamped feet.", stiff),
+        Remedy("Each bar is now the lightest size that carries its load.", sized),
+        Remedy("It now has stronger bars, more braces and clamped feet.", stiff),
     ]
     return Verdict(
         "bad",
@@ -70,12 +72,12 @@ def check_crossings(design: Design) -> Verdict | None:
         return Verdict("good", "No bars cross", "Bars meet only at their joints.")
     untangled: dict[str, object] = {"structure.untangle": True}
     changes = [
-        Change("The longer bar of each pair is left out.", untangled),
-        Change("Only the shorter bars are kept.", untangled | {"form.links": "lean"}),
+        Remedy("The longer bar of each pair is left out.", untangled),
+        Remedy("Only the shorter bars are kept.", untangled | {"form.links": "lean"}),
     ]
     detail = f"{counted(analysis.crossings, 'pair')} of bars would pass through each other."
     fixes = (Fix("Untangle them", changes),)
-    return Verdict("warning", "Bars cross", detail, Marks(dots=analysis.crossed[1]), fixes)
+    return Verdict("warning", "Bars cross", detail, Highlights(dots=analysis.crossed[1]), fixes)
 
 
 def check_hubs(design: Design) -> Verdict | None:
@@ -97,7 +99,7 @@ def _reductions(design: Design) -> tuple[Fix, ...]:
         return resizing(design, "Make it smaller", SHARES)
     same = {"placement.cell": recipe.placement.cell, "placement.height": None}
     fewer = dict.fromkeys(max(round(layers * share), 2) for share in SHARES)
-    changes = [Change(f"It now has {n} layers.", same | {"engine.layers": n}) for n in fewer]
+    changes = [Remedy(f"It now has {n} layers.", same | {"engine.layers": n}) for n in fewer]
     return (Fix("Make it lower", changes),)
 
 

@@ -15,7 +15,7 @@ from voxelife.pipeline.design import Design
 Level = Literal["good", "warning", "bad", "unknown"]
 
 
-class Marks(NamedTuple):
+class Highlights(NamedTuple):
     """Places on the model, in its coordinates."""
 
     faces: ArrayLike = ()  # (n, 3, 3)
@@ -34,7 +34,7 @@ class Marks(NamedTuple):
         return np.concatenate([head, faces, bars, dots], axis=None).astype("<f4").tobytes()
 
 
-class Change(NamedTuple):
+class Remedy(NamedTuple):
     description: str  # a sentence about what was done
     keys: Mapping[str, object]
 
@@ -43,7 +43,7 @@ class Fix(NamedTuple):
     """Changes to try in turn, the mildest first. Only one that passes the check is applied."""
 
     label: str
-    changes: list[Change]
+    changes: list[Remedy]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Verdict:
     level: Level
     headline: str
     detail: str
-    marks: Marks | None = None
+    marks: Highlights | None = None
     fixes: tuple[Fix, ...] = ()
     rows: tuple[tuple[str, str], ...] = ()  # for the report
 
@@ -80,5 +80,5 @@ def resizing(design: Design, label: str, factors: Iterable[float]) -> tuple[Fix,
         if placement.cell and not placement.height:
             keys["placement.cell"] = scaled_cell(placement.cell, significant(factor, 2))
         height = lengths((significant(design.report.size[2] * factor, 2),), recipe.units)
-        changes.append(Change(f"It is now about {height} high.", keys))
+        changes.append(Remedy(f"It is now about {height} high.", keys))
     return (Fix(label, changes),)

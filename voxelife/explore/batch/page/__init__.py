@@ -16,7 +16,7 @@ from voxelife.explore.batch.page.columns import (
     in_units,
     key_unit,
 )
-from voxelife.explore.batch.results import Row, names_in
+from voxelife.explore.batch.results import ResultRow, names_in
 from voxelife.explore.metrics import METRICS, help_of
 
 RANKING = {
@@ -26,7 +26,9 @@ RANKING = {
 SCRIPTS = ("basics.js", "filters.js", "plot.js", "sheet.js")
 
 
-def page_text(title: str, rows: tuple[Row, ...], search: Mapping[str, object] | None = None) -> str:
+def page_text(
+    title: str, rows: tuple[ResultRow, ...], search: Mapping[str, object] | None = None
+) -> str:
     """Return the HTML page of a batch or, if `search` data is given, of a search."""
     figures = in_page_order(names_in(row.figures for row in rows))
     keys = {key: f"[{key}]" if key in figures else key for key in names_in(x.keys for x in rows)}

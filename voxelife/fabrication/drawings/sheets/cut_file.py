@@ -12,7 +12,7 @@ from voxelife.core.errors import InputError
 from voxelife.core.wording import counted, lengths
 from voxelife.fabrication.drawings.sheets.engraving import Engraving, engravings
 from voxelife.fabrication.drawings.sheets.nesting import Place, nest
-from voxelife.fabrication.drawings.sheets.slices import Piece, Slice, slices_of
+from voxelife.fabrication.drawings.sheets.slices import CutPiece, Slice, slices_of
 from voxelife.fabrication.drawings.sheets.stock import Stock
 from voxelife.geometry.meshes.slicing import rings_of
 from voxelife_exporters.model import Model
@@ -62,11 +62,11 @@ class CutFile(Drawing):
         return "Sheets", text + f"; left out {specks} too small to cut" * bool(figures["specks"])
 
 
-class Group(NamedTuple):
+class PieceGroup(NamedTuple):
     """Pieces of one slice that are placed as one: a single piece, or all of them."""
 
     slice: int
-    pieces: list[tuple[Piece, Engraving]]
+    pieces: list[tuple[CutPiece, Engraving]]
     shape: shapely.Polygon
     angles: list[float]
     rank: float  # the lowest is placed first
@@ -85,7 +85,7 @@ def cut_file(model: Model, stock: Stock) -> CutFile:
     return CutFile(sheets, full_size=True, stock=stock, slices=slices)
 
 
-def _groups(slices: list[Slice], stock: Stock) -> Iterator[Group]:
+def _groups(slices: list[Slice], stock: Stock) -> Iterator[PieceGroup]:
     """Yield what is to be nested. Loose pieces rank by length, and then whole slices in order."""
     pairs = zip(slices, [*slices[1:], None], strict=True)
     for one, above in track(pairs, "Numbering", len(slices)):
@@ -94,14 +94,14 @@ def _groups(slices: list[Slice], stock: Stock) -> Iterator[Group]:
             for piece, engraving in pieces:
                 angles = stock.turns_for(piece.face)
                 size = shapely.minimum_bounding_radius(piece.outline)
-                yield Group(one.number, [(piece, engraving)], piece.outline, angles, -size)
+                yield PieceGroup(one.number, [(piece, engraving)], piece.outline, angles, -size)
         elif pieces:
             hull = shapely.MultiPolygon([piece.outline for piece in one.pieces]).convex_hull
             assert isinstance(hull, shapely.Polygon)
-            yield Group(one.number, pieces, hull, [0], one.number)
+            yield PieceGroup(one.number, pieces, hull, [0], one.number)
 
 
-def _sheet(number: int, placed: list[tuple[Group, Place]], stock: Stock) -> Sheet:
+def _sheet(number: int, placed: list[tuple[PieceGroup, Place]], stock: Stock) -> Sheet:
     cuts, numbers, guides, names = [], [], [], []
     for group, place in placed:
         for piece, engraving in group.pieces:

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from voxelife.fabrication.drawings.sheets.slices import Piece, Slice
+from voxelife.fabrication.drawings.sheets.slices import CutPiece, Slice
 from voxelife.fabrication.drawings.sheets.stock import Stock
 from voxelife_exporters.model.drawing import Label, Line
 
@@ -39,7 +39,7 @@ def engravings(slice_: Slice, above: Slice | None, stock: Stock) -> Iterator[Eng
         yield Engraving(number, _guides(piece, on_it, flush), names)
 
 
-def _guides(piece: Piece, on_it: list[Piece], flush: float) -> list[Line]:
+def _guides(piece: CutPiece, on_it: list[CutPiece], flush: float) -> list[Line]:
     if not on_it:
         return []
     inner = piece.face.buffer(-flush, join_style="mitre")

@@ -33,7 +33,7 @@ class Place(NamedTuple):
         return turned(points, self.angle) + self.shift
 
 
-class Profile(NamedTuple):
+class Contour(NamedTuple):
     """A turned shape, as the depths of its top and bottom in each column below its corner."""
 
     angle: float
@@ -48,7 +48,7 @@ class Skyline:
     depths: Line = field(default_factory=lambda: np.zeros(COLUMNS))
     refused: float = np.inf  # the area of the last shape that it had no room for
 
-    def best_place(self, profile: Profile, height: float) -> tuple[float, int, float]:
+    def best_place(self, profile: Contour, height: float) -> tuple[float, int, float]:
         """Return the cost, column and depth of the best place. With none, the cost is infinite."""
         windows = sliding_window_view(self.depths, len(profile.tops))
         depths = np.maximum((windows - profile.tops).max(axis=1), 0)
@@ -90,7 +90,7 @@ def nest(shapes: Iterable[tuple[Polygon, Sequence[float]]], stock: Stock) -> Ite
         yield Place(skyline.sheet, profile.angle, corner - profile.corner)
 
 
-def _profile(ring: Line, angle: float, step: float) -> Profile:
+def _profile(ring: Line, angle: float, step: float) -> Contour:
     """Return the profile of a closed `ring`, whose edges are no longer than a column is wide."""
     x, y = turned(ring, angle).T
     columns = np.minimum(((x - x.min()) / step).astype(int), COLUMNS - 1)
@@ -101,4 +101,4 @@ def _profile(ring: Line, angle: float, step: float) -> Profile:
         np.maximum.at(bottoms, ends, np.maximum(depths[:-1], depths[1:]))
     is_skipped = np.isinf(tops)  # by rounding, when an edge is exactly one column long
     tops[is_skipped], bottoms[is_skipped] = 0, depths.max()
-    return Profile(angle, np.array([x.min(), y.max()]), tops, bottoms)
+    return Contour(angle, np.array([x.min(), y.max()]), tops, bottoms)

@@ -25,7 +25,7 @@ FINEST, CRUMB = 0.01, 0.5  # mm
 SMALL_SLICE = 0.25  # of a sheet's area
 
 
-class Piece(NamedTuple):
+class CutPiece(NamedTuple):
     """One piece to cut, where it lies in the model."""
 
     name: str
@@ -35,7 +35,7 @@ class Piece(NamedTuple):
 
 class Slice(NamedTuple):
     number: int
-    pieces: list[Piece]
+    pieces: list[CutPiece]
     is_together: bool  # its pieces lie on the sheet as they do in the model
     joints: MultiLineString
     specks: int  # pieces that were too small to cut
@@ -74,7 +74,7 @@ def _slice(number: int, whole: list[Polygon], stock: Stock, below: MultiLineStri
         specks += len(parts) - len(pairs)
     pairs.sort(key=lambda pair: (-pair[1].bounds[3], pair[1].bounds[0]))
     pieces = [
-        Piece(f"{number}.{n}" if len(pairs) > 1 else str(number), *pair)
+        CutPiece(f"{number}.{n}" if len(pairs) > 1 else str(number), *pair)
         for n, pair in enumerate(pairs, 1)
     ]
     return Slice(number, pieces, is_together, MultiLineString(joints), specks)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from voxelife.core.connectivity import Keys, Numbering, find
 from voxelife.core.stack import Stack
-from voxelife.forms.surface.weld import Surface
+from voxelife.forms.isosurface.weld import GridMesh
 
 UNIT = 12  # steps of the corners' lattice along one cell
 
@@ -49,7 +49,7 @@ class Tile:
         return cls(faces)
 
 
-def tile_boundary(stack: Stack, tiles: Iterable[tuple[Tile, NDArray[np.integer]]]) -> Surface:
+def tile_boundary(stack: Stack, tiles: Iterable[tuple[Tile, NDArray[np.integer]]]) -> GridMesh:
     """Return the faces that no two tiles share. Each tile comes with its unique positions."""
     # Faces can cancel only if their middles are a whole number of cells apart.
     kinds: dict[bytes, list[tuple[Face, NDArray[np.int64]]]] = {}
@@ -67,7 +67,7 @@ def tile_boundary(stack: Stack, tiles: Iterable[tuple[Tile, NDArray[np.integer]]
             corners.append(_keys(stack, sites, UNIT).ravel())
     keys_, faces = np.unique(np.concatenate(corners), return_inverse=True)
     points = _numbering(stack, UNIT).sites(keys_) / UNIT
-    return Surface(points.astype(np.float32), faces.astype(np.int32).reshape(-1, 3))
+    return GridMesh(points.astype(np.float32), faces.astype(np.int32).reshape(-1, 3))
 
 
 def unique_sites(

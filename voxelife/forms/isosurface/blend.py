@@ -19,11 +19,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.stack import Lattice, Stack
-from voxelife.forms.surface.bricks import Bricks, Halo, Places, batches, mesh_batches
-from voxelife.forms.surface.cases import CORNERS, cases_of
-from voxelife.forms.surface.marching import march_field
-from voxelife.forms.surface.weld import Patch, site_keys
-from voxelife.forms.surface.wrapping import with_copies
+from voxelife.forms.isosurface.bricks import Bricks, Halo, Places, batches, mesh_batches
+from voxelife.forms.isosurface.cases import CORNERS, cases_of
+from voxelife.forms.isosurface.marching import march_field
+from voxelife.forms.isosurface.weld import Patch, site_keys
+from voxelife.forms.isosurface.wrapping import with_copies
 from voxelife.geometry.placement.transform import ROW_PITCH
 
 Field = NDArray[np.float64]

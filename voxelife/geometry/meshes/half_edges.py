@@ -17,7 +17,7 @@ ADDED = -1  # the source of a face that fills a hole
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class HalfEdgeMesh:
     """Faces in double precision. Half-edge 3f + k runs from corner k of face f to the next."""
 
     vertices: Floats

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from skimage import measure
 
-from voxelife.forms.surface.cases import TABLE_FILE, triangle_table
-from voxelife.forms.surface.draft import draft_patches
-from voxelife.forms.surface.marching import CLEARANCE, march, march_field
-from voxelife.forms.surface.weld import weld, welded_slabs
+from voxelife.forms.isosurface.cases import TABLE_FILE, triangle_table
+from voxelife.forms.isosurface.draft import draft_patches
+from voxelife.forms.isosurface.marching import CLEARANCE, march, march_field
+from voxelife.forms.isosurface.weld import weld, welded_slabs
 from voxelife.geometry.meshes.validity import inspect_solid
 from voxelife_exporters.model.mesh import Mesh
 

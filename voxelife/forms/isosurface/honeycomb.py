@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.stack import Stack
-from voxelife.forms.surface.tiles import UNIT, Tile, tile_boundary, unique_sites
-from voxelife.forms.surface.weld import Surface
+from voxelife.forms.isosurface.tiles import UNIT, Tile, tile_boundary, unique_sites
+from voxelife.forms.isosurface.weld import GridMesh
 
 # In order around a cell, as y, x: its neighbours, and the corners of a core of half its size.
 AROUND = np.array([(0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0)])
@@ -19,7 +19,7 @@ CORE = (AROUND + np.roll(AROUND, -1, axis=0)) * UNIT // 6
 QUARTER = UNIT // 4
 
 
-def honeycomb(stack: Stack, overlap: float) -> Surface:
+def honeycomb(stack: Stack, overlap: float) -> GridMesh:
     tiles = []
     for outline, beside in _outlines():
         for heights, levels in (((-QUARTER, QUARTER), (0,)), ((QUARTER, 3 * QUARTER), (0, 1))):

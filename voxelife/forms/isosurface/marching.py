@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import ranges
-from voxelife.forms.surface.bricks import Places
-from voxelife.forms.surface.cases import MAX_CUBE_TRIANGLES, cases_of, triangle_table
-from voxelife.forms.surface.weld import Patch, Surface, site_keys
+from voxelife.forms.isosurface.bricks import Places
+from voxelife.forms.isosurface.cases import MAX_CUBE_TRIANGLES, cases_of, triangle_table
+from voxelife.forms.isosurface.weld import GridMesh, Patch, site_keys
 
 Samples = NDArray[np.intp]  # flat indices into a batch
 # How far along each edge, from its inside sample to its outside one, the surface crosses.
@@ -61,7 +61,7 @@ def march(inside: NDArray[np.uint8], crossing: Crossing, places: Places, detail:
         along[axis] += np.where(rises, share, 1 - share)
         points.append(along / np.float32(detail))
         count += len(lower)
-    surface = Surface(np.ascontiguousarray(np.hstack(points).T), _faces(inside, strides, number))
+    surface = GridMesh(np.ascontiguousarray(np.hstack(points).T), _faces(inside, strides, number))
     return Patch(surface, np.concatenate(seams), np.concatenate(keys), int(corners[0, 0]))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import find
-from voxelife.forms.surface.weld import Surface, site_keys
+from voxelife.forms.isosurface.weld import GridMesh, site_keys
 from voxelife_exporters.model.mesh import area_vectors, slabs, unit
 
 Flags = NDArray[np.bool_]
@@ -23,7 +23,7 @@ STRAIGHT = {2: 0.95, 3: 0.98, 4: 0.995}
 THINNEST = 0.02  # twice a new face's area, as a share of a square of samples
 
 
-def clustered(surface: Surface, detail: int, fixed: Flags) -> Surface:
+def clustered(surface: GridMesh, detail: int, fixed: Flags) -> GridMesh:
     """Return `surface` with about half as many triangles. The `fixed` points stay as they are."""
     points, faces = surface.points, surface.faces
     normals = _normals(surface)
@@ -59,10 +59,10 @@ def clustered(surface: Surface, detail: int, fixed: Flags) -> Surface:
     is_used = np.zeros(len(places), bool)
     is_used[targets] = True
     numbers = (np.cumsum(is_used, dtype=np.int32) - 1).take(targets)
-    return Surface(places[is_used], _proper(numbers.take(faces)))
+    return GridMesh(places[is_used], _proper(numbers.take(faces)))
 
 
-def _normals(surface: Surface) -> Vectors:
+def _normals(surface: GridMesh) -> Vectors:
     """Return, for each point, the sum of the area vectors of its faces."""
     sums = np.zeros((3, len(surface.points)), np.float32)
     for rows in slabs(len(surface.faces)):

@@ -11,8 +11,8 @@ from voxelife.core.connectivity import components
 from voxelife.core.errors import InputError
 from voxelife.core.notes import note
 from voxelife.core.wording import counted
+from voxelife.geometry.meshes.half_edges import Floats, HalfEdgeMesh, Indices, dots, unit
 from voxelife.geometry.meshes.mending import Triangles, point_text, stitched, welded_surface
-from voxelife.geometry.meshes.surface import Floats, Indices, Surface, dots, unit
 
 SCRAP = 1e-3  # of the whole area; separate pieces that add up to less are left out
 ROOF = 0.7  # the least upward share of a roof's mean normal
@@ -20,10 +20,10 @@ WRAPPED = 0.8  # a sheet wraps around something if its mean normal is shorter th
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class OpenMesh:
     """An open surface with no handles. Its faces point to its front."""
 
-    surface: Surface
+    surface: HalfEdgeMesh
     name: str
 
     @classmethod
@@ -39,14 +39,14 @@ class Sheet:
         if (surface.tails[one] == surface.tails[other]).any():
             raise InputError(f"{triangles.name} has only one side; cut it across to untwist it")
         is_backward = _faces_backward(surface, triangles)
-        sheet = cls(surface.flipped(np.full(len(surface.faces), is_backward)), triangles.name)
+        mesh = cls(surface.flipped(np.full(len(surface.faces), is_backward)), triangles.name)
         euler = len(surface.vertices) - (surface.edges.max() + 1) + len(surface.faces)
-        if euler + len(sheet.loops) != 2:
+        if euler + len(mesh.loops) != 2:
             raise InputError(
                 f"{triangles.name} has a handle, so it cannot be laid flat; "
                 "split it into sheets or tubes, and build each"
             )
-        return sheet
+        return mesh
 
     def subdivided(self, most: int) -> Self:
         """Return the same shape with each face split in four, as often as `most` faces allow."""
@@ -56,7 +56,9 @@ class Sheet:
             middles[surface.edges] = surface.vertices[[surface.tails, surface.heads]].mean(axis=0)
             six = np.c_[surface.faces, surface.edges.reshape(-1, 3) + len(surface.vertices)]
             faces = six[:, [0, 3, 5, 1, 4, 3, 2, 5, 4, 3, 4, 5]].reshape(-1, 3).astype(np.int32)
-            surface = Surface(np.r_[surface.vertices, middles], faces, surface.sources.repeat(4))
+            surface = HalfEdgeMesh(
+                np.r_[surface.vertices, middles], faces, surface.sources.repeat(4)
+            )
         return self if surface is self.surface else type(self)(surface, self.name)
 
     @cached_property
@@ -112,7 +114,7 @@ class Sheet:
         return np.bincount(surface.tails[halves], angles, len(surface.vertices)).astype(float)
 
 
-def _require_open(surface: Surface, name: str) -> None:
+def _require_open(surface: HalfEdgeMesh, name: str) -> None:
     if not (surface.uses == 1).any():
         raise InputError(
             f"{name} is a closed solid; export only the faces to cover, "
@@ -126,7 +128,7 @@ def _require_open(surface: Surface, name: str) -> None:
         )
 
 
-def _largest_piece(surface: Surface, triangles: Triangles) -> Surface:
+def _largest_piece(surface: HalfEdgeMesh, triangles: Triangles) -> HalfEdgeMesh:
     pieces = surface.pieces()
     areas = np.bincount(pieces, surface.areas)
     if len(areas) == 1:
@@ -144,7 +146,7 @@ def _largest_piece(surface: Surface, triangles: Triangles) -> Surface:
     return surface
 
 
-def _with_single_fans(surface: Surface) -> Surface:
+def _with_single_fans(surface: HalfEdgeMesh) -> HalfEdgeMesh:
     """Split each vertex at which two openings touch, and drop the unused vertices."""
     one, other = surface.twins
     after_one, after_other = (half - half % 3 + (half + 1) % 3 for half in (one, other))
@@ -153,10 +155,10 @@ def _with_single_fans(surface: Surface) -> Surface:
     fans = components(len(surface.tails), np.r_[one, after_one], partners)
     vertices = np.empty((fans.max() + 1, 3))
     vertices[fans] = surface.vertices[surface.tails]
-    return Surface(vertices, fans.reshape(-1, 3).astype(np.int32), surface.sources)
+    return HalfEdgeMesh(vertices, fans.reshape(-1, 3).astype(np.int32), surface.sources)
 
 
-def _faces_backward(surface: Surface, triangles: Triangles) -> bool:
+def _faces_backward(surface: HalfEdgeMesh, triangles: Triangles) -> bool:
     """Return whether the faces point away from the front: the outside, the top, or as drawn."""
     areas, centres = surface.areas, surface.corners().mean(axis=1)
     mean = surface.area_vectors.sum(axis=0) / areas.sum()

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.forms.surface.bricks import BELOW, Bricks, Places, mesh_batches
-from voxelife.forms.surface.marching import Samples, march
-from voxelife.forms.surface.sweep import sweep_planes
-from voxelife.forms.surface.weld import Patch, Surface, weld
+from voxelife.forms.isosurface.bricks import BELOW, Bricks, Places, mesh_batches
+from voxelife.forms.isosurface.marching import Samples, march
+from voxelife.forms.isosurface.sweep import sweep_planes
+from voxelife.forms.isosurface.weld import GridMesh, Patch, weld
 from voxelife_exporters.model.mesh import bounding_box
 
 SIDE = 16
@@ -20,7 +20,7 @@ MAX_SITES_PER_CELL = 200  # in an emptier box, bricks cost less than a sweep
 REACH = np.clip(0.6 + 1.1 * (np.arange(129) / 128 - 0.42), 0.55, 0.9).astype(np.float32)
 
 
-def draft(cells: NDArray[np.int32]) -> Surface:
+def draft(cells: NDArray[np.int32]) -> GridMesh:
     if len(cells) >= MANY_CELLS:
         layers, rows, columns = np.ptp(bounding_box(cells), axis=0) + 5
         if (layers + WORKING_PLANES) * rows * columns <= MAX_SITES_PER_CELL * len(cells):

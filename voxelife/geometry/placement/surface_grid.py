@@ -1,4 +1,4 @@
-"""The `Shell`: a surface with a thickness, divided into sites."""
+"""The `SurfaceGrid`: a surface with a thickness, divided into sites."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,13 +17,13 @@ from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_SAMPLES_ACROSS
 from voxelife.core.wording import figure
 from voxelife.geometry.flattening.chart import Chart, knots
+from voxelife.geometry.meshes.half_edges import dots, unit
 from voxelife.geometry.meshes.mending import point_text
-from voxelife.geometry.meshes.surface import dots, unit
 from voxelife.geometry.placement.transform import Points, Triple, origin_for
 
 Flags = NDArray[np.bool_]
 
-OVERHANG = 0.4  # cells by which a form may reach past the faces of the shell
+OVERHANG = 0.4  # cells by which a form may reach past the faces of the grid
 LEAST_VOLUME = 0.15  # of a cell, on the inside of a bend
 EASINGS = (0, 0.25, 0.5, 1, 1.5, 2.5)  # widths over which the rows may fan out, in half depths
 WIDEST_EASING = 50  # spans of the spline; the net is padded by four times the easing
@@ -35,7 +35,7 @@ CURE = "use a smaller placement.thickness and placement.cell"
 
 
 @dataclass(frozen=True, eq=False)
-class Shell:
+class SurfaceGrid:
     """A place on it is a column and a layer. Site (0, 0) is at the lower left, from the front."""
 
     chart: Chart
@@ -171,7 +171,7 @@ class Shell:
         return float(most.max() / min(self.cell)), probes[most.argmax()]
 
     def require_room(self) -> None:
-        """Raise if the shell folds, or if two parts of it meet."""
+        """Raise if the grid folds, or if two parts of it meet."""
         volume, place = self._least_volume(self._spline)
         if volume < LEAST_VOLUME:
             raise InputError(

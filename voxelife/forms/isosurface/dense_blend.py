@@ -7,10 +7,10 @@ import numpy as np
 from numpy import uint64 as unsigned  # an unsigned index needs no check for a negative value
 from numpy.typing import NDArray
 
-from voxelife.forms.surface.blend import Blend, Field, Weights, balanced, core_table
-from voxelife.forms.surface.cases import cases_of
-from voxelife.forms.surface.sweep import Bytes, sweep_field
-from voxelife.forms.surface.weld import Surface
+from voxelife.forms.isosurface.blend import Blend, Field, Weights, balanced, core_table
+from voxelife.forms.isosurface.cases import cases_of
+from voxelife.forms.isosurface.sweep import Bytes, sweep_field
+from voxelife.forms.isosurface.weld import GridMesh
 from voxelife_exporters.model.mesh import bounding_box, slabs
 from voxelife_exporters.runtime.native import native
 from voxelife_exporters.runtime.progress import track
@@ -33,7 +33,7 @@ def is_dense(blend: Blend) -> bool:
     return bool(is_large and sites <= MAX_SITES_PER_CELL * len(stack))
 
 
-def dense_surface(blend: Blend) -> Surface:
+def dense_surface(blend: Blend) -> GridMesh:
     cells, detail, halo = blend.cells(), blend.detail, np.array(blend.halo)
     low, high = bounding_box(cells).astype(np.int64)
     low, high = low - blend.near - 1, high + blend.near + 3

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.connectivity import Numbering, find
-from voxelife.forms.surface.weld import Patch
+from voxelife.forms.isosurface.weld import Patch
 from voxelife_exporters.runtime.progress import task
 from voxelife_exporters.runtime.threads import in_parallel
 

@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 
 from kernels import compiled, many_cores, random_seeds, random_volume
 from voxelife.core.stack import Stack
-from voxelife.forms.surface.blend import Blend, blended_patches
-from voxelife.forms.surface.dense_blend import dense_surface
-from voxelife.forms.surface.draft import draft, draft_patches
-from voxelife.forms.surface.tidy import remove_stray_shells
-from voxelife.forms.surface.weld import weld
+from voxelife.forms.isosurface.blend import Blend, blended_patches
+from voxelife.forms.isosurface.dense_blend import dense_surface
+from voxelife.forms.isosurface.draft import draft, draft_patches
+from voxelife.forms.isosurface.tidy import remove_stray_shells
+from voxelife.forms.isosurface.weld import weld
 
 
 def always_swept():
     bricks = Mock(side_effect=AssertionError("not swept"))
-    module = "voxelife.forms.surface.draft"
+    module = "voxelife.forms.isosurface.draft"
     return patch.multiple(module, MANY_CELLS=0, MAX_SITES_PER_CELL=np.inf, draft_patches=bricks)
 
 
@@ -29,7 +29,7 @@ def triangles(surface):
 @given(random_seeds, st.sampled_from([1, 1 << 20]))
 def test_the_sweep_makes_the_bricks_triangles(seed, run):
     cells = np.argwhere(random_volume(seed, 22)).astype(np.int32) - 3
-    with always_swept(), patch("voxelife.forms.surface.sweep.RUN", run):
+    with always_swept(), patch("voxelife.forms.isosurface.sweep.RUN", run):
         swept = draft(cells)
     bricked = weld(draft_patches(cells))
     assert triangles(swept) == triangles(bricked)
@@ -40,7 +40,7 @@ def test_a_sweep_on_many_threads_is_the_same():
     cells = np.argwhere(np.random.default_rng(0).random((90, 9, 11)) < 0.3).astype(np.int32)
     with always_swept():
         whole = draft(cells)
-        with patch("voxelife.forms.surface.sweep.RUN", 1), many_cores():
+        with patch("voxelife.forms.isosurface.sweep.RUN", 1), many_cores():
             threaded = draft(cells)
     assert np.array_equal(whole.points, threaded.points)
     assert np.array_equal(whole.faces, threaded.faces)
@@ -61,7 +61,7 @@ def test_the_dense_blend_makes_the_bricks_triangles(seed, detail, flow, ends, th
     if thickness == "varied":
         thickness = np.random.default_rng(seed).uniform(0.5, 3, len(stack))
     blend = Blend(stack, detail, flow, ends, thickness, calm)
-    with patch("voxelife.forms.surface.sweep.RUN", run):
+    with patch("voxelife.forms.isosurface.sweep.RUN", run):
         swept = dense_surface(blend)
     bricked = weld(blended_patches(blend))
     assert triangles(swept) == triangles(bricked)

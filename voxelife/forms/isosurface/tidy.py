@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from voxelife.core.connectivity import Keys, Labels, components, label_voids
 from voxelife.core.stack import Stack
-from voxelife.forms.surface.marching import CLEARANCE
-from voxelife.forms.surface.weld import KEY_BITS, Surface, keyed_sites, site_keys
+from voxelife.forms.isosurface.marching import CLEARANCE
+from voxelife.forms.isosurface.weld import KEY_BITS, GridMesh, keyed_sites, site_keys
 from voxelife.geometry.meshes.shells import label_shells, select_vertices
 from voxelife_exporters.model.mesh import slabs
 
@@ -57,7 +57,7 @@ class Crossings:
         return self.shells[np.searchsorted(self.keys, site_keys(*samples.T)) - 1]
 
 
-def remove_stray_shells(surface: Surface, stack: Stack, detail: int) -> tuple[Surface, int]:
+def remove_stray_shells(surface: GridMesh, stack: Stack, detail: int) -> tuple[GridMesh, int]:
     """Return `surface` without crumbs and new voids, and its number of bodies. It is used up."""
     shells = label_shells(len(surface.points), surface.faces)
     if not shells.any():
@@ -82,7 +82,7 @@ def remove_stray_shells(surface: Surface, stack: Stack, detail: int) -> tuple[Su
     points, faces = select_vertices(
         surface.points, surface.faces, kept.take(shells), overwrite=True
     )
-    return Surface(points, faces), int((kept & is_body).sum())
+    return GridMesh(points, faces), int((kept & is_body).sum())
 
 
 def _transpose(stack: Stack, axes: list[int]) -> Stack:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.stack import Stack
-from voxelife.forms.surface.weld import Surface
+from voxelife.forms.isosurface.weld import GridMesh
 from voxelife.geometry.meshes.shells import select_vertices
 
 
@@ -24,7 +24,7 @@ def with_copies(stack: Stack, reach: int) -> NDArray[np.int32]:
     return np.concatenate(copies)
 
 
-def join_ends(surface: Surface, stack: Stack, start: float, tolerance: float) -> Surface:
+def join_ends(surface: GridMesh, stack: Stack, start: float, tolerance: float) -> GridMesh:
     """Cut one period of `surface` from the plane at `start`, and weld its two ends together.
 
     No triangle may cross that plane, and points within `tolerance` of it must lie in it.
@@ -45,4 +45,4 @@ def join_ends(surface: Surface, stack: Stack, start: float, tolerance: float) ->
     twin[in_plane(period)] = in_plane(0)
     faces, used = twin[faces], np.zeros(len(along), bool)
     used[faces] = True
-    return Surface(*select_vertices(surface.points, faces, used))
+    return GridMesh(*select_vertices(surface.points, faces, used))

@@ -13,9 +13,9 @@ from numpy import uint64 as unsigned  # an unsigned index needs no check for a n
 from numpy.typing import NDArray
 
 from voxelife.core.limits import MAX_TRIANGLES, require_within, require_within_budget
-from voxelife.forms.surface.cases import MAX_CUBE_TRIANGLES, cases_of, triangle_table
-from voxelife.forms.surface.marching import CLEARANCE
-from voxelife.forms.surface.weld import Surface, concatenated
+from voxelife.forms.isosurface.cases import MAX_CUBE_TRIANGLES, cases_of, triangle_table
+from voxelife.forms.isosurface.marching import CLEARANCE
+from voxelife.forms.isosurface.weld import GridMesh, concatenated
 from voxelife_exporters.model.mesh import bounding_box
 from voxelife_exporters.runtime.native import native
 from voxelife_exporters.runtime.progress import track
@@ -31,7 +31,7 @@ RUN = 1 << 19  # samples meshed at once
 SLOT_BITS = 11  # hold a triangle's row in the table
 
 
-def sweep_planes(cells: Numbers, blur: Callable[[Bytes], Bytes], reach: Floats) -> Surface:
+def sweep_planes(cells: Numbers, blur: Callable[[Bytes], Bytes], reach: Floats) -> GridMesh:
     """Mesh the cells. Points lie `reach[blur(inner) + blur(outer)]` along their edges."""
     low, high = bounding_box(cells).astype(np.int64) + np.array([[-2], [3]])
     volume = np.zeros(high - low, np.uint8)
@@ -51,19 +51,19 @@ def sweep_planes(cells: Numbers, blur: Callable[[Bytes], Bytes], reach: Floats) 
 
     def mesh(run: int) -> None:
         (first, stop), start = runs[run], point_starts[run]
-        own = Surface(points[start : point_starts[run + 1]], faces[face_starts[run] :])
+        own = GridMesh(points[start : point_starts[run + 1]], faces[face_starts[run] :])
         edges = _fill_run(own, cases(first, stop + 1), low + np.array([first + 1, 1, 1]), start)
         crowding = blur(volume[None, first : stop + 3]).ravel()
         _slide_by_table(own.points, edges, crowding, rows, columns, np.array([1 - reach, reach]))
 
     for _ in track(in_parallel(mesh, range(len(runs))), "Meshing", len(runs)):
         pass
-    return Surface(points, faces)
+    return GridMesh(points, faces)
 
 
 def sweep_field(
     planes: Callable[[int, int], Field], shape: tuple[int, ...], corner: Longs, detail: int
-) -> Surface:
+) -> GridMesh:
     """Mesh the samples that are above zero, given a function for any run of their planes.
 
     Along each axis, the first sample and the last two must be outside. `corner` is the position of
@@ -71,22 +71,22 @@ def sweep_field(
     """
     runs = _runs(shape[0] - 2, shape[1] * shape[2])
 
-    def mesh(run: tuple[int, int]) -> Surface:
+    def mesh(run: tuple[int, int]) -> GridMesh:
         field = planes(run[0], run[1] + 2)
         inside = np.zeros((len(field), shape[1] + 1, shape[2] + 1), bool)
         np.greater(field, 0, out=inside[:, :-1, :-1])  # so that each sample has a cube
         cases = cases_of(inside.view(np.uint8)[None])[0]
         points, faces = _size(cases[:-1])
-        own = Surface(np.empty((points, 3), np.float32), np.empty((faces, 3), np.int32))
+        own = GridMesh(np.empty((points, 3), np.float32), np.empty((faces, 3), np.int32))
         edges = _fill_run(own, cases, corner + np.array([run[0], 0, 0]), 0)
         _slide_to_zero(own.points, edges, field.ravel(), *shape[1:])
         np.divide(own.points, np.float32(detail), out=own.points)
         return own
 
-    def renumbered() -> Iterator[Surface]:
+    def renumbered() -> Iterator[GridMesh]:
         count = 0
         for own in track(in_parallel(mesh, runs), "Meshing", len(runs)):
-            yield Surface(own.points, np.add(own.faces, count, out=own.faces))
+            yield GridMesh(own.points, np.add(own.faces, count, out=own.faces))
             count += len(own.points)
 
     return concatenated(renumbered())
@@ -110,7 +110,7 @@ def _points_and_faces() -> Longs:
     return np.asarray(cuts + (triangle_table()[0].astype(np.int64) << 32))
 
 
-def _fill_run(own: Surface, cases: Bytes, corner: Longs, first_point: int) -> Longs:
+def _fill_run(own: GridMesh, cases: Bytes, corner: Longs, first_point: int) -> Longs:
     """Fill a run's faces, and put each point at the lower end of its edge. Return those edges.
 
     An edge holds its lower sample, then a bit for whether that is inside, and two for its axis.

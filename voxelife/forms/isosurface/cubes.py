@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.forms.surface.bricks import BELOW, Bricks, Places, mesh_batches
-from voxelife.forms.surface.weld import Patch, Surface, site_keys
+from voxelife.forms.isosurface.bricks import BELOW, Bricks, Places, mesh_batches
+from voxelife.forms.isosurface.weld import GridMesh, Patch, site_keys
 
 SIDE = 8
 NODES = 2 * SIDE + 1  # corners of the lattice along one side of a brick
@@ -48,7 +48,7 @@ def _patch(solid: NDArray[np.uint8], places: Places, overlap: float) -> Patch:
     points = (sites - 1) // 2 + 0.5 + np.where(sites % 2, -overlap, overlap)
     faces = number[quads][:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
     seam = np.flatnonzero((np.array(local) % (2 * SIDE) == 0).any(axis=0))
-    surface = Surface(np.ascontiguousarray(points.T, np.float32), faces)
+    surface = GridMesh(np.ascontiguousarray(points.T, np.float32), faces)
     return Patch(surface, seam, site_keys(*sites[:, seam]), int(places[0, 0]) * 2 * SIDE)
 
 

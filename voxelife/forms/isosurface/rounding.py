@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.stack import Stack
-from voxelife.forms.surface.weld import Surface
+from voxelife.forms.isosurface.weld import GridMesh
 
 
-def loop_subdivide(surface: Surface, stack: Stack, rounds: int) -> Surface:
+def loop_subdivide(surface: GridMesh, stack: Stack, rounds: int) -> GridMesh:
     if rounds == 0:
         return surface
     points, faces = surface.points.astype(np.float64), surface.faces
@@ -20,7 +20,7 @@ def loop_subdivide(surface: Surface, stack: Stack, rounds: int) -> Surface:
         points, faces = _subdivide(points, faces)
     if axis is not None:
         points[:, axis] = np.arctan2(points[:, 3], points[:, axis]) / turn % stack.shape[axis]
-    return Surface(points[:, :3].astype(np.float32), faces)
+    return GridMesh(points[:, :3].astype(np.float32), faces)
 
 
 def _subdivide(

@@ -14,7 +14,7 @@ KEY_BIAS = 1 << 12  # keeps the samples just below zero positive
 
 
 @dataclass(frozen=True)
-class Surface:
+class GridMesh:
     """Triangles in grid space, where cell centres lie at whole z, y, x."""
 
     points: NDArray[np.float32]
@@ -25,7 +25,7 @@ class Surface:
 class Patch:
     """The surface within some bricks. Only points on a brick's wall can recur elsewhere."""
 
-    surface: Surface
+    surface: GridMesh
     seam: NDArray[np.intp]  # which points lie on a wall
     seam_keys: Keys  # a key for each, the same in every brick; see `site_keys`
     floor: int  # no later patch has a sample lower than this
@@ -43,7 +43,7 @@ def keyed_sites(keys: Keys) -> NDArray[np.int64]:
     return np.asarray((keys[:, None] >> shifts) % 2**KEY_BITS - KEY_BIAS)
 
 
-def welded_slabs(patches: Iterable[Patch]) -> Iterator[Surface]:
+def welded_slabs(patches: Iterable[Patch]) -> Iterator[GridMesh]:
     """Yield each patch's new points, and its faces as indices into all the points so far.
 
     Only the open seam is remembered, so a writer could take the slabs one by one.
@@ -70,15 +70,15 @@ def welded_slabs(patches: Iterable[Patch]) -> Iterator[Surface]:
         open_numbers = np.insert(open_numbers, at, key_numbers[fresh])
         points = patch.surface.points.compress(is_new, axis=0)
         count += len(points)
-        yield Surface(points, numbers.take(patch.surface.faces))
+        yield GridMesh(points, numbers.take(patch.surface.faces))
 
 
-def weld(patches: Iterable[Patch]) -> Surface:
+def weld(patches: Iterable[Patch]) -> GridMesh:
     """Return one surface from `patches`, which must come in reading order."""
     return concatenated(welded_slabs(patches))
 
 
-def concatenated(slabs: Iterable[Surface]) -> Surface:
+def concatenated(slabs: Iterable[GridMesh]) -> GridMesh:
     """Return one surface from `slabs`, whose faces are indices into the points of all."""
     # A bytearray grows in place; joining arrays at the end would need twice the memory.
     points, faces = bytearray(), bytearray()
@@ -87,7 +87,7 @@ def concatenated(slabs: Iterable[Surface]) -> Surface:
         faces += slab.faces.ravel().data
         require_within(len(faces) // 12, MAX_TRIANGLES, "triangles", "use fewer cells")
         require_within_budget("triangles", len(faces) // 12)
-    return Surface(
+    return GridMesh(
         np.frombuffer(points, np.float32).reshape(-1, 3),
         np.frombuffer(faces, np.int32).reshape(-1, 3),
     )
