@@ -229,7 +229,7 @@ def test_a_thin_plate_may_stand_far_out_on_its_site():
 def test_a_walls_front_is_the_side_that_was_drawn_and_the_camera_faces_it(heading):
     turn = trimesh.transformations.rotation_matrix(np.radians(heading), [0, 0, 1])[:3, :3]
     design = build(triangles("wall", (4, 4)) @ turn.T, cell=1)
-    assert np.allclose(design.transform.shell.normals(np.ones((1, 2))), -turn[:, 1], atol=1e-3)
+    assert np.allclose(design.transform.grid.normals(np.ones((1, 2))), -turn[:, 1], atol=1e-3)
     assert design.model.view.azimuth == heading - 30
 
 
