@@ -205,7 +205,7 @@ def check(design: vl.Design) -> object:
 
 FACADE = Path(__file__).resolve().parents[1] / "examples/inputs/facade.obj"
 SUPPORTS = {"print.support_free": True}
-HOLE = {"finish.cut": [{"kind": "cylinder", "diameter": 40}], "placement.cell": 5}
+HOLE = {"finish.cut": [{"kind": "cylinder", "radius": 20}], "placement.cell": 5}
 KIT = {"placement.cell": 70, "structure": {"connectors": True, "tube": 4}}
 SUN = {"colour.field": {"kind": "sun"}, "site.latitude": 40}
 PANELS = {"panels.size": [600, 400]}

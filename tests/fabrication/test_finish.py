@@ -18,7 +18,7 @@ from voxelife.geometry.meshes.shells import split_shells
 from voxelife.geometry.meshes.slicing import islands, solid_of
 
 BLOCK = np.ones((4, 6, 6), np.uint8)
-BORE = {"kind": "cylinder", "diameter": 3}
+BORE = {"kind": "cylinder", "radius": 1.5}
 STEERED = {"engine.density": 0.35, "placement.cell": 2, "form.detail": 2}
 TUBE = STEERED | {"engine.mask": {"kind": "ring", "radius": 8, "inner_radius": 5.5}}
 TUBE |= {"engine.layers": 12}
@@ -103,7 +103,7 @@ def test_a_bore_goes_right_through_and_is_never_under_size(tmp_path, keys):
 def test_a_bore_follows_the_axis_of_a_ring(tmp_path, upright):
     keys = {"placement": "ring", "placement.radius": 9, "placement.upright": upright}
     design = block(
-        tmp_path, np.ones((40, 3, 3), np.uint8), **keys, finish={"cut": BORE | {"diameter": 18}}
+        tmp_path, np.ones((40, 3, 3), np.uint8), **keys, finish={"cut": BORE | {"radius": 9}}
     )
     mesh = exported(design, tmp_path)
     centre = 0, mesh.bounds()[:, 2].mean() * upright
@@ -112,7 +112,7 @@ def test_a_bore_follows_the_axis_of_a_ring(tmp_path, upright):
 
 def test_parts_are_cut_from_the_finished_solid(tmp_path):
     keys = {"placement.cell": 10, "print": {"bed": [90, 90, 30], "fit_bed": False}}
-    design = block(tmp_path, **keys, finish={"cut": [BORE | {"diameter": 30}]})
+    design = block(tmp_path, **keys, finish={"cut": [BORE | {"radius": 15}]})
     paths = design.save(tmp_path / "bored.parts.stl")[1:]
     assert len(paths) > 1
     volume = sum(read_mesh(path).volume() for path in paths)
@@ -164,7 +164,7 @@ def test_crumbs_are_dropped_and_counted_but_halves_and_other_pieces_stay(tmp_pat
 def test_a_shape_that_changes_nothing_gets_a_note_with_the_extent(tmp_path, how, keys):
     design = block(
         tmp_path,
-        finish={"cut": [BORE | {"diameter": 0.1, "centre": [2, 2, 0]}]}
+        finish={"cut": [BORE | {"radius": 0.05, "centre": [2, 2, 0]}]}
         | {how: [{"kind": "sphere", **keys}]},
     )
     (note,) = (note for note in design.report.notes if "finish" in note)
@@ -176,7 +176,7 @@ def test_a_shape_that_changes_nothing_gets_a_note_with_the_extent(tmp_path, how,
     ("keys", "message"),
     [
         ({"finish.cut": [{"kind": "sphere", "radius": 50}]}, "nothing is left.*the model runs"),
-        ({"finish.cut": [BORE | {"radius": 1}]}, "not both"),
+        ({"finish.cut": [BORE | {"diameter": 1}]}, r"diameter; give finish.cut\[0\].radius, which"),
         ({"finish.keep": "envelope"}, "set engine.envelope"),
         ({"finish.liner": 1}, "needs a hollow pattern"),
         ({"finish.rim": 1, "placement": "ring", "placement.arc": 20}, "needs level layers"),

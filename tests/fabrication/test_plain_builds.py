@@ -91,7 +91,7 @@ def test_a_cut_list_of_bars_that_cross_gets_a_note(tmp_path):
 def test_a_finished_model_is_judged_by_its_solid_and_not_its_cells(tmp_path):
     foot = {"kind": "box", "size": [30, 30, 1], "centre": [0, 0, 0.5]}
     assert build_array(tmp_path, LEANING, finish__add=[foot]).notes_for("a.stl") == []
-    ball = {"kind": "sphere", "diameter": 2, "centre": [0, 0, 90]}
+    ball = {"kind": "sphere", "radius": 1, "centre": [0, 0, 90]}
     design = build_array(tmp_path, np.ones((3, 3, 3)), finish__add=[ball])
     assert design.notes_for("a.stl")[0].startswith("1 of the 2 pieces would start in mid-air")
     assert not any("join" in note for note in (*design.report.notes, *design.notes_for("a.stl")))

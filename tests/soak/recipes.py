@@ -170,7 +170,8 @@ def _solid(dice, least, most):
     if dice.chance(0.2):
         return {"kind": "mesh", "file": files.tetrahedron(dice, "solid", dice.length(least, most))}
     kind = dice.pick("box", "cylinder", "cylinder", "sphere")
-    table = {"kind": kind, "size" if kind == "box" else "diameter": dice.length(least, most)}
+    width = dice.length(least, most)
+    table = {"kind": kind} | ({"size": width} if kind == "box" else {"radius": width / 2})
     if kind == "cylinder" and dice.chance(0.3):
         table["axis"] = dice.pick(*"xyz")
     if dice.chance(0.3):  # on the grid, where faces coincide

@@ -92,6 +92,8 @@ def _typed_keys(detail: ErrorDetails, root: Group) -> tuple[list[str | int], Gro
 
 def _unknown_key(path: str, key: str, group: Group, root: Group) -> str:
     section = path.removesuffix(key)
+    if key == "diameter" and "radius" in group.model_fields:
+        return f"there is no key {path}; give {section}radius, which is half of it"
     everywhere = [(known, kind_of(owner)) for known, owner, _ in keys_of(root)]
     if kinds := {kind: None for known, kind in everywhere if known == path and kind}:
         return f"{path} is a key of {' and '.join(kinds)}, but {section}kind is {kind_of(group)}"

@@ -111,23 +111,16 @@ class BoxSolid(Primitive):
 class RoundSolid(Primitive):
     """The base of the round shapes. Their facets never narrow a cut, nor widen anything else."""
 
-    diameter: Length | None = Field(
-        default=None, description="By default half the width of the model."
+    radius: Length | None = Field(
+        default=None, description="By default a quarter of the width of the model."
     )
-    radius: Length | None = Field(default=None, description="In place of the diameter.")
-
-    @model_validator(mode="after")
-    def _has_one_size(self) -> Self:
-        if self.diameter and self.radius:
-            raise InputError("give a radius or a diameter, not both")
-        return self
 
     def _radius(self, piece: Subject) -> float:
-        return self.radius or (self.diameter or float(np.ptp(piece.box, axis=0)[:2].min()) / 2) / 2
+        return self.radius or float(np.ptp(piece.box, axis=0)[:2].min()) / 4
 
 
 class CylinderSolid(RoundSolid):
-    """A cylinder. With only a diameter, it runs through the whole model on its axis."""
+    """A cylinder. With only a radius, it runs through the whole model on its axis."""
 
     kind: Literal["cylinder"] = "cylinder"
     height: Length | None = Field(

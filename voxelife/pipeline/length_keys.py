@@ -22,7 +22,7 @@ LENGTHS = {
     "Structure": "tube sizes socket_depth socket_wall socket_clearance stock_length kerf",
     "Finish": "liner rim",
     "Floors": "height thickness",
-    "Primitive": "centre size diameter radius height",
+    "Primitive": "centre size radius height",
     "MeshSolid": "mesh",
     "Printer": "bed neck peg clearance",
     "Simplify": "tolerance",
