@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 from manifold3d import Manifold, Mesh64
 from numpy.typing import NDArray
+from scipy.spatial import Delaunay
 from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry as Region
 
@@ -64,8 +65,9 @@ def _band(grid: SurfaceGrid, start: float, end: float, depth: float) -> Manifold
     if seam is not None:
         band = band.intersection(shapely.box(seam, -9, seam + grid.columns, grid.layers + 9))
     # The constrained triangulation leaves long slivers, which would cut across a curve. With
-    # points this close, a plain one follows the edges too.
-    triangles = shapely.get_parts(shapely.delaunay_triangles(band))
+    # points this close, a plain one follows the edges too. Shapely's can fail on straight rows.
+    dots = np.unique(shapely.get_coordinates(band), axis=0)
+    triangles = np.asarray(shapely.polygons(dots[Delaunay(dots).simplices]))
     shapely.prepare(band)
     is_inside = shapely.contains(band, shapely.centroid(triangles))
     triangles = triangles[is_inside & (shapely.area(triangles) > 1e-6)]

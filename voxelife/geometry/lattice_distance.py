@@ -36,7 +36,9 @@ def nearest_targets(
         x, spacing[2] = 2 * x + rows - 1 - y, cell[0] / 2
     others = np.ones((layers, rows, x.max() + 1), bool)
     others[:, y, x] = ~targets
-    nearest = distance_transform_edt(others, spacing, return_distances=False, return_indices=True)
+    # Rounding picks among targets that are equally near, so it must not depend on the scale.
+    ratios = np.divide(spacing, min(spacing)).round(9)
+    nearest = distance_transform_edt(others, ratios, return_distances=False, return_indices=True)
     for z in range(layers):
         layer, row, column = found = nearest[:, z, y, x]
         steps = zip(found, (z, y, x), spacing, strict=True)

@@ -101,7 +101,8 @@ class ImageField(Ramp):
         stack, projection = scene.transform.stack, self._projection(scene)
         if projection == "surface":
             return min(stack.shape[0], FINEST), min(stack.shape[2], FINEST)
-        x, y, z = np.ptp(scene.box, axis=0) / scene.transform.cell + 1
+        # A hexagonal board may be a whole number and a half wide, which must round one way.
+        x, y, z = (np.ptp(scene.box, axis=0) / scene.transform.cell + 1).round(6)
         if projection == "around":
             x = stack.shape[2] if stack.wrap_axis == 2 else np.pi * (x + y) / 2
         return min(round(y if projection == "top" else z), FINEST), min(round(x), FINEST)
