@@ -6,6 +6,7 @@ uv run tests/run_soak.py --replay 5123 DIR     # one recipe, with its files kept
 
 import argparse
 import faulthandler
+import json
 import os
 import re
 import sys
@@ -66,7 +67,8 @@ def _in_a_folder(number):
 def replay(number, folder):
     folder.mkdir(parents=True, exist_ok=True)
     outcome = trial(number, folder.resolve())
-    (folder / "drawn.toml").write_text(tomli_w.dumps(outcome.keys), "utf-8")
+    keys = json.loads(json.dumps(outcome.keys, default=repr))  # a function can only be described
+    (folder / "drawn.toml").write_text(tomli_w.dumps(keys), "utf-8")
     print(_line(outcome), f"Its recipe is {folder / 'drawn.toml'}", sep="\n")
     return outcome.end == "failed"
 

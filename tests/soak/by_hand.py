@@ -8,7 +8,7 @@ import math
 import numpy as np
 import trimesh
 
-from soak import files, rules
+from soak import files, functions, rules
 from voxelife.core.colour import PALETTES
 from voxelife.engines.sproutlife.seed_types import SEED_TYPES
 from voxelife.forms.modules.shapes import BUILT_IN
@@ -29,6 +29,10 @@ def _sides(count, least, most):
 
 def _speed(dice):
     return dice.pick(0.5, "1/3", 1.5, 2, 3)
+
+
+def _elementary_band(dice):
+    return dice.table("Band") | {"rule": str(dice.whole(0, 255))}
 
 
 def _saved_stack(dice):
@@ -84,13 +88,15 @@ def _pins(dice):
     shapes = [_polygon(dice, dice.real(4, 7) * dice.metre, place) for place in places]
     if dice.chance(0.3):
         return [{"file": files.drawing(dice, "pins", shapes)}]
-    return [{"corners": corners, "floor": dice.pick(0, 0, 0, 0, 1, 3)} for corners in shapes]
+    pins = [{"corners": corners, "floor": dice.pick(0, 0, 0, 0, 1, 3)} for corners in shapes]
+    pins[0] |= {"name": "Ōta & <family>"} if dice.chance(0.3) else {}
+    return pins
 
 
 def _outline(dice):
     corners = _polygon(dice, dice.real(28, 36) * dice.metre, dice.middle)
     if dice["mapped"].chance(0.2):
-        return files.geojson(dice, "site", [np.subtract(corners, dice.middle)], [{}])
+        return files.geojson(dice, "site", [np.subtract(corners, dice.middle)], [{"lot": "A"}])
     return files.drawing(dice, "site", [corners]) if dice.chance(0.3) else corners
 
 
@@ -119,7 +125,22 @@ def _clear_area(dice):
     """A tree, a path or a pond."""
     at, radius = _on_the_site(dice), dice.real(1, 4) * dice.metre
     path = {"corners": [at, _on_the_site(dice)], "radius": radius / 3}
+    if dice["drawn"].chance(0.2):
+        return {"file": files.drawing(dice, "clear", [_polygon(dice, radius, at)])}
     return dice.pick({"at": at, "radius": radius}, path, {"corners": _polygon(dice, radius, at)})
+
+
+def _hole(dice):
+    return _polygon(dice, dice.real(2, 7) * dice.metre, _on_the_site(dice, 8))
+
+
+def _cuts(least, most):
+    """Where a drawing is cut: often on the grid, where the plane meets faces and corners."""
+
+    def place(dice):
+        return dice.pick(dice.whole(2 * least, 2 * most) / 2, dice.real(least, most)) * dice.cell
+
+    return lambda dice: place(dice) if dice.chance(0.4) else dice.several(1, 3, place)
 
 
 def _flat_types(dice):
@@ -180,12 +201,14 @@ def _guide_file(dice):
 
 
 def _surface_file(dice):
-    """A small wall, roof or tube that bulges, perhaps with a window."""
+    """A small wall, roof, dome or tube that bulges, perhaps with a window."""
     up, across = np.mgrid[0:1:7j, 0:1:13j]
     bulge, radius = dice.real(-1.5, 1.5) * np.sin(3 * up), dice.real(3.5, 5)
     ring = (radius + bulge / 2) * np.exp(2j * np.pi * across)
     wall = [9 * across, bulge * np.sin(3 * across), 7 * up + dice.pick(0, 2) * up * across]
+    dome = (radius + 1 - 3.5 * up**2) * np.exp(2j * np.pi * across)  # with an oculus
     axes = dice.pick(wall, [wall[0], wall[2], wall[1] + 5], [ring.real, ring.imag, 5 * up])
+    axes = [dome.real, dome.imag, 4 * up] if dice["dome"].chance(0.15) else axes
     points = np.stack(axes, axis=-1).reshape(-1, 3) * dice.cell
     window = dice.pick((), (30, 31, 32, 43, 44, 45))
     firsts = (n for n in range(6 * 13) if n % 13 < 12 and n not in window)
@@ -204,7 +227,8 @@ def _trunks(dice):
 
     drawing, path = ezdxf.new(units=0), dice.folder / "trunks.dxf"
     for _ in range(dice.whole(1, 3)):
-        drawing.modelspace().add_point([dice.length(1, 9), dice.length(1, 9)])
+        point = [dice.length(1, 9), dice.length(1, 9)]
+        drawing.modelspace().add_point(point, dxfattribs={"layer": files.LAYER})
     drawing.saveas(path)
     return str(path)
 
@@ -217,6 +241,8 @@ def _envelope(dice):
         z, y, x = np.ogrid[:14, -5:6, -5:6]
         dome = np.hypot(np.hypot(x, y), z * dice.real(0, 0.4)) < dice.real(3, 5.5)
         return {"file": files.voxels(dice, "envelope", dome.astype(int))}
+    if dice["margin"].chance(0.25):
+        envelope["margin"] = dice.pick(0, 0.5, dice.real(0, 2))
     if dice.chance(0.5):
         closed = dice.pick("none", "floor", "top", "both")
         envelope |= {"skin": dice.real(0.5, 4) * dice.cell, "closed": closed}
@@ -247,6 +273,8 @@ def _field(dice, low=0, high=1):
     shares = [dice.pick(0, 1, *[dice.real(0.1, 0.6)] * 4) for _ in range(dice.whole(2, 3))]
     shares[0] = shares[0] or shares[1] or dice.pick(0, 0.3, 0.3)  # all zeros are mostly refused
     values = [low + (high - low) * share for share in shares]
+    if dice["function"].chance(0.15):
+        return functions.field(dice, values)
     if dice["array"].chance(0.1):
         random = np.random.default_rng(dice.whole(0, 10**9))
         array = random.uniform(*sorted(values[:2]), [dice.pick(1, 2, 5, 30) for _ in "zyx"])
@@ -287,29 +315,33 @@ def _seed(dice):
 
 
 BY_HAND = {
-    # These need a file that suits them. The readers have their own tests.
+    # These need a file that suits them: `file_keys.py` adds them where there is one.
     **dict.fromkeys(
         [
-            "file",
             "cad_layer",
             "file_units",
             "neighbours_file_units",
             "image",
             "csv",
-            "data",
+            "organism",
+            "ground",
+            "Plot.layer",
+            "Plot.at",
+            "neighbour_height",
         ],
         NEVER,
     ),
-    **dict.fromkeys(["organism", "ground", "Plot.layer", "others"], NEVER),
-    "neighbours": NEVER,  # `recipes.py` draws them around the site or the model
-    **dict.fromkeys(["Plot.at", "crs", "neighbour_height"], NEVER),
-    # These name things in the finished design.
-    **dict.fromkeys(["cores", "moves", "holes", "heights", "section_x", "section_y"], NEVER),
+    **dict.fromkeys(["file", "data", "others"], NEVER),
+    **dict.fromkeys(["neighbours", "crs"], NEVER),  # `recipes.py` draws them with the site's place
     "Structure.clear": NEVER,  # `recipes.py` draws it, once the cells have a size
     # Seeds
     "pattern": (0.6, _seed),
-    "Part.pattern": (1, rules.pattern),
-    "Part.soup": NEVER,
+    "Part.pattern": (1, lambda dice: (_seed if dice["file"].chance(0.3) else rules.pattern)(dice)),
+    "Part.soup": (0.15, None),
+    "Bitmap.size": (0.4, lambda dice: dice.pick(dice.whole(1, 20), _sides(2, 1, 20)(dice))),
+    "Csv.layout": (0.15, None),
+    "Csv.columns": (0.15, lambda dice: dice.pick([1, 2], [2, 1])),
+    "Csv.spacing": (0.3, lambda dice: dice.pick(1, 1, 0.5)),
     "Part.at": (1, _sides(2, -8, 8)),
     "Seed.soup": (1, None),
     "Seed.parts": (0.1, None),
@@ -340,7 +372,7 @@ BY_HAND = {
     "Edit.cells": (1, lambda dice: dice.several(1, 6, _sides(2, -2, 2))),
     "Edit.state": (0.3, lambda dice: dice.whole(0, 1)),
     "Elementary.rule": (0.9, lambda dice: str(dice.whole(0, 255))),
-    "Elementary.bands": NEVER,
+    "Elementary.bands": (0.1, lambda dice: dice.several(1, 3, _elementary_band)),
     "Elementary.size": (0.8, lambda dice: dice.whole(1, 24)),
     "Life3D.rule": (0.9, rules.spatial_rule),
     "Life3D.size": (0.4, _sides(3, 4, 12)),
@@ -389,6 +421,11 @@ BY_HAND = {
     "vacancy": (0.3, lambda dice: dice.real(0, 0.2)),
     "pinned": (0.3, _pins),
     "seed_at": (0.1, _on_the_site),
+    "cores": (0.1, lambda dice: dice.several(2, 4, lambda one: _on_the_site(one, 15))),
+    "moves": (0.05, lambda dice: [{"flat": dice.whole(1, 6), "to": dice.whole(1, 12)}]),
+    "holes": (0.15, lambda dice: [_hole(dice)]),
+    "Sun.day": (0.5, lambda dice: dice.pick("06-21", "12-21", "02-28", "09-01")),
+    "Sun.minutes": (0.8, lambda dice: dice.whole(20, 60)),
     "Commons.rules": (0.1, None),
     **dict.fromkeys(["Change.sun", "Change.shade"], (0.3, _hours)),
     "Change.neighbour_shade": (0.05, _hours),
@@ -454,7 +491,7 @@ BY_HAND = {
     "twist": (0.3, lambda dice: 360 if dice.chance(0.1) else dice.real(-160, 160)),
     "taper": (0.3, lambda dice: dice.real(0.3, 3)),
     "Column.at": (0.2, lambda dice: [dice.pick(0, -7, 900, 1e5) * dice.cell for _ in range(3)]),
-    "Curve.height": NEVER,
+    **dict.fromkeys(["Curve.height", "Surface.height"], (0.01, lambda dice: dice.length(10, 40))),
     **dict.fromkeys(
         ["Column.height", "Ring.height", "Cylinder.height"], (0.1, lambda dice: dice.length(10, 40))
     ),
@@ -465,9 +502,9 @@ BY_HAND = {
     "Curve.file": (0.2, _guide_file),
     "Surface.file": (1, _surface_file),
     "Surface.thickness": (0.4, lambda dice: dice.length(0.5, 2.4)),
-    "Surface.rings": (0.05, None),
+    "Surface.rings": (0.15, None),
     "Surface.rows": (0.1, lambda dice: dice.whole(1, 2)),
-    **dict.fromkeys(["Surface.flattened", "Surface.height"], NEVER),
+    "Surface.flattened": NEVER,
     "corners": (0.15, lambda dice: dice.pick("tight", dice.length(8, 40))),
     # Finishing
     "support_free": (0.12, None),
@@ -489,6 +526,11 @@ BY_HAND = {
     "Picture.size": (1, lambda dice: dice.pick(16, 96, [40, 90])),
     "sheet": (0.7, lambda dice: [dice.length(100, 400), dice.length(100, 400)]),
     "Drawings.thickness": (0.3, lambda dice: dice.length(0.5, 4)),
+    "heights": (0.2, _cuts(0, 8)),
+    **dict.fromkeys(["section_x", "section_y"], (0.15, _cuts(-2, 2))),
+    "Floors.mesh": NEVER,
+    "Floors.height": (0.8, lambda dice: dice.length(2, 6)),
+    "Floors.outline": (0.35, lambda dice: dice.pick("growth", "growth", "envelope")),
     "Drawings.gap": (0.9, None),
     "Drawings.title": (0.1, lambda dice: dice.pick("Tower", "塔 <b> & %%d")),
     "connectors": (0.15, lambda dice: True),

@@ -7,10 +7,12 @@ from voxelife.housing.rules.table import RULE_NAMES
 FIELDS = ("gradient", "attractor", "image", "sun", "mix", "paint", "array")
 KEYS = {
     "engine": ("look", "density", "mask", "envelope", "loft", "genomes", "table", "pinned"),
+    "drawing": ("nest", "heights"),
+    "placement": ("rings",),
     "finish": ("add", "cut", "keep", "liner", "rim", "floors"),
     "panels": ("size", "fixing_hole"),
-    "print": ("support_free",),
-    "site": ("neighbours",),
+    "print": ("support_free", "scale"),
+    "site": ("neighbours", "crs", "holes"),
     "structure": ("clear", "connectors"),
 }
 
@@ -24,6 +26,10 @@ def features_of(keys):
     for key, value in _leaves(keys):
         if key == "kind" and value in FIELDS:
             found.add(f"{value} field")
+        elif callable(value):
+            found.add("function rule" if key == "rule" else "function field")
+        elif key in ("cad_layer", "file_units"):
+            found.add(key)
         elif isinstance(value, str) and Path(value).is_absolute() and Path(value).suffix:
             found.add(f"{Path(value).suffix} input")
     return found

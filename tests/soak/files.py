@@ -12,8 +12,10 @@ from PIL import Image, ImageDraw
 import vox_bytes
 
 MESHES = (".obj", ".obj", ".stl", ".ply", ".off", ".glb", ".3dm", ".3mf")
+LAYER = "drawn"  # of everything in a DXF or .3dm file
 PLACE = -0.11, 51.5  # the longitude and latitude of the origin of GeoJSON files
 DEGREE = 69_440, 111_258  # its length there, east and north, in metres
+GRID = "EPSG:27700", (531_284, 179_646)  # its national grid, and its place on that, in metres
 
 
 def _path(dice, name, *suffixes):
@@ -24,6 +26,7 @@ def _path(dice, name, *suffixes):
 def _rhino_file():
     model = rhino.File3dm()
     model.Settings.ModelUnitSystem = getattr(rhino.UnitSystem, "None")
+    model.Layers.AddLayer(LAYER, (0, 0, 0, 255))
     return model
 
 
@@ -33,7 +36,7 @@ def drawing(dice, name, outlines):
     if path.suffix == ".dxf":
         document = ezdxf.new(units=0)
         for corners in outlines:
-            document.modelspace().add_lwpolyline(corners, close=True)
+            document.modelspace().add_lwpolyline(corners, close=True, dxfattribs={"layer": LAYER})
         document.saveas(path)
     else:
         model = _rhino_file()

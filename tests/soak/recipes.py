@@ -8,8 +8,9 @@ import numpy as np
 import voxelife as vl
 from soak import files
 from soak.by_hand import BY_HAND, neighbours
-from soak.dice import Dice, kinds
+from soak.dice import LENGTH, Dice, kinds
 from soak.features import features_of
+from soak.file_keys import add_file_keys
 from soak.rules import FAMILIES
 from voxelife.core.errors import InputError
 from voxelife_exporters.model import MILLIMETRES
@@ -83,6 +84,9 @@ def recipe_keys(number, folder):
         keys["structure"]["clear"] = dice["clear"].several(1, 2, lambda dice: _solid(dice, 0.5, 3))
     if "site" not in keys and "sun field" in features_of(keys) and dice["shaded"].chance(0.4):
         keys["site"] = _shade(dice["shade"])
+    if ("site" in keys or "sun field" in features_of(keys)) and dice["sunlit"].chance(0.2):
+        keys["sun"] = dice["sun"].table("Sun")
+    add_file_keys(dice["file keys"], keys)
     if not dice.chance(HEEDLESS):
         _reconcile(keys, dice.cell)
     return keys
@@ -119,6 +123,8 @@ def _growth(dice, engine, families=(*FAMILIES, "Life", "hexagonal", "hexagonal")
         keys["seed"] = seed = dice["seed"].table("Seed")
         if "pattern" in seed:
             del seed["soup"]
+        for part in seed.get("parts", ()):
+            _drop(part, *["pattern"] * ("soup" in part))
     return keys
 
 
@@ -174,6 +180,10 @@ def _solid(dice, least, most):
     table = {"kind": kind} | ({"size": width} if kind == "box" else {"radius": width / 2})
     if kind == "cylinder" and dice.chance(0.3):
         table["axis"] = dice.pick(*"xyz")
+    if kind == "cylinder" and dice["short"].chance(0.3):
+        table["height"] = dice.length(least, most)
+    if kind != "box" and dice["by radius"].chance(0.2):
+        table["radius"] = max(table.pop("diameter") / 2, LENGTH["minimum"])
     if dice.chance(0.3):  # on the grid, where faces coincide
         table["centre"] = [dice.whole(0, 6) * dice.cell / 2 for _ in range(3)]
     return table
@@ -190,7 +200,7 @@ def _finish(dice, keys):
     choices = {
         "liner": (liners * is_level * has_wall, dice.length(0.1, 1)),
         "rim": (0.3 * is_level, dice.length(0.2, 3)),
-        "floors": (0.25, dice.length(2, 6)),
+        "floors": (0.25, dice.pick(dice.length(2, 6), dice["floors"].table("Floors"))),
         "add": (0.3, dice["add"].several(1, 2, lambda dice: _solid(dice, 1, 6))),
         "cut": (0.6, dice["cut"].several(1, 3, lambda dice: _solid(dice, 0.5, 4))),
         "keep": (0.3, dice["keep"].several(1, 2, lambda dice: _solid(dice, 4, 16))),
@@ -202,18 +212,24 @@ def _finish(dice, keys):
 
 def _on_a_site(dice, engine):
     far = dice["survey"].pick(0, 0, 532_000 * dice.metre)
-    dice = replace(dice, middle=(far, 2 * far))
+    crs, place = files.GRID
+    is_on_grid = dice["grid"].chance(0.25)
+    dice = replace(dice, middle=[x * dice.metre for x in place] if is_on_grid else (far, 2 * far))
     keys = _growth(dice, engine)
     keys["engine"]["floor_area_ratio"] *= keys["engine"]["layers"]
-    if keys["engine"].get("rule", "").endswith("H") and not dice.chance(HEEDLESS):
+    if str(keys["engine"].get("rule")).endswith("H") and not dice.chance(HEEDLESS):
         del keys["engine"]["rule"]
     site = dice["site"].table("Plot")
     is_mapped = str(site["outline"]).endswith(".geojson")
-    if is_mapped:  # its origin is its first corner, so nothing else is drawn in its coordinates
-        _drop(site, "clear", "north", "latitude", "longitude")
-        _drop(keys["engine"], "pinned", "seed_at")
+    if is_on_grid:
+        site["crs"] = crs
+        _drop(site, *["north", "latitude", "longitude"] * dice["implied"].chance(0.8))
+    elif is_mapped:  # its origin is its first corner, so nothing else is drawn in its coordinates
+        _drop(site, "clear", "holes", "north", "latitude", "longitude")
+        _drop(keys["engine"], "pinned", "seed_at", "cores")
         _drop(site, *["sides"] * any("near" in side for side in site.get("sides", ())))
     if dice["neighbours"].chance(0.7 if is_mapped else 0.3):
+        is_mapped = dice["footprints"].chance(0.6) if is_on_grid else is_mapped
         middle, metre = np.multiply(dice.middle, not is_mapped), dice.metre
         site["neighbours"] = neighbours(dice["town"], middle, 48 * metre, 8 * metre, is_mapped)
     return keys | {"site": site, "placement": {"kind": "column", "cell": dice.cell}}
@@ -228,13 +244,14 @@ def _shade(dice):
 
 def _on_a_screen(dice, engine, keys):
     """A small wall under a rule that lasts. One thing alone sets its size."""
-    growth = _growth(dice, engine, ["Life", "Life-like", "von Neumann", "isotropic"])
+    growth = _growth(dice, engine, ["Life", "Life-like", "von Neumann", "isotropic", "function"])
     table, placement = growth["engine"], keys["placement"]
     if dice["heedless screen"].chance(HEEDLESS / 2):
         return growth
     _drop(table, "look", "density", "envelope", "loft", "boundary", "size", "layers")
     if engine == "life":
-        table["rule"] = table.get("rule", "Maze").partition(":")[0]
+        rule = table.get("rule", "Maze")
+        table["rule"] = rule if callable(rule) else rule.partition(":")[0]
         if dice["lasting"].chance(0.6):
             table["rule"] = dice["lasting rule"].pick("Maze", "Mazectric", "B1357/S1357", "B2/S123")
     if dice["own seed"].chance(0.7 if engine == "life" else 0.97):
@@ -272,7 +289,7 @@ def _leave_the_size_to_voxelife(keys):
         "print": ["bed", "neck", "peg", "clearance"],
         "simplify": ["tolerance"],
         "picture": ["eye", "figure", "figure_at"],
-        "drawing": ["sheet", "thickness", "gap", "kerf"],
+        "drawing": ["sheet", "thickness", "gap", "kerf", "heights", "section_x", "section_y"],
     }
     for section, names in lengths.items():
         _drop(keys.get(section, {}), *names)

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 
+from soak import functions
 from voxelife.engines.rules.names import NAMES
 
 FLAT_NAMES = sorted(name for name, rule in NAMES.items() if not rule.startswith(("3D", "R")))
@@ -47,6 +48,7 @@ FAMILIES = {
     "HROT": lambda dice: f"R2,C0,S{dice.whole(3, 6)}-9,11,B{dice.whole(4, 7)}-8",
     "totalistic": lambda dice: f"code {2 * dice.whole(1, 511)}",
     "Wolfram": lambda dice: f"W{2 * dice.whole(1, 127)}",
+    "function": functions.rule,
 }
 
 
@@ -55,7 +57,8 @@ def flat_rule(dice):
 
 
 def flat_rule_on_a_board(dice):
-    return flat_rule(dice) + dice.pick(*SUFFIXES) * dice.chance(0.15)
+    rule = flat_rule(dice)
+    return rule if callable(rule) else rule + dice.pick(*SUFFIXES) * dice.chance(0.15)
 
 
 def spatial_rule(dice):

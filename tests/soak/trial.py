@@ -91,6 +91,7 @@ def _other_endings(design):
     endings = [s for s in SUFFIXES if design.scheme or s not in ONLY_FOR_HOUSING]
     endings += [f".{name}.csv" for name in list(model.tables)[1:]]
     endings += [f".{name}{suffix}" for name in model.drawings for suffix in (".svg", ".dxf")]
+    endings += [".sheets.svg", ".sheets.dxf"] * ("sheets" in model.drawings)
     endings += [f".{name}.png" for name in DIAGRAMS if design.structure]
     endings += [".connectors.stl", ".connectors.stl", ".html"] * design.recipe.is_kit
     return endings + [".parts.stl", ".parts.stl", ".trouble.png"] * bool(model.triangles)
