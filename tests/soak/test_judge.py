@@ -39,6 +39,15 @@ def test_it_finds(parts, fault, scale):
     assert fault in Solid(np.concatenate(parts) * np.float32(scale)).faults()
 
 
+def test_it_finds_one_fault_among_several_batches_of_triangles():
+    balls = [BALL + 3 * np.float32(place) for place in np.ndindex(4, 4, 5)]
+    solid = Solid(np.concatenate(balls))
+    assert (solid.faults(), solid.pieces) == ({}, 80)
+    assert solid.holds(np.array([[9, 9, 12], [9, 9, 10.5], [0, 3, 0]])).tolist() == [1, 0, 1]
+    balls[-1] = with_a_spike(BALL) + np.float32([9, 9, 12])
+    assert "crossing triangles" in Solid(np.concatenate(balls)).faults()
+
+
 def test_a_hollow_ball_with_a_cube_in_it_is_sound():
     solid = Solid(np.concatenate([BALL, 0.8 * BALL[:, ::-1], CUBE / 2]))
     assert (solid.faults(), solid.pieces) == ({}, 2)

@@ -24,7 +24,7 @@ ONE_SKIN = ("smooth", "blocks", "octahedra")
 HOLD_EVERY_CELL = (*ONE_SKIN, "truss")
 REBUILT = 0.25  # the share of recipes
 CENTRES = 200  # the most that are looked for inside a solid
-RAY_TESTS = 2_000_000_000  # rays times triangles; a huge mesh has fewer of its centres tested
+AS_TEXT = 5_000_000  # triangles; more are judged as STL, since reading OBJ would take minutes
 LONGEST_MESSAGE = 400
 
 
@@ -67,6 +67,7 @@ def _try(outcome, folder):
     suffix = random.choice([".stl", ".stl", ".obj"]) if design.model.triangles else ".obj"
     if design.recipe.finish.floors and design.model.triangles:  # elsewhere they overlap the form
         suffix = ".stl"
+    suffix = ".stl" if design.model.triangles > AS_TEXT else suffix
     path, recipe = design.save(folder / "design.toml", folder / f"design{suffix}")[1::-1]
     if design.model.triangles:
         _judge(design, path)
@@ -115,7 +116,7 @@ def _judge(design, path):
     is_lifted = any("above the ground" in note for note in design.report.notes)
     is_drawn = placement.kind in ("curve", "surface") or getattr(placement, "at", None)
     if not (is_drawn or is_lifted):
-        assert abs(solid.corners[..., 2].min()) < ROUNDING, "it does not stand on z = 0"
+        assert abs(solid.stretched[:, 2].min()) < ROUNDING, "it does not stand on z = 0"
     if placement.height:
         assert np.isclose(design.report.size[2], placement.height, rtol=2e-4, atol=0)
     is_too_simple = design.report.as_dict().get("simplified", {}).get("cells_outside")
@@ -127,8 +128,7 @@ def _judge(design, path):
             low, high = design.model.bounds()  # a scale model stands on the origin
             centres -= [*(low + high)[:2] / 2, low[2]]
             centres *= MILLIMETRES[design.recipe.units] / scale
-        rays = min(CENTRES, RAY_TESTS // len(solid.faces))
-        held = solid.holds(centres[:: len(centres) // rays + 1])
+        held = solid.holds(centres[:: len(centres) // CENTRES + 1])
         assert held.all(), f"{(~held).sum()} of {len(held)} cells lie outside the solid"
 
 
