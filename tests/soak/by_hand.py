@@ -509,7 +509,7 @@ BY_HAND = {
     # Finishing
     "support_free": (0.12, None),
     "bed": (0.8, lambda dice: [dice.length(12, 40) for _ in range(3)]),
-    "Printer.scale": (0.1, lambda dice: dice.pick(0.5, 2, dice.real(1, 12))),
+    "Printer.scale": (0.15, lambda dice: dice.pick(0.5, 2, dice.real(1, 12))),
     "neck": (0.8, lambda dice: dice.length(0.05, 1)),
     "peg": (0.8, None),
     "clearance": (0.8, lambda dice: dice.length(0.005, 0.05)),

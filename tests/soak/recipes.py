@@ -44,7 +44,7 @@ def recipe_keys(number, folder):
         "form": dice["form"].table(kinds("form")[form]),
         "placement": dice["placement"].table(kinds("placement")[placement]),
         "repair": dice["repair"].table("Repair"),
-        "print": dice["print"].table("Printer"),
+        "print": _printer(dice["print"]),
         "simplify": dice["simplify"].table("Simplify"),
         "colour": dice["colour"].table("Colour"),
         "picture": dice["picture"].table("Picture"),
@@ -107,6 +107,16 @@ def kinds_of(number):
 
 def _kind(dice, section):
     return dice[f"{section} kind"].weighed({kind: WEIGHTS.get(kind, 1) for kind in kinds(section)})
+
+
+def _printer(dice):
+    """For a scale model, the printer's lengths are true ones, and a cell is a few millimetres."""
+    table = dice.table("Printer")
+    if "scale" in table and dice["true size"].chance(0.7):
+        cell = dice["printed cell"].real(2, 12) * dice.metre / 1000
+        scale = float(f"{min(max(dice.cell / cell, 0.01), 100_000):.3g}")
+        return replace(dice, cell=dice.cell / scale).table("Printer") | {"scale": scale}
+    return table
 
 
 def _growth(dice, engine, families=(*FAMILIES, "Life", "hexagonal", "hexagonal")):
