@@ -18,7 +18,17 @@ from scipy import ndimage
 
 import voxelife as vl
 from reference import ROOT
-from solids import build_array, centres, clearance, flooded, life_stacks, noise, reloaded, winding
+from solids import (
+    build_array,
+    centres,
+    clearance,
+    flooded,
+    judged,
+    life_stacks,
+    noise,
+    reloaded,
+    winding,
+)
 from support.file_readers import read_mesh
 from voxelife.fabrication.parts.parts import Parts
 from voxelife.fabrication.printability import PrintReport
@@ -156,6 +166,17 @@ def test_support_free_forms(tmp_path_factory, state, form, twist):
     assert_prints_unsupported(folder / "a.stl")
     assert design.print_report.stands
     assert design.print_report.mid_air_starts == 0
+
+
+def test_few_cells_in_a_large_box_are_sampled_as_coarsely_as_many(tmp_path, monkeypatch):
+    """Ten samples to a cell, as for a small form, would be past this limit."""
+    state = np.zeros((60, 60, 200), bool)
+    state[0, 0, 0] = state[-1, -1, -1] = True
+    monkeypatch.setattr("voxelife.fabrication.supports.self_supporting.MAX_SAMPLES", 150_000_000)
+    keys = {"form__kind": "blocks", "placement__cell": 3, "print__support_free": True}
+    design = build_array(tmp_path, state, **keys)
+    assert judged(design, tmp_path / "a.stl").holds(centres(design)).all()
+    assert design.report.pieces == 1
 
 
 def test_necks_are_as_wide_as_asked(tmp_path):

@@ -50,6 +50,13 @@ def test_an_absurd_key_is_refused(keys, message):
         vl.build(vl.Recipe(**SMALL, **keys))
 
 
+def test_a_far_solid_is_named_as_the_cause_of_a_finish_that_fails(monkeypatch):
+    monkeypatch.setattr("voxelife.fabrication.finish.steps.to_valid_mesh", lambda *_, **__: None)
+    for x, message in ((50_000, "too far for single precision"), (0, "touch in a line")):
+        with pytest.raises(vl.InputError, match=message):
+            vl.build(vl.Recipe(**SMALL, finish={"add": {"kind": "box", "centre": [x, 0, 0]}}))
+
+
 def test_an_attractor_has_a_limit_on_its_points():
     with pytest.raises(vl.InputError, match=r"200,?000"):
         vl.Smooth(thickness={"kind": "attractor", "points": [(0, 0, 0)] * 200_001})

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 CRUMB = 0.1  # a cut-off part is dropped if under this share of the largest of its piece
 HAIR = 2e-3  # of a cell: a distance that is too small to see
 NUDGES = (0, 1, -3)  # hairs by which the form is moved, if it touches a solid only in a line
+FAR = 20  # times the form's own reach; past it, precision is the likely cause of a fault
+MISPLACED = "check the position and the units of each solid"
 FLUSH = '; to grow past an envelope and trim to it, set finish.keep = "envelope"'
 NO_CHANGE = {
     "add": "it adds nothing",
@@ -109,6 +111,11 @@ class Steps:
             if valid := to_valid_mesh(result, tidy=partial(self._tidied, moved, crumbs)):
                 self._note_idle_steps(form, result)
                 return Finished(*valid, tuple(crumbs))
+        if (reach := np.abs(bounds(result)).max()) > FAR * np.abs(self.piece.box).max():
+            raise InputError(
+                f"the finish reaches {reach / self.piece.cell:,.0f} cells from the model, which is "
+                f"too far for single precision; {MISPLACED}; {self.piece.extent}"
+            )
         raise InputError(
             "the finished model is not a valid solid, as its parts touch in a line or a point, or "
             "are too thin; move or resize the shapes of the finish"
@@ -118,7 +125,7 @@ class Steps:
         """Raise if an added solid lies so far out that single precision would spoil the form."""
         reach, own = np.abs(bounds(result)).max(), np.abs(self.piece.box).max()
         if reach > 2 * own:
-            advice = f"check the position and the units of each solid; {self.piece.extent}"
+            advice = f"{MISPLACED}; {self.piece.extent}"
             what = "cells from the model to the far end of the finish"
             require_within(round(reach / self.piece.cell), MAX_SAMPLES_ACROSS, what, advice)
 

@@ -35,8 +35,9 @@ TRIES = ((7, 4), (12, 5), (17, 7))
 BRACE_MARGIN = 2.5  # degrees steeper still, since a thin outline shrinks a little when sampled
 MIN_BRACE_RADIUS = 0.33  # of a cell: a brace's radius, so that it looks strong enough
 OVERLAP = 0.75  # samples left over for a fixture, so that its exact faces are the ones that show
+QUICK_SAMPLES = 50_000_000  # about a second's work
 MAX_SAMPLES = 1_500_000_000
-ADVICE = "use fewer cells, or a more compact form"
+ADVICE = "use a more compact form, or cells that are larger or more even"
 
 
 @dataclass(frozen=True)
@@ -55,13 +56,20 @@ def support_free(mesh: Mesh, settings: SupportSettings) -> tuple[Mesh, int]:
             f"necks of {settings.neck:g} are too thick for cells of {figure(settings.cell)}; "
             "use a larger placement.cell or a smaller print.neck"
         )
-    spare = int(np.clip(np.sqrt(40_000 / len(settings.cells)) - 4, 0, 6))  # finer for few cells
+    spare = _spare_detail(mesh, settings)
     for margin, detail in TRIES:
         angle = max(min(settings.overhang - margin, 45), 8)
         solid, bodies = _resample(mesh, settings, angle, settings.cell / (detail + spare))
         if (share := overhangs(solid, settings.overhang).share) < MAX_OVERHANG_SHARE:
             return solid, bodies
     raise InputError(f"even with steep undersides, {share:.1%} of this form would overhang")
+
+
+def _spare_detail(mesh: Mesh, settings: SupportSettings) -> int:
+    """Return the extra samples to a cell for a small form, which has few cells and a small box."""
+    sites = np.prod(np.ptp(mesh.bounds(), axis=0) / settings.cell + 1)
+    affordable = min(np.sqrt(40_000 / len(settings.cells)), np.cbrt(QUICK_SAMPLES / sites))
+    return int(np.clip(affordable - TRIES[0][1], 0, 6))
 
 
 def _resample(mesh: Mesh, settings: SupportSettings, angle: float, step: float) -> tuple[Mesh, int]:
