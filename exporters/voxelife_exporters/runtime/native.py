@@ -11,7 +11,7 @@ standalone code cannot be made or loaded, plain numba runs the kernel instead.
 import ctypes
 import logging
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -20,15 +20,12 @@ import numpy as np
 from voxelife_exporters.runtime.cache import cache_path, host, read_cached, write_cached
 
 if TYPE_CHECKING:
-    from llvmlite.binding import TargetMachine
+    from llvmlite.binding import ExecutionEngine, TargetMachine
 
 Function = TypeVar("Function", bound=Callable[..., int | None])
 Kind = tuple[str, int]  # an argument's dtype and its number of axes, which is 0 for a number
 
-ENTRY = "kernel"
-
 _llvm_lock = Lock()  # LLVM is not thread-safe
-_engines: list[object] = []  # each owns the memory that its code lies in
 
 
 def native(function: Function) -> Function:
@@ -70,16 +67,16 @@ def _words(argument: Any) -> tuple[Any, ...]:
 def _compile(function: Callable[..., Any], kinds: tuple[Kind, ...]) -> Callable[..., int]:
     """Return the kernel as standalone machine code or, if that fails, compiled by plain numba."""
     path = cache_path(function, (kinds, bool(function.__annotations__["return"])), ".o")
-    code = read_cached(path)
+    code, name = read_cached(path), path.stem.replace("-", "_")
     try:
         if code is None:
             from voxelife_exporters.runtime.lowering import lower_to_llvm
 
             machine = _machine()
-            code = bytes(machine.emit_object(lower_to_llvm(function, kinds, ENTRY, machine)))
+            code = bytes(machine.emit_object(lower_to_llvm(function, kinds, name, machine)))
             write_cached(path, code)
         if code:
-            return _load(code, kinds)
+            return _load(code, name, kinds)
     except Exception:  # a fault in the kernel itself is raised again by plain numba
         logging.getLogger("voxelife").debug("%s is not native", function.__name__, exc_info=True)
         write_cached(path, b"")  # so that later runs do not try again
@@ -110,18 +107,25 @@ def _machine() -> "TargetMachine":
     return target.create_target_machine(processor, features, opt=3, reloc=reloc, jit=True)
 
 
-def _load(code: bytes, kinds: tuple[Kind, ...]) -> Callable[..., int]:
+@cache
+def _engine() -> "ExecutionEngine":
+    """Return the linker that holds every loaded kernel. Making one takes longer than loading."""
     from llvmlite import binding as llvm
 
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+
+
+def _load(code: bytes, name: str, kinds: tuple[Kind, ...]) -> Callable[..., int]:
+    from llvmlite import binding as llvm
+
+    engine = _engine()
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    _engines.append(engine)
     types: list[Any] = []
     for dtype, axes in kinds:
         number = ctypes.c_double if dtype == "float64" else ctypes.c_int64
         types += [ctypes.c_void_p, *[ctypes.c_int64] * axes] if axes else [number]
-    if not (address := engine.get_function_address(ENTRY)):
+    if not (address := engine.get_function_address(name)):
         raise LookupError("LLVM did not load the kernel")
     entry = ctypes.CFUNCTYPE(ctypes.c_int64, *types)(address)
     return lambda *arguments: entry(*(word for argument in arguments for word in _words(argument)))
