@@ -1,6 +1,6 @@
 """Compares a run's outputs with its settings, so that a key for another output gets a note."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from voxelife.core.unused_keys import keys_for_other_outputs
@@ -21,6 +21,14 @@ def for_outputs(recipe: Recipe, uses: Iterable[str]) -> Recipe:
     """Return `recipe`, with `print.fit_bed` off if the run cuts the model into parts."""
     if ".parts" in uses and recipe.print.bed:
         return recipe.replace(print=recipe.print.replace(fit_bed=False))
+    return recipe
+
+
+def without_unused_colours(recipe: Recipe, uses: Collection[str]) -> Recipe:
+    """Return `recipe` in one colour if the run writes only STL files, which hold no colours."""
+    is_default = recipe.colour.field is None and recipe.colour.by in (None, recipe.default_colour)
+    if is_default and {*uses} == {".stl"}:  # other choices are built, since they can be wrong
+        return recipe.replace(colour={"by": "none"})
     return recipe
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -31,6 +32,34 @@ def test_flags_override_settings_and_the_file(voxelife):
     _, output, _ = voxelife("build", "r.toml", *flags, "-o", "a.stl", "--json")
     report = json.loads(output)
     assert (report["cells"], report["form"], report["files"]) == (16, "blocks", ["a.stl"])
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["form=smooth", "form.detail=2"],
+        ["form=truss"],
+        ["form=modules"],
+        ["form=screen", "form.size=[200,100]"],
+        ["engine=sproutlife", "form.detail=1"],
+        ["engine=housing", "site.outline=[[0,0],[40,0],[40,40],[0,40]]"],
+    ],
+    ids=" ".join,
+)
+def test_an_stl_alone_is_the_same_solid_and_is_not_coloured(voxelife, keys):
+    flags = "--layers=5", "--json", *(f"--set={key}" for key in keys)
+    both = json.loads(voxelife("build", *flags, "-o", "a.stl", "-o", "a.ply")[1])
+    with patch("voxelife.core.colour.Painter.at", side_effect=AssertionError):
+        alone = json.loads(voxelife("build", *flags, "-o", "b.stl")[1])
+    assert Path("a.stl").read_bytes() == Path("b.stl").read_bytes()
+    assert alone | {"files": []} == both | {"files": []}
+
+
+@pytest.mark.parametrize("name", ["a.stl", "a.parts.stl", "a.obj"])
+def test_a_note_on_the_settings_is_printed_whatever_the_output(voxelife, name):
+    Path("r.toml").write_text("form = { kind = 'smooth', flow = 2 }\nprint.bed = [200, 200, 200]")
+    _, output, _ = voxelife("build", "r.toml", "--form=blocks", "--layers=3", "-o", name)
+    assert output.count("form.flow has no effect") == 1
 
 
 def test_a_saved_stack_builds_the_same_solid(voxelife):

@@ -74,7 +74,12 @@ def build(
     """Grow a solid and export it. Flags override the recipe."""
     from voxelife.core.outputs import check_outputs
     from voxelife.pipeline.build import build as build_design
-    from voxelife.pipeline.output_keys import for_outputs, notes_on_outputs, uses_of
+    from voxelife.pipeline.output_keys import (
+        for_outputs,
+        notes_on_outputs,
+        uses_of,
+        without_unused_colours,
+    )
     from voxelife.pipeline.output_names import name_notes, view_in
     from voxelife.pipeline.recipe import Recipe
 
@@ -91,7 +96,8 @@ def build(
     may_skip_growth = is_only_field and not (as_json or measures or structure)
     if may_skip_growth and _wrote_density_picture(loaded, outputs[0], notes):
         return
-    built = build_design(for_outputs(loaded, uses).with_notes(notes))
+    needed = without_unused_colours(for_outputs(loaded, uses), uses)
+    built = build_design(needed.with_notes([*loaded.notes, *notes]))
     with task("Checking the model"):
         built = built.with_notes([*name_notes(outputs, built.model), *built.notes_for(*outputs)])
     with warnings.catch_warnings(action="ignore", category=NoteWarning):

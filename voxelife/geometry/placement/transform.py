@@ -28,7 +28,8 @@ def grid_to_xyz(points: NDArray[np.number], stack: Stack) -> Points:
     pointing outward. This is the only place where axes are swapped.
     """
     xyz = points.T[::-1].astype(np.float64, order="C")
-    xyz[0] += ROW_SHIFT[stack.lattice] * xyz[1]
+    if shift := ROW_SHIFT[stack.lattice]:
+        xyz[0] += shift * xyz[1]
     xyz[1] *= -ROW_PITCH[stack.lattice]
     return xyz.T
 
