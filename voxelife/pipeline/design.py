@@ -11,7 +11,7 @@ from voxelife.core.arguments import checks_types
 from voxelife.core.attachment import Attachment, find_attachment
 from voxelife.core.errors import InputError
 from voxelife.core.notes import NoteWarning
-from voxelife.core.outputs import check_outputs, has_numbered_parts, write_all
+from voxelife.core.outputs import SUFFIXES, check_outputs, has_numbered_parts, write_all
 from voxelife.core.stack import Stack
 from voxelife.core.thumbnails import SIZE, png_of
 from voxelife.core.wording import counted, lengths
@@ -22,11 +22,11 @@ from voxelife.geometry.meshes import conversion
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.placement.transform import GridTransform
 from voxelife.pipeline.animations import animated, lost_in_gif
-from voxelife.pipeline.output_names import name_notes, view_in
+from voxelife.pipeline.output_names import ANIMATIONS, name_notes, view_in
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.report import Report
 from voxelife.pipeline.voxel_export import lost_in_vox
-from voxelife_exporters.formats import HOLD_NO_RECIPE, WRITERS
+from voxelife_exporters.formats import HOLD_NO_RECIPE, WRITERS, refusal
 from voxelife_exporters.formats.side_files import sign_part
 from voxelife_exporters.model import Model as Model
 from voxelife_exporters.model import ModelLayer, Units, View
@@ -151,6 +151,24 @@ class Design:
     def _printed(self) -> Model:
         """The model at the size of the print."""
         return small.model(self.model) if (small := self._scale_model) else self.model
+
+    @property
+    def endings(self) -> list[str]:
+        """The end of the name of each file that `save` can write, such as `.plans.svg`."""
+        from voxelife.forms.structure.diagrams import DIAGRAMS
+
+        model = self.model
+        repeats = (".svg", ".dxf", ".csv", *[".gif"] * (not model.moments))  # of a named view
+        drawings = (name for name in model.drawings if name not in model.unlisted)
+        return [
+            *(one for one in SUFFIXES if not (one in repeats or refusal(one, model))),
+            *[".connectors.stl", ".connectors.3mf"] * self.recipe.is_kit,
+            *[".parts.stl", ".trouble.png"] * bool(model.triangles),
+            *(f".{name}{suffix}" for name in drawings for suffix in (".svg", ".dxf")),
+            *(f".{name}.png" for name in DIAGRAMS if self.structure),
+            *(f".{name}.gif" for name in ANIMATIONS),
+            *(f".{name}.csv" for name in model.tables),
+        ]
 
     def with_notes(self, notes: Iterable[str]) -> Self:
         """Return a copy whose report has these notes before its own."""

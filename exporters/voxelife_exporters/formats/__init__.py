@@ -5,6 +5,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from voxelife_exporters.runtime.staging import FormatError
+
 if TYPE_CHECKING:
     from voxelife_exporters.model import Model
 
@@ -13,7 +15,26 @@ Writer = Callable[["Model", Path], None]
 
 def _lazy_writer(name: str) -> Writer:
     """Return a writer that imports `module:name` when it is called, which keeps startup fast."""
-    return lambda model, path: resolve_name(f"{__name__}.{name}")(model, path)
+
+    def write(model: "Model", path: Path) -> None:
+        if reason := refusal(path.suffix.lower(), model):
+            raise FormatError(reason)
+        resolve_name(f"{__name__}.{name}")(model, path)
+
+    return write
+
+
+def refusal(suffix: str, model: "Model") -> str:
+    """Return why a format cannot hold `model`, or "" if it can."""
+    match suffix:
+        case ".stl" | ".3mf" if not model.triangles:
+            name = suffix[1:].upper()
+            return f"{name} holds only solids, and this model is made of lines; use .3dm or .obj"
+        case ".ifc" if not (model.storeys or model.members):
+            return "IFC holds storeys or members, which only housing and commons, or a truss, have"
+        case ".html" if not model.page:
+            return "only housing, commons and kits (structure.connectors) have a report page"
+    return ""
 
 
 WRITERS: dict[str, Writer] = {

@@ -15,7 +15,6 @@ from voxelife_exporters.model.drawing import Drawing, Sheet
 from voxelife_exporters.model.text import xml_text
 from voxelife_exporters.render.picture import render
 from voxelife_exporters.runtime.progress import track
-from voxelife_exporters.runtime.staging import FormatError
 
 SHEET = 400  # mm
 PICTURE = 900  # pixels, in place of a size that is meant for print
@@ -44,10 +43,7 @@ th { color: #666; font-weight: normal } pre { overflow: auto; max-height: 30em }
 
 
 def write_html(model: Model, path: Path) -> None:
-    if model.page is None:
-        raise FormatError(
-            "only housing, commons and kits (structure.connectors) have a report page"
-        )
+    assert model.page, "see `refusal`"
     page = model.page()
     title = xml_text(model.title or page.title)
     figures = "".join(

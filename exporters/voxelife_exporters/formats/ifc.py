@@ -8,19 +8,15 @@ from voxelife_exporters.formats.ifc_project import Entity, Project
 from voxelife_exporters.model import Model
 from voxelife_exporters.model.storeys import Prism, Space, Storeys
 from voxelife_exporters.model.text import one_line
-from voxelife_exporters.runtime.staging import FormatError
 
 
 def write_ifc(model: Model, path: Path) -> None:
     if model.storeys:
         building = model.storeys()
         _add_storeys(project := Project(model, building.north), building)
-    elif model.members:
-        add_members(project := Project(model), model.members())
     else:
-        raise FormatError(
-            "IFC holds storeys or members, which only housing and commons, or a truss, have"
-        )
+        assert model.members, "see `refusal`"
+        add_members(project := Project(model), model.members())
     path.write_text(project.file.to_string(), "utf-8", newline="\n")
 
 

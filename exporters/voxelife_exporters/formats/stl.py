@@ -8,7 +8,6 @@ import numpy as np
 from voxelife_exporters.model import Model
 from voxelife_exporters.model.mesh import Mesh, area_vectors, slabs, unit
 from voxelife_exporters.model.mesh_kernels import fill_stl
-from voxelife_exporters.runtime.staging import FormatError
 from voxelife_exporters.runtime.threads import in_parallel
 
 SIGNATURE = "voxelife model"
@@ -18,8 +17,6 @@ TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused"
 
 
 def write_stl(model: Model, path: Path) -> None:
-    if not model.triangles:
-        raise FormatError("STL holds only solids, and this model is made of lines; use .obj")
     with path.open("wb") as file:
         file.write(_header(model))
         file.write(model.triangles.to_bytes(4, "little"))

@@ -12,7 +12,6 @@ from voxelife_exporters.formats.numbers import Part, exact, lines, whole
 from voxelife_exporters.model import Model
 from voxelife_exporters.model.mesh import slabs
 from voxelife_exporters.model.text import xml_text
-from voxelife_exporters.runtime.staging import FormatError
 
 UNIT_NAMES = {"mm": "millimeter", "cm": "centimeter", "m": "meter", "in": "inch", "ft": "foot"}
 COLOURS_ID, OBJECT_ID = 1, 2
@@ -33,10 +32,6 @@ RELATIONSHIPS = f"""{XML}<Relationships xmlns="{PACKAGE}/relationships">
 
 
 def write_3mf(model: Model, path: Path) -> None:
-    if not model.triangles:
-        raise FormatError(
-            "3MF holds only solids, and this model is made of lines; use .3dm or .obj"
-        )
     is_large = model.triangles > MOST_TRIANGLES_WITHOUT_ZIP64
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, text in {

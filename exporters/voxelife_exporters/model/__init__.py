@@ -54,6 +54,7 @@ class ModelLayer:
     content: Mesh | Instances | Curves
     walls: float = 0  # if its solids stand for rooms, the thickness of their walls in a section
     is_planting: bool = False  # a section does not fill it
+    is_perforated: bool = False  # a view gives it a tone, to tell its material from its holes
     # `replace` does not copy this field, so a layer with new content has no stale objects.
     divider: Divider | None = field(default=None, init=False)
 
@@ -167,6 +168,7 @@ class Model:
     key: tuple[tuple[RGB | None, str], ...] = ()  # in pictures, captions; a heading has no colour
     # Made on demand, like tables. The first is used if the file name names no drawing.
     drawings: Mapping[str, Callable[[], "Drawing"]] = field(default_factory=dict)
+    unlisted: tuple[str, ...] = ()  # drawings that repeat another, or only say why there is none
     storeys: Callable[[], "Storeys"] | None = None  # for IFC
     members: Callable[[], "Members"] | None = None  # for IFC and the drawing of lines
     page: Callable[[], "Page"] | None = None  # for HTML

@@ -19,7 +19,6 @@ from voxelife.apps.studio.exports import (
     default_name,
     described,
     endings_for,
-    endings_of,
     export_bundle,
     export_file,
 )
@@ -49,15 +48,22 @@ def design(name):
 
 @pytest.mark.parametrize("name", ["smooth", "lines", "twisted screen"])
 def test_every_file_on_offer_is_written(name):
-    for ending in endings_of(design(name)):
+    for ending in design(name).endings:
         if not ending.endswith((".gif", ".trouble.png")):  # these are slow, and tested elsewhere
             file_name, content = export_file(design(name), ending, "mine")
             assert file_name.startswith(f"mine{ending}") and content
 
 
+def test_a_format_that_is_not_on_offer_is_refused():
+    for ending in (".stl", ".3mf", ".html"):
+        assert ending not in design("lines").endings
+        with pytest.raises(OSError, match="only"):
+            export_file(design("lines"), ending)
+
+
 @pytest.mark.parametrize("name", [*DESIGNS, "commons"])
 def test_every_file_on_offer_is_described(name):
-    assert [one for one in endings_of(design(name)) if not all(described(one, design(name)))] == []
+    assert [one for one in design(name).endings if not all(described(one, design(name)))] == []
 
 
 @pytest.mark.parametrize(

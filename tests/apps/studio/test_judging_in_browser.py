@@ -77,6 +77,18 @@ def test_export_waits_for_the_real_form_and_takes_a_name(tab, tmp_path):
     assert tab.saved(tmp_path).name == "My-mast.toml"
 
 
+def test_laser_sheets_download_and_say_how_many_they_take(tab, tmp_path):
+    tab.paste(
+        "seed.pattern = 'block'\nengine.layers = 6\nplacement.cell = 100\nform.kind = 'blocks'"
+    )
+    expect(tab.figure("Form")).to_contain_text("blocks")
+    tab.press("Export")
+    rows = tab.page.get_by_label("For a cutter").get_by_role("button", name="Laser sheets")
+    drawing = tab.download(tmp_path, rows.filter(has_text="SVG").click)
+    assert drawing.name.endswith(".sheets.svg") and "Sheet 3:" in drawing.read_text()
+    expect(rows.filter(has_text="DXF")).to_contain_text("3 of 600 × 400 mm")
+
+
 def test_variations_remember_their_rounds(tab):
     names = tab.page.locator(".variations .name")
     tab.press("Variations")

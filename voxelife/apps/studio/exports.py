@@ -1,4 +1,4 @@
-"""List, describe, name and zip the files that a design can export."""
+"""Group, describe, name and zip the files that a design can export."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -11,21 +11,15 @@ from warnings import catch_warnings
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from voxelife.apps.studio.verdicts.solids import is_in_parts, is_printed
-from voxelife.core.attachment import find_attachment
 from voxelife.core.errors import InputError
 from voxelife.core.notes import NoteWarning
-from voxelife.core.outputs import SUFFIXES
 from voxelife.core.path_sandbox import confined_to
 from voxelife.core.schema import value_at
-from voxelife.forms.screen.cutting import ScreenPlates
-from voxelife.forms.structure.diagrams import DIAGRAMS
 from voxelife.pipeline.design import Design
-from voxelife.pipeline.output_names import ANIMATIONS
 from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.staging import FormatError
 
 LONGEST_NAME = 60
-FOR_SOLIDS = (".stl", ".3mf", ".ply")
 
 # For a suffix, a word before a suffix, or both: what the file is, and what it holds.
 DESCRIPTIONS = {
@@ -111,30 +105,6 @@ EXPORT_GROUPS = (RHINO, PRINTER, CUTTER, BOARD)
 AS_RECIPES = ExportGroup("As recipes", "description", ".toml")
 
 
-def endings_of(design: Design) -> list[str]:
-    """Return the file name ending of everything that the design can give."""
-    model, plates = design.model, find_attachment(design.attachments, ScreenPlates)
-    can_give = {".ifc": model.storeys or design.truss, ".html": model.page, ".gif": model.moments}
-    can_give |= dict.fromkeys((".svg", ".dxf", ".csv"))  # these are listed by name
-    plain = [one for one in SUFFIXES if can_give.get(one, model.triangles or one not in FOR_SOLIDS)]
-    # Panels take the place of a screen's one cut file, and a stretched screen has none.
-    has_panels = design.recipe.has_panels
-    can_draw = {
-        "sheets": not plates or (plates.wall.unrolls and not has_panels),
-        "panels": has_panels,
-    }
-    names = [name for name in model.drawings if can_draw.get(name, True)]
-    return [
-        *plain,
-        *[".connectors.stl", ".connectors.3mf"] * design.recipe.is_kit,
-        *[".parts.stl", ".trouble.png"] * bool(model.triangles),
-        *(f".{name}{suffix}" for name in names for suffix in (".svg", ".dxf")),
-        *(f".{name}.png" for name in DIAGRAMS if design.structure),
-        *(f".{name}.gif" for name in ANIMATIONS),
-        *(f".{name}.csv" for name in model.tables),
-    ]
-
-
 def endings_for(group: ExportGroup, design: Design) -> list[str]:
     """Return the endings of the design's files that serve `group`, the most useful first."""
     unwanted = set() if is_in_parts(design) else {".parts.stl"}
@@ -144,7 +114,7 @@ def endings_for(group: ExportGroup, design: Design) -> list[str]:
         unwanted |= {".sheets.dxf", ".sheets.svg"}
     if design.recipe.form.is_plate:
         unwanted |= {".plans.svg", ".sections.svg"}
-    possible = set(endings_of(design)) - unwanted
+    possible = set(design.endings) - unwanted
     return [ending for ending in group.endings.split() if ending in possible]
 
 
@@ -152,7 +122,7 @@ def described(ending: str, design: Design) -> tuple[str, str]:
     """Return what a file is, and what it holds."""
     word = ending[1:].rpartition(".")[0]
     if word == "sheets" and not design.recipe.form.is_plate:
-        return "Slices to stack", "Numbered, and laid out on sheets"
+        return "Laser sheets", "Numbered slices to cut and stack"
     if ending in (".stl", ".3mf") and (scale := design.recipe.print.scale):
         return DESCRIPTIONS[ending][0], f"A model at 1:{scale:g}, in millimetres"
     if ending in (".stl", ".3mf") and not is_printed(design):

@@ -92,9 +92,8 @@ class Drafter:
             length = sum(map(length_of, view.contours))
             pens = next((pair for pair in PENS if pair[1] * length <= room), PENS[-1])
             backing, *strokes = _linework(view, *pens)
-            is_screen = any(layer.name == "screen" for layer in self.model.layers)
-            # Without a tone, a screen's material cannot be told from its holes.
-            tone = [DrawingLayer("plate", TONE, regions=view.silhouette)] * is_screen
+            has_tone = any(layer.is_perforated for layer in self.model.layers)
+            tone = [DrawingLayer("plate", TONE, regions=view.silhouette)] * has_tone
             return self._sheet(name, [backing, *tone, *strokes])
         matrix = self._matrix(axes)[:2]
         lines = [

@@ -117,7 +117,10 @@ def _stretched_axes(transform: GridTransform, points: Points, size: float) -> Po
 
 
 def _is_irregular(transform: GridTransform) -> bool:
-    """Return whether a cell may bend both ways, or its rows are offset. Its corners are tested."""
+    """Return whether a cell may bend both ways, or its rows are offset. Its corners are tested.
+
+    For other cells that test is too cautious: on a ring, it shrinks modules by up to a quarter.
+    """
     return transform.may_cross or transform.stack.lattice == "hexagonal"
 
 

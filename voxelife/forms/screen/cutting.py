@@ -97,7 +97,8 @@ class ScreenPlates(Attachment):
 
     def added_to(self, model: Model) -> Model:
         own = dict.fromkeys(("sheets", "panels"), self._cut_file)  # undivided, it is one panel
-        return replace(model, drawings={**own, **model.drawings})
+        unlisted = ("panels",) if self.wall.unrolls else tuple(own)
+        return replace(model, drawings={**own, **model.drawings}, unlisted=unlisted)
 
     def _cut_file(self) -> Drawing:
         if not self.wall.unrolls:

@@ -150,15 +150,15 @@ class Screen(Form):
         return Shape((layer,), pieces, attachments=(cutting,), checked=layer)
 
     def _blank(self, wall: FlatWall, context: FormContext) -> Shape:
-        from voxelife.forms.screen.limits import parts_of
         from voxelife.forms.screen.meshing import plate_surface
+        from voxelife.geometry.shapely_parts import polygons_of
 
         assert self.plate_thickness, "it is resolved"
-        plates, finest = [*parts_of(self._region(wall, context))], TOLERANCE * min(wall.cell)
+        plates, finest = [*polygons_of(self._region(wall, context))], TOLERANCE * min(wall.cell)
         thickness = self.plate_thickness
         surface = plate_surface(plates, wall, wall.steps, thickness, finest, creased=False)
         mesh = place_mesh(surface, wall.transform, context.painter)
-        layer = ModelLayer("screen", context.painter.overall, mesh)
+        layer = ModelLayer("screen", context.painter.overall, mesh, is_perforated=True)
         return Shape((layer,), len(plates), checked=layer)
 
     def _panelled(self, wall: FlatWall, options: Panels, context: FormContext) -> Shape:
@@ -304,7 +304,8 @@ def _meshed(
         with task("Checking the plate"):
             if is_sure or inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid:
                 ends = np.cumsum([0, *(len(part.faces) for part in parts)]).tolist()
-                return ModelLayer("screen", colour, mesh), list(map(slice, ends, ends[1:]))
+                layer = ModelLayer("screen", colour, mesh, is_perforated=True)
+                return layer, list(map(slice, ends, ends[1:]))
     if is_fine:
         raise InputError(
             f"a screen of {lengths(wall.size, cutting.units)} is too large for its finest lengths "

@@ -9,9 +9,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry as Region
 
 from voxelife.core.limits import require_within
-from voxelife.forms.screen.limits import parts_of
 from voxelife.forms.screen.wall import FlatWall
 from voxelife.geometry.placement.transform import Points
+from voxelife.geometry.shapely_parts import polygons_of
 
 MAX_PANELS = 5_000
 SLIVER = 0.25  # of a panel's shorter side; a joint should leave no narrower strip
@@ -53,12 +53,12 @@ def pieces_of(region: Region, wall: FlatWall, size: Points, joint: float) -> lis
         for (row, y0), (_, y1) in pairwise(zip(np.flatnonzero(is_kept), ys[is_kept], strict=True)):
             frame = shapely.box(x0, y0, x1, y1)
             pieces += [
-                PanelPlace(int(row), column, part, frame) for part in parts_of(strip & frame)
+                PanelPlace(int(row), column, part, frame) for part in polygons_of(strip & frame)
             ]
     return [
         piece._replace(area=part)
         for piece in _without_slivers(pieces, size, least)
-        for part in parts_of(piece.area & _inset(piece.frame, wall, joint / 2))
+        for part in polygons_of(piece.area & _inset(piece.frame, wall, joint / 2))
         if not part.buffer(-min(joint, least) / 4).is_empty
     ]
 
@@ -73,7 +73,7 @@ class _Edges(NamedTuple):
 
     @classmethod
     def of(cls, region: Region, axis: int, joint: float, least: float) -> "_Edges":
-        short = shapely.segmentize(shapely.orient_polygons(parts_of(region)), least / 2)
+        short = shapely.segmentize(shapely.orient_polygons(polygons_of(region)), least / 2)
         points, ring = shapely.get_coordinates(shapely.get_rings(short), return_index=True)
         tails, heads = (ends[ring[1:] == ring[:-1]] for ends in (points[:-1], points[1:]))
         places, steps = (tails + heads)[:, axis] / 2, heads - tails
@@ -122,7 +122,7 @@ def _without_slivers(pieces: list[PanelPlace], size: Points, least: float) -> li
         for other in near[np.argsort(-shared)[: np.count_nonzero(shared)]]:
             both = areas[n] | areas[other]
             for share in _shares(both, areas[n], size):
-                parts = parts_of(np.array([both & share, both - share]))
+                parts = polygons_of(np.array([both & share, both - share]))
                 if (width := min(_width(part, least) for part in parts)) > 1.1 * best:
                     best, choice = width, (other, both, share)
         if choice:
@@ -133,7 +133,7 @@ def _without_slivers(pieces: list[PanelPlace], size: Points, least: float) -> li
     return [
         piece._replace(area=part, frame=frame)
         for piece, area, frame in zip(pieces, areas, frames, strict=True)
-        for part in parts_of(area)
+        for part in polygons_of(area)
     ]
 
 
@@ -168,7 +168,7 @@ def _inset(frame: Region, wall: FlatWall, distance: float) -> Region:
     if wall.unrolls:
         return frame.buffer(-distance, join_style="mitre")
     parts = []
-    for part in parts_of(shapely.orient_polygons(frame.simplify(distance / 100))):
+    for part in polygons_of(shapely.orient_polygons(frame.simplify(distance / 100))):
         points = shapely.get_coordinates(part.exterior.segmentize(part.length / 24))
         along = np.diff(points, axis=0)
         along /= np.linalg.norm(along, axis=1, keepdims=True)

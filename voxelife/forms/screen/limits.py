@@ -11,6 +11,8 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry as Region
 
+from voxelife.geometry.shapely_parts import polygons_of
+
 Polygons = NDArray[Any]  # of shapely polygons
 
 ARC = 4  # segments in a quarter circle
@@ -47,22 +49,16 @@ def openings_in(bays: Polygons, room: Region, limits: Limits) -> Polygons:
     inner = room.buffer(-CHORD * (limits.radius + limits.tolerance), quad_segs=ARC)
     shapely.prepare(inner)
     bays = bays[shapely.intersects(inner, bays)]
-    cores = parts_of(shapely.buffer(bays, -limits.inset - limits.radius, quad_segs=ARC))
+    cores = polygons_of(shapely.buffer(bays, -limits.inset - limits.radius, quad_segs=ARC))
     at_edge = ~shapely.contains(inner, cores)
-    cut, rooms = cores[at_edge], parts_of(inner)
+    cut, rooms = cores[at_edge], polygons_of(inner)
     core, part = shapely.STRtree(rooms).query(cut)
     cores = np.concatenate([cores[~at_edge], shapely.intersection(cut[core], rooms[part])])
-    cores = _without_islands(parts_of(cores), limits.gap)
+    cores = _without_islands(polygons_of(cores), limits.gap)
     if limits.largest:
         cores = _narrowed(cores, limits.largest / 2 - limits.radius - 3 * limits.tolerance, limits)
     holes = shapely.buffer(_apart(cores, limits.gap), limits.radius, quad_segs=ARC)
     return np.asarray(shapely.simplify(holes, limits.tolerance, preserve_topology=False))
-
-
-def parts_of(shapes: Polygons | Region) -> Polygons:
-    """Return the separate polygons in `shapes`, without any points or lines."""
-    parts = shapely.get_parts(shapes)
-    return np.asarray(parts[shapely.area(parts) > 0])
 
 
 def _without_islands(cores: Polygons, gap: float) -> Polygons:
@@ -72,7 +68,7 @@ def _without_islands(cores: Polygons, gap: float) -> Polygons:
         (_, low, _, high), half = core.bounds, CHORD * gap / 2
         xs = np.array([ring.centroid.x for ring in core.interiors])
         cores[index] = core - shapely.union_all(shapely.box(xs - half, low, xs + half, high))
-    return parts_of(cores)
+    return polygons_of(cores)
 
 
 def _narrowed(cores: Polygons, radius: float, limits: Limits) -> Polygons:
@@ -80,7 +76,7 @@ def _narrowed(cores: Polygons, radius: float, limits: Limits) -> Polygons:
     wide = np.flatnonzero(~shapely.is_empty(shapely.buffer(cores, -radius, quad_segs=ARC)))
     excess = CHORD * (_radii(cores[wide], limits.tolerance) - radius).clip(0) + limits.tolerance
     cores[wide] = shapely.buffer(cores[wide], -excess, quad_segs=ARC)
-    return parts_of(cores)
+    return polygons_of(cores)
 
 
 def _apart(cores: Polygons, gap: float) -> Polygons:
@@ -95,7 +91,7 @@ def _apart(cores: Polygons, gap: float) -> Polygons:
         zones = shapely.buffer(cores[larger], CHORD * gap, quad_segs=ARC)
         for index, zone in zip(smaller, zones, strict=True):
             cores[index] = cores[index] - zone if trims < TRIMS else shapely.Polygon()
-        cores = parts_of(cores[is_close])
+        cores = polygons_of(cores[is_close])
     return np.concatenate([*done, cores])
 
 

@@ -10,8 +10,9 @@ from scipy import ndimage
 from shapely.geometry.base import BaseGeometry as Region
 from skimage.measure import find_contours
 
-from voxelife.forms.screen.limits import Limits, Polygons, openings_in, parts_of
+from voxelife.forms.screen.limits import Limits, Polygons, openings_in
 from voxelife.forms.screen.skeleton import SAMPLES, Depths, Raster
+from voxelife.geometry.shapely_parts import polygons_of
 
 Shares = NDArray[np.float64]  # one for each site, as [layer, column]
 
@@ -62,7 +63,7 @@ class Perforator:
 
     @cached_property
     def _room_shares(self) -> Shares:
-        return coverage(parts_of(self.room), self.shape, self.cell).round(6)
+        return coverage(polygons_of(self.room), self.shape, self.cell).round(6)
 
     @cached_property
     def _levels(self) -> NDArray[np.floating]:

@@ -101,6 +101,7 @@ class PanelSchedule(Attachment):
             model,
             layers=(model.layers[0].divided(self.objects), *model.layers[1:]),
             drawings=drawings | {**model.drawings} | drawings,
+            unlisted=("sheets",),
             tables={"panels": lambda: self.table, **model.tables},
         )
 

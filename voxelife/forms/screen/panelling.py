@@ -16,10 +16,11 @@ from voxelife.forms.panels import Panels
 from voxelife.forms.screen.cutting import Plate
 from voxelife.forms.screen.development import Development
 from voxelife.forms.screen.joints import PanelPlace, pieces_of
-from voxelife.forms.screen.limits import CHORD, Limits, Polygons, parts_of
+from voxelife.forms.screen.limits import CHORD, Limits, Polygons
 from voxelife.forms.screen.wall import FlatWall
 from voxelife.geometry.placement.scale import SHORTEST
 from voxelife.geometry.placement.transform import Points
+from voxelife.geometry.shapely_parts import polygons_of
 from voxelife_exporters.model import MILLIMETRES, Units
 from voxelife_exporters.runtime.progress import track
 
@@ -90,7 +91,7 @@ class Panelling:
             rooms.append(room.buffer(0) & safe)
             fixings.append(np.array(unlaid, object))
         inner = self.region.buffer(-margin, join_style="mitre")
-        return shapely.MultiPolygon([*parts_of(shapely.intersection(rooms, inner))]), fixings
+        return shapely.MultiPolygon([*polygons_of(shapely.intersection(rooms, inner))]), fixings
 
     def _fixing_centres(self, sheet: shapely.Polygon, diameter: float, web: float) -> Polygons:
         pad = diameter / 2 + max(diameter, CHORD * web)
@@ -153,7 +154,7 @@ def _named(pieces: list[PanelPlace], wall: FlatWall) -> list[Panel]:
 def _along_edge(outline: shapely.Polygon, inset: float, spacing: float, apart: float) -> Polygons:
     """Return points `inset` from the edge: at its corners, and evenly between them."""
     corners, between = [], []
-    for ring in shapely.get_rings(parts_of(outline.buffer(-inset, join_style="mitre"))):
+    for ring in shapely.get_rings(polygons_of(outline.buffer(-inset, join_style="mitre"))):
         turns = shapely.get_coordinates(shapely.Polygon(ring).simplify(ring.length / 60))
         stops = np.unique(shapely.line_locate_point(ring, shapely.points(turns)))
         places = [

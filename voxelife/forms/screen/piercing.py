@@ -7,9 +7,10 @@ from shapely.geometry.base import BaseGeometry as Region
 
 from voxelife.forms.screen import skeleton
 from voxelife.forms.screen.cutting import Plate
-from voxelife.forms.screen.limits import Limits, parts_of
+from voxelife.forms.screen.limits import Limits
 from voxelife.forms.screen.openings import Perforator, Shares
 from voxelife.forms.screen.wall import FlatWall
+from voxelife.geometry.shapely_parts import polygons_of
 
 DEEPEST_VOID = 3.2  # cells; a deeper one would leave a patch with no say in its open share
 INFILL_PITCH = 4  # cells
@@ -57,7 +58,9 @@ def pierced(
         holes, excess = (tool.plain(), None) if wanted is None else tool.toned(wanted)
         holes = shapely.transform(holes, lambda xy: xy - shift)
     tree = shapely.STRtree(holes)
-    plates = (Plate(one, holes[np.sort(tree.query(one, "intersects"))]) for one in parts_of(region))
+    plates = (
+        Plate(one, holes[np.sort(tree.query(one, "intersects"))]) for one in polygons_of(region)
+    )
     return tuple(plates), excess
 
 

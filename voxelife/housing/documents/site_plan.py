@@ -8,6 +8,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.core.notes import collecting_notes
+from voxelife.geometry.shapely_parts import lines_of
 from voxelife.housing.site.boundary import Boundary
 from voxelife.housing.site.scheme import Scheme
 
@@ -55,4 +56,4 @@ def hatching(region: BaseGeometry, step: float) -> Iterator[BaseGeometry]:
         left, bottom, right, top = region.bounds
         starts = np.arange(left - (top - bottom), right, step)
         lines = shapely.MultiLineString([[(x, bottom), (x + top - bottom, top)] for x in starts])
-        yield from (part for part in shapely.get_parts(lines & region) if part.length)
+        yield from lines_of(lines & region)

@@ -8,11 +8,12 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from voxelife.geometry.shapely_parts import polygons_of
+
 
 def polygons_in(shape: BaseGeometry) -> list[Polygon]:
     """Return the polygons that have an area, largest first."""
-    parts = shapely.get_parts(shapely.get_parts(shape))
-    return sorted((x for x in parts if isinstance(x, Polygon) and x.area), key=lambda x: -x.area)
+    return sorted(polygons_of(shape), key=lambda x: -x.area)
 
 
 def mended(shape: BaseGeometry) -> BaseGeometry:

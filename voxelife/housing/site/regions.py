@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from shapely.geometry.polygon import orient
 
 from voxelife.geometry.placement.transform import Points
+from voxelife.geometry.shapely_parts import polygons_of
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import SIDES, Use, beside
@@ -61,8 +62,7 @@ def inset(region: BaseGeometry, distance: float) -> BaseGeometry:
 
 def rings_of(region: BaseGeometry) -> list[list[Points]]:
     """Return each polygon's closed rings: the outline, anticlockwise, and then the holes."""
-    parts = shapely.get_parts(shapely.get_parts(region))
-    polygons = [orient(part) for part in parts if part.area > 0]
+    polygons = map(orient, polygons_of(region))
     return [[shapely.get_coordinates(ring) for ring in shapely.get_rings(p)] for p in polygons]
 
 

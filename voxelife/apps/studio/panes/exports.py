@@ -11,7 +11,6 @@ from voxelife.apps.studio.exports import (
     default_name,
     described,
     endings_for,
-    endings_of,
     safe_name,
 )
 from voxelife.apps.studio.panes.file_transfer import FileTransfer
@@ -19,11 +18,13 @@ from voxelife.apps.studio.panes.verdicts import offer_scale_model
 from voxelife.apps.studio.panes.widgets import FIELD, CardDialog, box, button, set_label
 from voxelife.pipeline.design import Design
 
+SHEETS = {".sheets.dxf", ".sheets.svg"}
+
 
 class Exports(CardDialog):
     def __init__(self, transfer: FileTransfer) -> None:
         super().__init__(transfer.session, "Export", "Click a file to download it.")
-        self._transfer = transfer
+        self._transfer, self._sheet_captions = transfer, list[ui.label]()
         with self.tools:
             ui.label("File name").classes("muted")
             self._name = ui.input(on_change=self._rename).classes("field file-name")
@@ -49,13 +50,13 @@ class Exports(CardDialog):
             reason = session.failure.message if session.failure else ""
             waiting.text = f"There is no form to export. {reason}"
             return
-        design = session.preview.design
+        design, self._sheet_captions = session.preview.design, []
         self._name.props["placeholder"] = default_name(design)
         with self.grid.clear():
             for group in EXPORT_GROUPS:
                 self._add_group(group, design)
             with box("all-files", "details"):
-                endings = endings_of(design)
+                endings = design.endings
                 with box("", "summary"):
                     ui.label(f"All {len(endings)} files")
                 with box("files"):
@@ -81,12 +82,25 @@ class Exports(CardDialog):
 
     async def _download_all(self, group: ExportGroup, design: Design) -> None:
         name = self.session.name or default_name(design)
-        await self._transfer.export_bundle({name: lambda: design}, group)
+        if await self._transfer.export_bundle({name: lambda: design}, group):
+            self._show_sheets(design, *endings_for(group, design))
+
+    async def _download(self, ending: str) -> None:
+        if design := await self._transfer.export(ending):
+            self._show_sheets(design, ending)
+
+    def _show_sheets(self, design: Design, *downloaded: str) -> None:
+        """Say how many sheets to buy. Nesting is slow, so only a download finds that out."""
+        if SHEETS & {*downloaded} and design.sheets:
+            for caption in self._sheet_captions:
+                caption.text = design.sheets.row()[1]
 
     def _add_file(self, ending: str, design: Design) -> None:
         title, about = described(ending, design)
-        with box("file", "button").on("click", partial(self._transfer.export, ending)) as row:
+        with box("file", "button").on("click", partial(self._download, ending)) as row:
             row.props["data-ending"] = ending
             ui.label(title).classes("name")
             ui.label(ending.rpartition(".")[2].upper()).classes("suffix")
-            ui.label(about).classes("caption")
+            caption = ui.label(about).classes("caption")
+        if ending in SHEETS:
+            self._sheet_captions.append(caption)

@@ -44,16 +44,17 @@ class FileTransfer(ui.element, component="../web/file_transfer.js"):
         """Make `button` open the file picker. Browsers allow that only in the click handler."""
         button.on("click", js_handler=f"() => runMethod({self.id}, 'pick', [])")
 
-    async def export(self, ending: str) -> None:
-        """Download the displayed design, after pending edits have been built."""
-        session = self.session
+    async def export(self, ending: str) -> Design | None:
+        """Download the displayed design, after pending edits have been built, and return it."""
+        session, exported = self.session, None
         self.run_method("wait", 1)
         recipe, shown, failure = await session.wait_until_built(), session.preview, session.failure
         try:
             if shown:
                 write = partial(export_file, shown.design, ending, session.name)
                 self.download(*await session.work(write))
-                for loss in shown.design.losses_in(f"design{ending}"):
+                exported = shown.design
+                for loss in exported.losses_in(f"design{ending}"):
                     session.notify(loss)
             elif failure and ending == ".toml":
                 text = await session.work(partial(recipe.to_toml, session.folder))
@@ -64,15 +65,18 @@ class FileTransfer(ui.element, component="../web/file_transfer.js"):
         except Exception as error:
             session.notify(message_of(error))
         self.run_method("wait", -1)
+        return exported
 
     async def export_bundle(
         self, designs: Mapping[str, Callable[[], Design]], group: ExportGroup
-    ) -> None:
-        """Download one zip of the files that these named designs have for `group`."""
+    ) -> bool:
+        """Download a zip of these named designs' files for `group`. Return whether it has all."""
+        is_whole = False
         name = next(iter(designs)) if len(designs) == 1 else f"{len(designs)}-versions"
         self.run_method("wait", 1)
         try:
             content, problems = await self.session.work(partial(export_bundle, designs, group))
+            is_whole = not problems
             if content:
                 self.download(f"{name}-{group.word}.zip", content)
             if problems:
@@ -82,6 +86,7 @@ class FileTransfer(ui.element, component="../web/file_transfer.js"):
         except Exception as error:
             self.session.notify(message_of(error))
         self.run_method("wait", -1)
+        return is_whole
 
     def download(self, name: str, content: bytes) -> None:
         place = "download" + name[name.find(".") :]

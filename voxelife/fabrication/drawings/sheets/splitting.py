@@ -3,15 +3,13 @@
 Each step tries a few dozen straight cuts, and takes the one with the lowest cost.
 """
 
-from typing import TypeVar
-
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from shapely import LineString, MultiLineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.fabrication.drawings.sheets.stock import Stock, direction_of, turned
+from voxelife.geometry.shapely_parts import Shapes, lines_of, polygons_of
 
 WIDEST_HOLLOW = 400  # mm; a piece that curves around a wider space would waste most of a sheet
 DIRECTIONS = np.radians([0, 45, 90, 135])  # of a cut, from a side of the piece's rectangle
@@ -24,22 +22,20 @@ UNEVEN = 0.03  # of a part's squared length in sheets, which is least if the par
 JOINT = 0.08  # of a joint as long as the piece is wide, so that a square one is preferred
 STACKED = 1.0  # of a joint that lies directly over another
 
-Kind = TypeVar("Kind", Polygon, LineString)
-
 
 def split(
     piece: Polygon, stock: Stock, below: MultiLineString
 ) -> tuple[list[Polygon], list[LineString]]:
     """Return parts of `piece` that fit the sheet, and their joints. `below` are joints to avoid."""
-    parts, joints, waiting = [], [], [piece]
+    parts, joints, waiting = [], list[LineString](), [piece]
     while waiting:
         part = waiting.pop()
         if stock.turns_for(part) and not (stock.nests and _is_wasteful(part, stock)):
             parts.append(part)
         else:
             halves, line = _best_cut(part, stock, below)
-            waiting += _parts(shapely.intersection(part, halves), Polygon)
-            joints += _parts(part & line, LineString)
+            waiting.extend(polygons_of(shapely.intersection(part, halves)))
+            joints.extend(lines_of(part & line))
     return parts, joints
 
 
@@ -48,13 +44,11 @@ def _is_wasteful(piece: Polygon, stock: Stock) -> bool:
     hull, widest = piece.convex_hull, WIDEST_HOLLOW * stock.millimetre
     if hull.area - piece.area < np.pi * widest**2 / 4:
         return False
-    radii = shapely.maximum_inscribed_circle(_parts(hull - piece, Polygon), widest / 50)
+    radii = shapely.maximum_inscribed_circle(polygons_of(hull - piece), widest / 50)
     return bool((shapely.length(radii) > widest / 2).any())
 
 
-def _best_cut(
-    piece: Polygon, stock: Stock, below: MultiLineString
-) -> tuple[NDArray[np.object_], LineString]:
+def _best_cut(piece: Polygon, stock: Stock, below: MultiLineString) -> tuple[Shapes, LineString]:
     """Return the rectangles on the two sides of the best cut, and the line between them."""
     width = 2 * piece.area / piece.length  # on average
     rough = piece.simplify(width / 4)
@@ -74,13 +68,13 @@ def _best_cut(
     return min(
         cuts,
         key=lambda cut: (
-            _cost_of_parts(_parts(shapely.intersection(rough, cut[0]), Polygon), stock)
+            _cost_of_parts(polygons_of(shapely.intersection(rough, cut[0])), stock)
             + _cost_of_joint(rough & cut[1], width, below, lap)
         ),
     )
 
 
-def _cost_of_parts(parts: list[Polygon], stock: Stock) -> float:
+def _cost_of_parts(parts: Shapes, stock: Stock) -> float:
     """Return the material that the parts take up, plus a cost for each that they will become."""
     boxes = shapely.oriented_envelope(parts)
     mean = shapely.length(boxes) / 4  # of a box's sides; with its area, that gives both of them
@@ -101,8 +95,3 @@ def _cost_of_joint(joint: BaseGeometry, width: float, below: MultiLineString, la
         points = shapely.points(shapely.get_coordinates(joint.segmentize(lap)))
         cost += STACKED * np.maximum(1 - shapely.distance(points, below) / lap, 0).mean()
     return float(cost)
-
-
-def _parts(shapes: BaseGeometry | NDArray[np.object_], kind: type[Kind]) -> list[Kind]:
-    """Return the connected parts of one kind. An intersection may also hold points and lines."""
-    return [x for x in shapely.get_parts(shapes) if isinstance(x, kind) and not x.is_empty]
