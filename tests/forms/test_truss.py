@@ -12,6 +12,7 @@ from solids import NOISE, build_array, centres, judged, noise, pieces_of, reload
 from voxelife.forms.bars import find_bars
 from voxelife.forms.tubes import sdf, solid
 from voxelife.forms.tubes.solid import _suits_prisms
+from voxelife.geometry.meshes import convex_union
 from voxelife_exporters.runtime.staging import WriteError
 
 BLOCK = np.ones((3, 2, 2))
@@ -222,14 +223,20 @@ def test_bars_that_a_long_curve_draws_out_are_named_as_the_cause_of_a_refusal(tm
         )
 
 
-def test_prisms_fused_in_groups_make_the_same_solid_on_any_number_of_cores(monkeypatch):
+def test_prisms_make_the_same_solid_in_any_batches_on_any_number_of_cores(monkeypatch):
     lines = {"engine.layers": 7, "form": {"kind": "truss", "solid": False}}
     truss = vl.build(vl.Recipe.load(None, lines)).truss
-    monkeypatch.setattr(solid, "GROUP", 10**6)
     whole, _ = solid.prism_solid(truss)
-    monkeypatch.setattr(solid, "GROUP", 30)
+    monkeypatch.setattr(convex_union, "LINES", 30)
     shared, _ = solid.prism_solid(truss)
     monkeypatch.setenv("VOXELIFE_ONE_CORE", "1")
     alone, _ = solid.prism_solid(truss)
-    assert shared.volume() == pytest.approx(whole.volume(), rel=1e-6)
+    assert np.array_equal(shared.corners(), whole.corners())
     assert np.array_equal(shared.corners(), alone.corners())
+
+
+def test_prisms_keep_their_volume_where_rounding_merges_many_corners():
+    lines = {"engine.layers": 7, "form": {"kind": "truss", "solid": False}, "placement.cell": 1}
+    truss = vl.build(vl.Recipe.load(None, lines)).truss
+    near, far = (solid.prism_solid(replace(truss, nodes=truss.nodes + by))[0] for by in (0, 5000))
+    assert far.volume() == pytest.approx(near.volume(), rel=1e-3)

@@ -1,26 +1,18 @@
 """A truss as a solid: a boolean union of prisms if that is quick, or else a distance field."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.truss import Truss
 from voxelife.forms.tubes.sdf import BUDGET, sdf_size, sdf_solid
-from voxelife.geometry.meshes.booleans import SLIVERS, evaluated, to_valid_mesh
-from voxelife.geometry.meshes.box_tree import z_order
+from voxelife.geometry.meshes.booleans import SLIVERS, to_valid_mesh
 from voxelife.geometry.meshes.colouring import colour_by_nearest
+from voxelife.geometry.meshes.convex_union import boxes_meet, convex_union
 from voxelife.geometry.placement.transform import Points
 from voxelife_exporters.model.mesh import Mesh, slabs
-from voxelife_exporters.runtime.progress import task
-from voxelife_exporters.runtime.threads import in_parallel
 
-if TYPE_CHECKING:
-    from manifold3d import Manifold
-
-GROUP = 300  # the most parts that are fused at once; those groups are then joined in pairs
-PRISM_PARTS = 6_000  # bars and nodes; a union takes over a millisecond for each
-MAX_UNION_COST = 30_000_000  # about a minute's work; past it, a union may take hours
+PRISM_PARTS = 6_000  # bars and nodes; a union takes half a millisecond for each
+MAX_UNION_COST = 30_000_000  # past this, a union has so many faces that a distance field is quicker
 SIDES = 8
 TRIES = 2
 # Bars on a lattice meet in exactly shared planes, which a union turns into slivers. So each is
@@ -45,60 +37,58 @@ def _suits_prisms(truss: Truss) -> bool:
 
 def prism_solid(truss: Truss) -> tuple[Mesh, int] | None:
     """Return the solid and its number of bodies, or None if single precision is too coarse."""
-    from manifold3d import Manifold
-    from scipy.spatial.transform import Rotation
-
     if (thinnest := float(truss.radii.min())) < THINNEST * np.abs(truss.nodes).max():
         return None
-    prism, ball = Manifold.cylinder(1, 1, 1, SIDES), Manifold.sphere(1, 12)
-    along, (starts, ends) = truss.directions, _prism_ends(truss)
+    boxes = np.vstack([_bar_boxes(truss), _boxes(truss.nodes[:, None], truss.node_radii)])
     for attempt in range(TRIES):
         random = np.random.default_rng(attempt)
-        u = np.cross(along, random.normal(size=along.shape))
-        radii = truss.radii * random.uniform(1 - RADIUS_JITTER, 1, len(u))
-        u *= (radii / np.linalg.norm(u, axis=1))[:, None]
-        bars = np.stack([u, np.cross(along, u), ends - starts, starts], axis=2)
-        turns = Rotation.from_quat(random.normal(size=(len(truss.nodes), 4))).as_matrix()
-        nodes = np.dstack([turns * truss.node_radii[:, None, None], truss.nodes])
-        parts = [*map(prism.transform, bars), *map(ball.transform, nodes)]
-        union = _fused(parts, np.vstack([truss.middles, truss.nodes]))
-        solid = to_valid_mesh(union, thinnest)
+        union = convex_union([_prisms(truss, random), _balls(truss, random)], boxes)
+        solid = None if union is None else to_valid_mesh(union, thinnest)
         if solid and solid[1] <= truss.pieces:
             return solid
     return None
 
 
-def _fused(parts: "list[Manifold]", centres: Points) -> "Manifold":
-    """Fuse near parts first. That is no more work, uses all cores and shows progress."""
-    from manifold3d import Manifold, OpType
+def _prisms(truss: Truss, random: np.random.Generator) -> Points:
+    """Return the planes of each bar: its sides, and then its ends."""
+    along, (starts, ends) = truss.directions[:, None], _prism_ends(truss)[:, :, None]
+    u = np.cross(along, random.normal(size=along.shape))
+    u /= np.linalg.norm(u, axis=2, keepdims=True)
+    angles = 2 * np.pi / SIDES * np.arange(SIDES)[:, None]
+    sides = np.cos(angles) * u + np.sin(angles) * np.cross(along, u)
+    radii = truss.radii * random.uniform(1 - RADIUS_JITTER, 1, len(u)) * np.cos(np.pi / SIDES)
+    return np.hstack([_planes(sides, starts, radii), _planes(-along, starts), _planes(along, ends)])
 
-    def fused(group: list[Manifold]) -> Manifold:
-        return evaluated(Manifold.batch_boolean(group, OpType.Add))
 
-    near = np.array_split(z_order(centres), len(parts) // GROUP + 1)
-    groups = [[parts[n] for n in group] for group in near]
-    with task("Fusing tubes", 2 * len(groups)) as advance:
-        while True:
-            solids = []
-            for solid in in_parallel(fused, groups, fewest=2):
-                solids.append(solid)
-                advance(1)
-            if len(solids) == 1:
-                return solids[0]
-            groups = [solids[n : n + 2] for n in range(0, len(solids), 2)]
+def _balls(truss: Truss, random: np.random.Generator) -> Points:
+    """Return the planes of each ball. They face the vertices of a geodesic sphere."""
+    from manifold3d import Manifold
+
+    normals = Manifold.sphere(1, 12).to_mesh64().vert_properties
+    turns = np.linalg.qr(random.normal(size=(len(truss.nodes), 3, 3))).Q
+    return _planes(normals @ turns, truss.nodes[:, None], BALL_CORE * truss.node_radii)
+
+
+def _planes(normals: Points, centres: Points, distances: Points | float = 0) -> Points:
+    return np.dstack([normals, np.vecdot(normals, centres) + np.reshape(distances, (-1, 1))])
+
+
+def _boxes(points: Points, radii: Points) -> Points:
+    return np.stack([points.min(axis=1) - radii[:, None], points.max(axis=1) + radii[:, None]], 1)
+
+
+def _bar_boxes(truss: Truss) -> Points:
+    return _boxes(truss.nodes[truss.bars], truss.radii)
 
 
 def union_cost(truss: Truss) -> float:
-    """Estimate the work of a union, which tests all faces whose bounding boxes overlap."""
-    ends = truss.nodes[truss.bars]
-    low, high = ends.min(axis=1) - truss.radii[:, None], ends.max(axis=1) + truss.radii[:, None]
-    widths, work = np.median(high - low, axis=1) / truss.radii, 0.0
-    for rows in slabs(len(ends), 512):
-        meet = np.ones((len(low[rows]), len(low)), bool)
-        for lows, highs in zip(low.T.copy(), high.T.copy(), strict=True):
-            meet &= (lows[rows, None] <= highs) & (lows <= highs[rows, None])
-        work += float(np.count_nonzero(meet, axis=1) @ widths[rows])
-    return work
+    """Estimate the work of a union, which tests all bars whose bounding boxes overlap."""
+    boxes = _bar_boxes(truss)
+    widths = np.median(np.ptp(boxes, axis=1), axis=1) / truss.radii
+    return sum(
+        float(np.count_nonzero(boxes_meet(boxes[rows], boxes), axis=1) @ widths[rows])
+        for rows in slabs(len(boxes), 512)
+    )
 
 
 def _prism_ends(truss: Truss) -> Points:
