@@ -426,6 +426,22 @@ def test_sinews_stay_outside_a_liner(envelope):
     assert np.mean(solid.winding_number(inner.astype(float))) > 0.9
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"engine.mask": {"kind": "ring", "radius": 12, "inner_radius": 6}, "engine.layers": 16},
+        {"engine.envelope": {"file": "box.stl", "skin": 9}},
+        {"engine.size": [40, 6], "engine.layers": 16, "placement": "cylinder"},
+    ],
+)
+def test_sinews_in_a_thick_wall_lie_on_the_liner(keys):
+    design = build(STEERED | keys | {"form.kind": "sinews", "finish.liner": 2})
+    mesh = design.model.layers[0].content
+    solid, (low, high) = solid_of(mesh.vertices, mesh.faces, "the cup"), mesh.bounds()[:, 2]
+    for z in np.linspace(low + 5, high - 3, 7):
+        assert len(solid.slice(z).decompose()) == 1
+
+
 def test_a_rim_meets_sinews_that_tension_drew_together(tmp_path):
     design = build({"engine.layers": 24, "form.kind": "sinews", "form.detail": 2}, rim=2)
     assert judged(design, tmp_path / "a.stl").pieces == 1

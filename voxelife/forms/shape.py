@@ -1,7 +1,7 @@
 """The `Form` base class: what a form declares, what it is given, and what it returns."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
@@ -51,7 +51,7 @@ class FormContext:
     joining: Joining = "none"
     fields: Mapping[str, Points] = field(default_factory=dict)  # at the cells, or a plate's sites
     buried_layers: int = 0  # the lowest layers, if a base takes their place
-    wall: NDArray[np.integer] | None = None  # the sites around a liner or under a rim
+    wall: Callable[[Points], Points] | None = None  # of a liner or a rim; see `onto_wall`
     outline: "Region | None" = None  # as in `Growth`
     kerf: float = 0.0  # for a form that has its own cut file
     panels: Panels | None = None  # for a plate

@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +14,14 @@ from voxelife.forms.path.family import family_tree, has_family
 from voxelife.forms.precision_checks import require_no_crossing, require_valid_if_extreme
 from voxelife.forms.shape import FormContext, Shape
 from voxelife.geometry.placement.surface import Surface
-from voxelife.geometry.placement.transform import GridTransform
+from voxelife.geometry.placement.transform import GridTransform, Points
 from voxelife.pipeline.placing import PlacedCells
 from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import Columns, Model, Table
+from voxelife_exporters.model.mesh import bounding_box
+
+if TYPE_CHECKING:
+    from voxelife.fabrication.finish.workpiece import Workpiece
 
 
 def make_shape(placed: PlacedCells, *, is_fused: bool = False) -> Shape:
@@ -49,13 +54,12 @@ def _apply_form(placed: PlacedCells, is_fused: bool = False) -> Shape:
 
 
 def _form_context(placed: PlacedCells) -> FormContext:
-    recipe, repair, wall = placed.recipe, placed.recipe.repair, None
-    if recipe.form.leaves_cells and (recipe.finish.liner or recipe.finish.rim):
-        from voxelife.fabrication.finish.vessel import wall_sites
-        from voxelife.fabrication.finish.workpiece import region_sites
+    recipe, repair, finish, wall = placed.recipe, placed.recipe.repair, placed.recipe.finish, None
+    if recipe.form.leaves_cells and recipe.form.is_lines and (finish.liner or finish.rim):
+        from voxelife.fabrication.finish.vessel import wall_depths
 
-        sites = region_sites(placed.transform.stack, placed.growth.region)
-        wall = wall_sites(sites, is_lined=bool(recipe.finish.liner))
+        box = bounding_box(placed.transform.to_world(placed.transform.stack.cells))
+        wall = wall_depths(_workpiece(placed, placed.transform, box), is_lined=bool(finish.liner))
     is_buried = repair.base and placed.room and not has_plate_of_cells(recipe)
     return FormContext(
         placed.transform,
@@ -117,17 +121,22 @@ def _standing(shape: Shape, placed: PlacedCells) -> Shape:
     return shape
 
 
-def _with_finish(shape: Shape, placed: PlacedCells, is_fused: bool) -> Shape:
-    from voxelife.fabrication.finish.run import finished
+def _workpiece(placed: PlacedCells, transform: GridTransform, box: Points) -> "Workpiece":
     from voxelife.fabrication.finish.workpiece import Workpiece
     from voxelife.geometry.solids import CellFrame
 
-    recipe, transform = placed.recipe, placed.transform.raised(shape.lift)
-    box, placement = Model(shape.layers).bounds(), recipe.placement
+    recipe, placement = placed.recipe, placed.recipe.placement
     axis = None if recipe.engine.has_site else placement.axis
     region, is_level = placed.growth.region, placement.has_level_layers
     frame = CellFrame.of(placement)
-    piece = Workpiece(transform, box, recipe.units, region, is_level, axis, shape.centres, frame)
+    return Workpiece(transform, box, recipe.units, region, is_level, axis, frame=frame)
+
+
+def _with_finish(shape: Shape, placed: PlacedCells, is_fused: bool) -> Shape:
+    from voxelife.fabrication.finish.run import finished
+
+    recipe, transform = placed.recipe, placed.transform.raised(shape.lift)
+    piece = replace(_workpiece(placed, transform, Model(shape.layers).bounds()), held=shape.centres)
     support = partial(make_support_free, recipe.form, transform, recipe.print, recipe.units)
     shape = finished(
         shape, recipe.finish, piece, recipe.print, recipe.simplify, support, is_fused=is_fused

@@ -4,6 +4,7 @@ The wall's sites are drawn on a grid in the world, so twist, taper, lattice and 
 special case. Its signed distances are smoothed, and each surface is one of their level sets.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -32,6 +33,7 @@ ROUND = 0.9  # samples by which the steps of a round plan may leave its circle
 BORDER = 5  # cells of empty space around the wall
 BEYOND = 2  # layers past each end, so that the ends are cut, not rounded
 WALL = 2  # cells that are left of a solid region
+FARTHEST = 3  # times the depth of the wall's middle; what lies farther out is a limb
 LEAST_HOLLOW = 1  # cells from the middle of a hollow to its wall
 
 
@@ -187,19 +189,30 @@ def _sites(piece: Workpiece) -> NDArray[np.integer]:
     return np.argwhere(np.broadcast_to(plan, stack.shape))
 
 
-def wall_sites(sites: NDArray[np.integer] | None, *, is_lined: bool) -> NDArray[np.integer] | None:
-    """Return the sites of a region's wall. A solid region has one only if a liner hollows it."""
-    from scipy.ndimage import binary_erosion, binary_fill_holes
+def wall_depths(piece: Workpiece, *, is_lined: bool) -> Callable[[Points], Points] | None:
+    """Return a function that gives the depth of grid points into the hollow, if there is one.
 
-    if sites is None or not len(sites):
+    It is NaN for points that need not move: those on a limb, such as a handle, and without a
+    liner, all that are in the wall.
+    """
+    from scipy.ndimage import map_coordinates
+
+    if not is_lined and piece.sites is None:
         return None
-    corner = sites.min(axis=0)
-    region = np.zeros(np.ptp(sites, axis=0) + 1, bool)
-    region[*(sites - corner).T] = True
-    if any((binary_fill_holes(layer) & ~layer).any() for layer in region):
-        return sites
-    cores = np.array([binary_erosion(layer, iterations=WALL) for layer in region])
-    return np.argwhere(region & ~cores) + corner if is_lined else None
+    wall = VesselWall.of(piece, "finish.liner" if is_lined else "finish.rim")
+    wall = wall.hollowed() if is_lined else wall
+    if not (has_hollow := wall.hollow.any(axis=(1, 2))).any():
+        return None
+    in_wall = wall.hollow_depths[wall.inside & has_hollow[:, None, None]]
+    reach = (FARTHEST * float(np.median(np.abs(in_wall))) + 2 * piece.cell) * is_lined
+
+    def depths(points: Points) -> Points:
+        layers = points[:, 0].clip(0, len(has_hollow) - 1)
+        plan = (piece.transform.to_world(points)[:, :2] - wall.corner) / wall.step
+        found = map_coordinates(wall.hollow_depths, [layers, *plan.T], order=1, mode="nearest")
+        return np.where(has_hollow[layers.round().astype(int)] & (found > -reach), found, np.nan)
+
+    return depths
 
 
 def liner(wall: VesselWall, thickness: float) -> tuple["Manifold", "Manifold"]:

@@ -110,14 +110,14 @@ class Sinews(Form):
         stack, cell, least = transform.stack, _cell_size(transform), self.min_thickness or 0
         is_tree, is_loft = has_family(stack), _is_loft(transform)
         network, loads = self._strands(stack, is_tree=is_tree, is_loft=is_loft)
-        if context.wall is not None:
-            network = onto_wall(network, loads, context.wall)
 
         scales = network.sums(context.at_cells(self, "thickness")) / network.masses
         radii = RADIUS * cell * node_loads(network, loads, TAPER) ** GROWTH
         if is_tree and stack.wrap_axis != 0:
             radii *= 1 + ROOTS * np.exp(-network.points[:, 0] * transform.cell[2] / radii / 1.5)
         radii = (radii * blur(network, scales, loads, BLEND)).clip(least / 2)
+        if context.wall is not None:
+            network = onto_wall(network, loads, radii, context.wall)
         nodes = transform.to_world(network.points)
         rods = _rods(network, nodes, radii)
         if is_loft:

@@ -1,32 +1,34 @@
-"""Keep strands in the wall of a vessel. Tension alone pulls them into its hollow."""
+"""Keep strands on the wall of a vessel. Tension alone pulls them off it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from voxelife.forms.sinews.network import Network, Values
 from voxelife.forms.sinews.tension import relax
-from voxelife.geometry.placement.transform import grid_to_xyz
 
-ROUNDS, PASSES = 6, 2  # of moving nodes to the wall, and of smoothing after each move
-SLACK = 0.25  # cells by which a node may lie off the wall
-NEAREST = 4  # sites whose mean a node moves to, so that it does not follow their steps
+ROUNDS, PASSES = 8, 2  # of moving nodes to the wall, and of smoothing before each move
+PROUD = 0.4  # of its radius, by which a strand's middle lies outside the wall's inner face
+PROBE, MOST_MOVE = 0.2, 1.5  # cells
 
 
-def onto_wall(network: Network, loads: Values, wall: NDArray[np.integer]) -> Network:
-    """Move each node within its layer to the nearest sites of the `wall`."""
-    from scipy.spatial import KDTree
+def onto_wall(
+    network: Network, loads: Values, radii: Values, depths: Callable[[Values], Values]
+) -> Network:
+    """Move each node within its layer to the wall, by Newton's method.
 
-    apart = [1, 1, np.ptp(wall) + 1]  # so that the nearest sites are in the node's own layer
-    tree = KDTree(grid_to_xyz(wall, network.stack) * apart)
-    ranks = list(range(1, min(NEAREST, len(wall)) + 1))
+    `depths` gives the signed distance of grid points into the hollow, or NaN where they are free.
+    """
+    held, probes = network.degrees <= 1, PROBE * np.eye(3)[1:]
     for _ in range(ROUNDS):
+        network = relax(network, np.sqrt(loads), PASSES, held)
         points = network.points.copy()
-        places = grid_to_xyz(np.c_[points[:, 0].round(), points[:, 1:]], network.stack) * apart
-        moves = wall[tree.query(places, k=ranks)[1], 1:].mean(axis=1) - points[:, 1:]
+        here = depths(points)
+        slopes = np.column_stack([depths(points + probe) - here for probe in probes]) / PROBE
+        steps = (here + PROUD * radii) / (slopes**2).sum(axis=1).clip(1e-30)
+        moves = np.nan_to_num(-steps[:, None] * slopes)
         lengths = np.linalg.norm(moves, axis=1, keepdims=True)
-        points[:, 1:] += moves * (1 - SLACK / lengths.clip(SLACK))
-        held = network.degrees <= 1
-        network = relax(replace(network, points=points), np.sqrt(loads), PASSES, held)
+        points[:, 1:] += moves * MOST_MOVE / lengths.clip(MOST_MOVE)
+        network = replace(network, points=points)
     return network
