@@ -53,7 +53,7 @@ def test_a_model_that_is_cut_into_parts_keeps_its_size(tmp_path):
     words = "--layers", 14, "--form", "blocks"
     cut = built(*words, "--set", "print.bed=[99,99,99]", "-o", tmp_path / "a.parts.stl")
     assert cut["size"] == built(*words)["size"]
-    assert all(note.startswith(("the cuts free", "pegs under")) for note in cut["notes"])
+    assert all(note.startswith(("the cuts free", "the cuts leave")) for note in cut["notes"])
     assert (tmp_path / "a.parts-02.stl").exists()
 
 

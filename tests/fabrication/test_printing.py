@@ -237,7 +237,7 @@ def test_only_the_tier_that_is_too_wide_is_cut_vertically():
     solids = [as_solid(part.mesh) for part in parts.parts]
     assert max((a ^ b).volume() for n, a in enumerate(solids) for b in solids[:n]) < 0.01
     assert parts.rows() == [
-        ("Parts", "4 parts and 11 pegs, 5 mm thick"),
+        ("Parts", "4 parts and 15 pegs, 5 mm thick"),
         ("Fits the bed", "yes, each part fits 60 × 60 × 60 mm"),
     ]
     assert parts.notes() == []
@@ -262,10 +262,18 @@ def test_a_chip_smaller_than_a_peg_is_left_out_with_its_peg():
     assert all(peg.at[0] < 20 for peg in parts.pegs)
 
 
-def test_thin_pegs_get_a_note():
-    parts = cut_up(box((50, 3.6, 100)), [60, 60, 70])
-    assert str(parts) == "2 parts and 3 pegs, 1.6 mm thick"
-    assert parts.notes()[0].startswith("pegs under 2 mm thick may snap, and this print has 3;")
+def test_a_wall_too_thin_for_a_sound_peg_is_left_plain():
+    parts = cut_up(box((50, 4.6, 100)), [60, 60, 70])
+    assert str(parts) == "2 parts and 0 pegs"
+    assert sum(part.mesh.volume() for part in parts.parts) == pytest.approx(50 * 4.6 * 100)
+    assert [note.split(",")[0] for note in parts.notes()] == ["the cuts leave 1 plain face to glue"]
+    assert str(cut_up(box((50, 5.4, 100)), [60, 60, 70])) == "2 parts and 3 pegs, 3.4 mm thick"
+
+
+def test_a_cut_moves_to_where_pegs_fit():
+    parts = cut_up(box((50, 3, 100)) + box((50, 9, 10), (0, 0, 54)), [60, 60, 70])
+    assert len(parts.pegs) == 3 and parts.notes() == []
+    assert all(54 < peg.at[2] < 64 for peg in parts.pegs)
 
 
 def test_a_hidden_part_has_a_label_too():

@@ -19,7 +19,6 @@ CHOICES = 5  # places tried for each cut
 MAX_TRIAL_TRIANGLES = 3_000_000  # times the cuts; past this, trial cuts take too long
 PEGS_PER_FACE = 3  # a face is one connected area of a cut
 PEG_LENGTHS = (1.0, 0.4)  # as shares of the full diameter; a slanting strut needs a short peg
-THINNEST = 0.25  # a peg's diameter, as a share of the full one
 WALL = 0.16  # around a socket, as a share of the full diameter
 
 
@@ -29,6 +28,25 @@ class Peg:
     at: tuple[float, float, float]  # the middle of its foot, on the cut
     radius: float
     length: float
+
+
+@dataclass(frozen=True)
+class PegSize:
+    diameter: float  # where there is room
+    thinnest: float
+    clearance: float
+
+    @property
+    def wall(self) -> float:
+        """The room that a peg needs on every side, for its socket."""
+        return WALL * self.diameter + self.clearance
+
+
+@dataclass(frozen=True)
+class PlainFace:
+    """A face of a cut that has no room for a peg."""
+
+    at: tuple[float, float, float]  # a point on it
 
 
 def upright_rotation(axis: int) -> NDArray[np.float64]:
@@ -48,8 +66,9 @@ def parts_along(span: float, room: float, peg: float) -> int:
     return 1 if span <= room else int(np.ceil(span / (room - peg)))
 
 
-def cuts_along(upright: "Manifold", room: float, peg: float, nudge: float) -> list[float]:
-    """Return cut heights for parts that fit `room`. They free few pieces, and cut few limbs."""
+def cuts_along(upright: "Manifold", room: float, size: PegSize, nudge: float) -> list[float]:
+    """Return cut heights for parts that fit `room`. They free few pieces, and can hold pegs."""
+    peg = size.diameter
     low, high = upright.bounding_box()[2::3]
     cuts, count = [low], parts_along(high - low, room, peg) - 1
     for left in range(count, 0, -1):
@@ -58,13 +77,22 @@ def cuts_along(upright: "Manifold", room: float, peg: float, nudge: float) -> li
         leeway = min(even - first, last - even, room / 8)
         # An uneven share keeps the cut off the planes that the mesh's own faces lie in.
         places = even + leeway * np.linspace(-0.93, 0.89, CHOICES) * (1 - nudge)
-        ranked = sorted(places, key=lambda z: (upright.slice(z).num_contour(), abs(z - even)))
+        ranked = sorted(places, key=lambda z: (*_weakness(upright, z, size), abs(z - even)))
         if count * upright.num_tri() <= MAX_TRIAL_TRIANGLES:
             rest = upright.trim_by_plane((0, 0, 1), cuts[-1]) if cuts[1:] else upright
             cuts.append(_with_fewest_pieces(rest, ranked, peg))
         else:
             cuts.append(float(ranked[0]))
     return cuts[1:]
+
+
+def _weakness(upright: "Manifold", z: float, size: PegSize) -> tuple[bool, int, int]:
+    """Return whether a cut holds no peg, how many faces hold none, and how many edges it has."""
+    cut, reach = upright.slice(z), min(PEG_LENGTHS) * size.diameter + size.wall
+    room = cut ^ _common_section(upright, z + np.array([-size.wall, reach]))
+    spots = room.offset(-size.thinnest / 2 - size.wall)
+    holds = [not (face ^ spots).is_empty() for face in cut.decompose()]
+    return bool(holds) and not any(holds), holds.count(False), cut.num_contour()
 
 
 def _with_fewest_pieces(upright: "Manifold", heights: list[float], peg: float) -> float:
@@ -79,13 +107,14 @@ def _with_fewest_pieces(upright: "Manifold", heights: list[float], peg: float) -
     return float(min(counts, key=counts.__getitem__))
 
 
-def pegs_on(
-    upright: "Manifold", axis: int, cuts: list[list[float]], diameter: float, clearance: float
-) -> Iterator[Peg]:
-    """Yield pegs for every face made by the cuts across `axis`, away from the other cuts."""
+def joints_on(
+    upright: "Manifold", axis: int, cuts: list[list[float]], size: PegSize
+) -> Iterator[Peg | PlainFace]:
+    """Yield pegs for every face made by the cuts across `axis`, and then the faces with none."""
     import shapely
 
-    wall, far = WALL * diameter + clearance, 2 * float(np.abs(upright.bounding_box()).max())
+    diameter, wall = size.diameter, size.wall
+    far = 2 * float(np.abs(upright.bounding_box()).max())
     keep_off = shapely.union_all(
         [shapely.box(c - wall, -far, c + wall + diameter, far) for c in cuts[axis - 2]]
         + [shapely.box(-far, c - wall, far, c + wall + diameter) for c in cuts[axis - 1]]
@@ -96,11 +125,14 @@ def pegs_on(
             depths = cut + np.linspace(-wall, length + wall, 5)
             tree = shapely.STRtree(islands(_common_section(upright, depths)))
             rooms = (shapely.union_all(tree.geometries[tree.query(face)]) & face for face in faces)
-            spots = [list(_spots(room, diameter, wall)) for room in rooms]
+            spots = [list(_spots(room, size)) for room in rooms]
             for x, y, radius in (spot for found in spots for spot in found):
                 at = np.array([x, y, cut]) @ upright_rotation(axis)
                 yield Peg(axis, (at[0], at[1], at[2]), radius, float(length))
             faces = [face for face, found in zip(faces, spots, strict=True) if not found]
+        for point in shapely.get_coordinates(shapely.point_on_surface(faces)):
+            at = np.append(point, cut) @ upright_rotation(axis)
+            yield PlainFace((at[0], at[1], at[2]))
 
 
 def _common_section(upright: "Manifold", heights: NDArray[np.float64]) -> "CrossSection":
@@ -110,18 +142,30 @@ def _common_section(upright: "Manifold", heights: NDArray[np.float64]) -> "Cross
     return CrossSection.batch_boolean([upright.slice(z) for z in heights], OpType.Intersect)
 
 
-def _spots(room: "Geometry", diameter: float, wall: float) -> Iterator[tuple[float, float, float]]:
-    """Yield the x, y and radius of a few pegs, well apart, each at the widest place left."""
+def _spots(room: "Geometry", size: PegSize) -> Iterator[tuple[float, float, float]]:
+    """Yield the x, y and radius of a few pegs, each at the widest place left.
+
+    They stand well apart if they can. Otherwise they stand closer, since one peg lets a part turn.
+    """
     import shapely
 
-    for _ in range(PEGS_PER_FACE):
-        parts = [part for part in shapely.get_parts(room) if part.area > 0]
-        if not parts:
+    spots = list[tuple[float, float, float]]()
+    for apart in 2 * size.diameter, size.diameter / 2 + size.wall:
+        while len(spots) < PEGS_PER_FACE:
+            taken = shapely.union_all([shapely.Point(x, y).buffer(apart) for x, y, _ in spots])
+            if not (spot := _widest_spot(room - taken, size)):
+                break
+            spots.append(spot)
+            yield spot
+        if not spots:
             return
-        ray = max(shapely.maximum_inscribed_circle(parts, diameter / 50), key=lambda r: r.length)
-        radius = min(diameter / 2, ray.length - wall)
-        if radius < THINNEST * diameter / 2:
-            return
-        x, y = ray.coords[0]
-        yield x, y, radius
-        room -= shapely.Point(x, y).buffer(2 * diameter)
+
+
+def _widest_spot(room: "Geometry", size: PegSize) -> tuple[float, float, float] | None:
+    import shapely
+
+    if not (parts := [part for part in shapely.get_parts(room) if part.area > 0]):
+        return None
+    ray = max(shapely.maximum_inscribed_circle(parts, size.diameter / 50), key=lambda r: r.length)
+    (x, y), radius = ray.coords[0], min(size.diameter / 2, ray.length - size.wall)
+    return (x, y, radius) if radius >= size.thinnest / 2 else None

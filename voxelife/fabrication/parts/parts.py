@@ -14,10 +14,12 @@ from voxelife.core.limits import require_within
 from voxelife.core.wording import counted, figure, lengths, significant
 from voxelife.fabrication.parts.cuts import (
     Peg,
+    PegSize,
+    PlainFace,
     cuts_along,
+    joints_on,
     parts_along,
     peg_volume,
-    pegs_on,
     upright_rotation,
     upright_solid,
 )
@@ -37,7 +39,7 @@ MAX_BOXES = 500
 MAX_TRIANGLES = 5_000_000
 NUDGES = (0.0, 0.013, 0.029)  # of the cuts, if one lands too near a vertex for single precision
 SLIVER = 0.125  # of a peg's volume; a long piece is a chip only if it is as small as this
-WEAK_PEG = 2  # mm
+THINNEST_PEG = 3  # mm, unless print.peg is less; a thinner one snaps
 PEG_SIDES = 24
 SPREAD = 0.6  # of a box, between the parts of the exploded model
 COLOURS = (
@@ -63,30 +65,28 @@ class TieredSolid:
 
     solids: "dict[Box, Manifold]"  # from the ground up
     cuts: list[list[list[float]]]  # for each tier, along x, y and z
-    pegs: list[Peg]
+    joints: list[Peg | PlainFace]
 
     @classmethod
-    def of(
-        cls, solid: "Manifold", bed: tuple[float, ...], peg: float, clearance: float, nudge: float
-    ) -> Self:
+    def of(cls, solid: "Manifold", bed: tuple[float, ...], peg: PegSize, nudge: float) -> Self:
         levels = cuts_along(solid, bed[2], peg, nudge)
-        solids, cuts, pegs = dict[Box, "Manifold"](), [], list[Peg]()
+        solids, cuts, joints = dict[Box, "Manifold"](), [], list[Peg | PlainFace]()
         for z, tier in enumerate(_split_at(solid, 2, levels)):
             if tier.is_empty():
                 cuts.append([[], [], levels])
                 continue
-            room = _turned_to_suit(bed, np.ptp(bounds(tier), axis=0), peg)[1]
+            room = _turned_to_suit(bed, np.ptp(bounds(tier), axis=0), peg.diameter)[1]
             uprights = [upright_solid(tier, axis) for axis in range(2)]
             xs, ys = (cuts_along(uprights[axis], room[axis], peg, nudge) for axis in range(2))
             cuts.append([xs, ys, levels])
             for axis in range(2):
-                pegs += pegs_on(uprights[axis], axis, cuts[z], peg, clearance)
+                joints += joints_on(uprights[axis], axis, cuts[z], peg)
             for y, row in enumerate(_split_at(tier, 1, ys)):
                 solids |= {(x, y, z): block for x, block in enumerate(_split_at(row, 0, xs))}
         for level, (below, above) in zip(levels, pairwise(cuts), strict=True):
             both = [below[0] + above[0], below[1] + above[1], [level]]
-            pegs += pegs_on(solid, 2, both, peg, clearance)
-        return cls(solids, cuts, pegs)
+            joints += joints_on(solid, 2, both, peg)
+        return cls(solids, cuts, joints)
 
     def box_at(self, point: NDArray[np.float64]) -> Box:
         tier = self.cuts[np.searchsorted(self.cuts[0][2], point[2])]
@@ -95,7 +95,7 @@ class TieredSolid:
     def parts(self, clearance: float) -> list[PrintPart] | None:
         """Return the pieces with their pegs and sockets, or None if one could not be made valid."""
         solids, parts = dict(self.solids), []
-        for peg in self.pegs:
+        for peg in (joint for joint in self.joints if isinstance(joint, Peg)):
             along = np.eye(3)[peg.axis] * peg.length / 2
             solids[self.box_at(peg.at - along)] += _pin(peg, 0)
             solids[self.box_at(peg.at + along)] -= _pin(peg, clearance)
@@ -115,7 +115,7 @@ class Parts:
     """The parts of a print and their pegs. Parts are numbered from 1, from the ground up."""
 
     parts: list[PrintPart]
-    pegs: list[Peg]
+    joints: list[Peg | PlainFace]
     crumbs: int  # chips that were left out
     bed: tuple[float, float, float]
     units: Units
@@ -133,25 +133,30 @@ class Parts:
         boxes = _turned_to_suit(bed, spans, diameter)[0]
         require_within(boxes, MAX_BOXES, "bed volumes", "check print.bed and placement.cell")
         solid = as_solid(mesh)
+        size = PegSize(diameter, min(diameter, THINNEST_PEG / MILLIMETRES[units]), clearance)
         for nudge in NUDGES:
-            blocks = TieredSolid.of(solid, bed, diameter, clearance, nudge)
+            blocks = TieredSolid.of(solid, bed, size, nudge)
             while (parts := blocks.parts(clearance)) is not None:
                 is_chip = np.array([_is_chip(part.mesh, diameter) for part in parts])
                 is_chip &= not is_chip.all()
                 chips = [_padded_bounds(part.mesh) for part in compress(parts, is_chip)]
-                pegs = [
-                    peg
-                    for peg in blocks.pegs
+                joints = [
+                    one
+                    for one in blocks.joints
                     if not any(
-                        (low <= peg.at).all() and (high >= peg.at).all() for low, high in chips
+                        (low <= one.at).all() and (high >= one.at).all() for low, high in chips
                     )
                 ]
-                if pegs == blocks.pegs:
-                    return cls(list(compress(parts, ~is_chip)), pegs, len(chips), bed, units)
-                blocks = replace(blocks, pegs=pegs)  # a chip that is left out needs no peg
+                if all(one in joints for one in blocks.joints if isinstance(one, Peg)):
+                    return cls(list(compress(parts, ~is_chip)), joints, len(chips), bed, units)
+                blocks = replace(blocks, joints=joints)  # a chip that is left out needs no peg
         raise InputError(
             "the cuts leave slivers too thin for a valid solid; change print.bed a little"
         )
+
+    @property
+    def pegs(self) -> list[Peg]:
+        return [joint for joint in self.joints if isinstance(joint, Peg)]
 
     def __str__(self) -> str:
         text = f"{counted(len(self.parts), 'part')} and {counted(len(self.pegs), 'peg')}"
@@ -169,8 +174,8 @@ class Parts:
         ]
 
     def notes(self) -> list[str]:
-        """Return warnings about loose pieces and weak pegs."""
-        notes, least = [], WEAK_PEG / MILLIMETRES[self.units]
+        """Return warnings about loose pieces and faces with no peg."""
+        notes = []
         boxes = groupby((part for part in self.parts if part.is_cut), lambda part: part.box)
         if loose := sum(len(list(parts)) - 1 for _, parts in boxes):
             notes.append(
@@ -178,10 +183,10 @@ class Parts:
                 "beyond a cut; glue each in as a part of its own, or grow a denser pattern or a "
                 "thinner skin, so that limbs touch more often"
             )
-        if weak := sum(2 * peg.radius < least for peg in self.pegs):
+        if plain := len(self.joints) - len(self.pegs):
             notes.append(
-                f"pegs under {WEAK_PEG} mm thick may snap, and this print has {weak:,}; glue those "
-                "joints, or make the wall or limbs at the cuts thicker"
+                f"the cuts leave {counted(plain, 'plain face')} to glue, where a wall or limb is "
+                "too thin for a peg that would hold"
             )
         return notes
 
