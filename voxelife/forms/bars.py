@@ -13,7 +13,7 @@ from voxelife.forms.shape import Joining
 from voxelife.geometry.placement.transform import grid_to_xyz
 from voxelife_exporters.runtime.progress import track
 
-Links = Literal["all", "lean", "parents"]
+Links = Literal["all", "uncrossed", "lean", "parents"]
 Bars = NDArray[np.intp]  # (n, 2) cell numbers
 
 MAX_BARS = 1_000_000
@@ -40,6 +40,9 @@ def find_bars(stack: Stack, reach: float, links: Links) -> Bars:
         found.append(np.column_stack([starts, ends[starts]]))
         require_within(count := count + len(starts), MAX_BARS, "bars or more", ADVICE)
     bars = np.concatenate(found)
+    if links == "uncrossed":
+        of_bar = np.repeat(np.arange(len(steps)), [len(some) for some in found[1:]])
+        bars = bars[_uncrossed(stack, bars[:, 0], steps[of_bar], lengths[of_bar])]
     # On a very short ring, a cell can reach itself, or reach another cell in both directions.
     return np.unique(np.sort(bars[bars[:, 0] != bars[:, 1]], axis=1), axis=0)
 
@@ -58,6 +61,18 @@ def find_ties(stack: Stack, bars: Bars, joining: Joining) -> Bars:
     steps = sorted(forward_steps(stack), key=lambda x: _lengths(stack, np.array([x])).round(6)[0])
     pairs = cell_pairs(stack, steps, groups)
     return np.sort(pairs[spanning_edges(*groups[pairs.T])], axis=1)
+
+
+def _uncrossed(
+    stack: Stack, starts: NDArray[np.intp], steps: NDArray[np.int64], lengths: NDArray[np.float64]
+) -> NDArray[np.intp]:
+    """Return the shortest of each group of bars that share a midpoint. Equal ones alternate."""
+    cells = stack.cells[starts]
+    middles = 2 * cells + steps
+    if stack.wrap_axis is not None:
+        middles[:, stack.wrap_axis] %= 2 * stack.shape[stack.wrap_axis]
+    order = np.lexsort((cells.sum(axis=1) % 2, lengths.round(6)))
+    return order[np.unique(middles[order], axis=0, return_index=True)[1]]
 
 
 def _estimate_pairs(stack: Stack, steps: NDArray[np.int64]) -> int:

@@ -24,7 +24,7 @@ from voxelife_exporters.model.curves import Curves
 from voxelife_exporters.model.members import LAYER
 
 TOUCHING = {"square": 1.74, "hexagonal": 1.42}
-RADIUS = 0.13  # of a cell
+RADIUS, GRIDSHELL_RADIUS = 0.13, 0.08  # of a cell
 MAX_RADIUS = 3.0  # cells; past this a truss is a solid mass, and very slow to fuse
 
 RADII = within(SHORTEST, LONGEST, usual=None)
@@ -50,15 +50,17 @@ class Trussed(Form):
         description="Cells this near are joined. 1 gives posts and beams, and 1.42 adds flat "
         "diagonals. The default, 1.74, joins all that touch (1.42 on a hexagonal lattice).",
     )
-    links: Links = Field(
-        default="all",
-        description="lean drops a bar where two shorter ones connect its ends; parents joins "
-        "each cell only to those in the layer beneath.",
+    links: Links | None = Field(
+        default=None,
+        description="uncrossed keeps one of the diagonals that cross; lean drops a bar where two "
+        "shorter ones connect its ends; parents joins each cell only to those in the layer "
+        "beneath. By default all, or uncrossed in a gridshell: one row on a surface.",
     )
     radius: Annotated[AnyField | None, RADII, STOCK_TUBES, FOR_TUBES] = Field(
         default=None,
         description="A field: the tubes' radius in the recipe's units. Each bar takes "
-        "the mean at its ends. By default 0.13 cells, or a common dowel in a kit.",
+        "the mean at its ends. By default 0.13 cells, 0.08 in a gridshell, or a common dowel in "
+        "a kit.",
     )
     radius_by: Annotated[Literal["none", "height", "age"], FOR_TUBES] = Field(
         default="none",
@@ -85,13 +87,16 @@ class Trussed(Form):
         cell, varies = min(transform.cell), self.radius_by != "none"
         if self.end_radius and not varies:
             raise InputError("form.end_radius needs form.radius_by to be height or age")
-        usual, thick = (round_digits(RADIUS * cell * times, 2, up=True) for times in (1, 1.5))
+        is_gridshell = transform.outline is not None and transform.stack.shape[1] == 1
+        share = GRIDSHELL_RADIUS if is_gridshell else RADIUS
+        usual, thick = (round_digits(share * cell * times, 2, up=True) for times in (1, 1.5))
         radius, end = self.radius or (thick if varies else usual), self.end_radius
         if isinstance(radius, float):
             radius = as_length(radius, "tubes")
             end = end or (as_length(radius / 2, "tubes") if varies else None)
         return self.replace(
             reach=self.reach or TOUCHING[transform.stack.lattice],
+            links=self.links or ("uncrossed" if is_gridshell else "all"),
             radius=with_default_values(radius, (2 * usual, usual / 2)),
             end_radius=end,
             precision=self.precision or max(10.0 ** np.floor(np.log10(cell / 100)), SHORTEST),
@@ -111,7 +116,7 @@ class Trussed(Form):
         transform, painter = context.transform, context.painter
         stack, structure, units = transform.stack, context.structure, context.units
         radii = self._radii(context)
-        bars = find_bars(stack, self.reach or 1, self.links)
+        bars = find_bars(stack, self.reach or 1, self.links or "all")
         if len(bars) == 0:
             raise InputError("no two cells are within reach of each other; raise form.reach")
         ties = find_ties(stack, bars, context.joining)

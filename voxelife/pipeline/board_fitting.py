@@ -23,7 +23,7 @@ from voxelife.pipeline.seed_fitting import live_sites
 
 # The density for a recipe with no seed, and the weave. A looser weave tears a thin wall.
 COVERING = 0.3, 0.8
-TRUSS_COVERING = 0.55, 1.0
+TRUSS_COVERING = 0.6, 1.0
 DEEPEST_SEED = 9  # rows; a wall of no stated thickness is made this deep to hold its seed
 TRUSS = 800, 2  # sites and rows, if they are unset
 
@@ -101,6 +101,7 @@ def _as_plate(recipe: Recipe, given: Surface) -> Surface:
     own = value_at(recipe, "form.plate_thickness")
     unused = {
         "placement.rows": given.rows not in (None, 1),
+        "placement.merge_rows": bool(given.merge_rows),
         "placement.border": not given.border,
         "placement.thickness": bool(own and given.thickness not in (None, own)),
     }
@@ -131,6 +132,10 @@ def _divided(recipe: Recipe, given: Surface, seed_rows: int = 1) -> Surface:
         sites, rows = TRUSS if recipe.form.has_structure else (SITES, ROWS)
         divided = surface.divided(sites, max(rows, min(seed_rows, DEEPEST_SEED)))
         assert divided.board
+    is_gridshell = recipe.form.has_structure and not (given.rows or given.thickness)
+    is_gridshell &= not isinstance(recipe.engine, SavedStack)  # given cells keep their rows
+    if is_gridshell and given.merge_rows is None:  # in a single row, Life gives no birth
+        return divided.replace(merge_rows=True)
     return divided
 
 

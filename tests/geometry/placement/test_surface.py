@@ -9,6 +9,7 @@ import rhino3dm
 import shapely
 import trimesh
 from PIL import Image
+from scipy.spatial import KDTree
 
 import check_solid
 import voxelife as vl
@@ -251,6 +252,33 @@ def test_every_form_is_a_valid_solid(form, shape):
     verdict = check_solid.judge(check_solid.read_triangles(Path("solid.stl")))
     assert verdict.valid and verdict.bodies == design.report.pieces
     assert form in ("modules", "path") or verdict.bodies == 1
+
+
+@pytest.mark.parametrize("shape", ["dome", "tube"])
+def test_the_default_truss_is_a_gridshell_with_openings_and_no_crossing(shape):
+    design = build(triangles(shape), LINES, cell=0.6)
+    nodes, bars, grid = design.truss.nodes, design.truss.bars, design.recipe.placement.grid
+    radii = np.linalg.norm(nodes[:, : 3 if shape == "dome" else 2], axis=1)
+    assert radii == pytest.approx(5 if shape == "dome" else 2, abs=0.06)
+    assert 0.6 < len(nodes) / grid.sites.sum() < 0.9
+    assert not KDTree(nodes[bars].mean(axis=1)).query_pairs(0.08)
+    assert design.report.pieces == 1 and len(bars) > 2 * len(nodes)
+    assert np.array_equal(vl.build(design.recipe).truss.bars, bars)
+
+
+def test_a_truss_with_a_thickness_keeps_its_rows():
+    design = build(triangles("wall"), LINES | {"placement.thickness": 2}, cell=1)
+    assert np.ptp(design.truss.nodes[:, 1]) == pytest.approx(1, abs=0.01)
+
+
+def test_the_border_of_a_cage_follows_a_sloping_edge():
+    corners = triangles(lambda u, v: (12 * u, 0, v * (4 + 4 * u)))
+    design = build(corners, {"form": "cage", "engine.density": 1, "placement.rows": 2}, cell=0.5)
+    mesh = next(design.model.meshes())
+    x, _, z = mesh.vertices.T
+    below = 4 + x / 3 - z
+    assert below.min() > -0.01 and (below < 0.01).sum() >= 3 * 24
+    assert np.ptp(mesh.vertices[mesh.polygons], axis=1).max() < 1  # the rest has not moved
 
 
 def test_the_least_recipe_covers_a_wall_with_no_tear_and_exact_edges():

@@ -67,6 +67,10 @@ class Cage(Form):
             depths = np.where(cells.cell_states[skin.cells], DEPTH, BRIDGE_DEPTH)
             depths += DEPTH * (context.at_points(self, "thickness", sites) - 1)
             relaxed = relaxed_shifts(skin, depths, level)
+            if transform.outline is not None:
+                from voxelife.forms.cage.outline import onto_outline
+
+                relaxed = onto_outline(skin, relaxed, transform.stack, transform.outline)
         with task("Looking for crossings"):
             points, quads = _untangled(skin, safe_shifts(skin, level), relaxed, is_end, transform)
         mesh = place_mesh(GridMesh(points, split_quads(quads)), transform, painter)

@@ -118,6 +118,7 @@ class SurfaceFit(Attachment):
     """How well the grid fits the surface, and which way it faces."""
 
     grid: SurfaceGrid
+    is_merged: bool  # its rows, into one
 
     @cached_property
     def _front(self) -> Points:
@@ -144,8 +145,9 @@ class SurfaceFit(Attachment):
         facing = f"{'−+'[int(self._front[axis] > 0)]}{'xyz'[axis]}"
         kind = "tube" if grid.chart.is_tube else f"sheet that faces {facing}"
         where = f", at {grid.text(worst)}" if stretch >= 1.005 else ""
+        rows = counted(grid.rows, "row") + " merged into one" * (self.is_merged and grid.rows > 1)
         text = (
-            f"a {kind}, in {counted(grid.columns, 'column')} and {counted(grid.rows, 'row')}; "
+            f"a {kind}, in {counted(grid.columns, 'column')} and {rows}; "
             f"the worst stretch of a cell is {stretch:.2f}×{where}"
         )
         values = {

@@ -61,6 +61,11 @@ class Surface(FileKeys, Placement):
         description="How many cells lie through the thickness. Unset, as many as fit; with no "
         f"thickness, {ROWS}, or 2 for a truss. An elementary rule has 1.",
     )
+    merge_rows: bool | None = Field(
+        default=None,
+        description="After growth, merge the rows into one that lies on the surface. By default "
+        "only a truss does, if thickness and rows are unset.",
+    )
     border: bool = Field(
         default=True, description="Frame the surface's edges and windows with a solid border."
     )
@@ -172,6 +177,9 @@ class Surface(FileKeys, Placement):
                 f"the pattern ends at layer {top:,} of the surface's {grid.layers:,}, so the rest "
                 "is bare; try another rule, seed or random_seed"
             )
+        if self.merge_rows:
+            stack = _in_one_row(stack)
+            sites, edge = (flags[:, :1] for flags in grid.sites_and_edge(0))
         if self.border:
             stack = stack.with_cells(np.argwhere(edge), "border")
         return stack, Voxels(sites, np.array([0, *stack.origin[::-1]], np.int64))
@@ -199,7 +207,16 @@ class Surface(FileKeys, Placement):
     def attachments(self) -> tuple[Attachment, ...]:
         from voxelife.geometry.placement.on_surface import SurfaceFit
 
-        return (SurfaceFit(self.grid),)
+        return (SurfaceFit(self.grid, bool(self.merge_rows)),)
+
+
+def _in_one_row(stack: Stack) -> Stack:
+    """Return the stack as seen through its rows. The first cell at each place keeps its values."""
+    assert stack.axis, "it is arranged"
+    cells = stack.cells * np.array([1, 0, 1], np.int32)
+    cells, first = np.unique(cells, axis=0, return_index=True)
+    shape, axis = (stack.shape[0], 1, stack.shape[2]), (stack.axis[0], stack.origin[1])
+    return replace(stack.select(first), cells=cells, shape=shape, axis=axis)
 
 
 @lru_cache(maxsize=4)
