@@ -37,5 +37,5 @@ def _shape(name: str) -> Image.Image:
     surface = mended(read_envelope(envelope.file, envelope, recipe.units))
     mesh = Mesh(surface.vertices, surface.faces, faceted=True, is_curved=True)
     # A high sun keeps the shadow within the shape's half of the picture.
-    view = recipe.picture.replace(sun=(recipe.picture.azimuth - 20, 58)).view()
+    view = recipe.picture.replace(sun=(recipe.picture.view().azimuth - 20, 58)).view()
     return render(vl.Model((ModelLayer("shape", GREY, mesh),)), view)

@@ -316,7 +316,7 @@ def test_the_scale_and_the_title_reach_plans_that_a_model_brings(tmp_path):
     model = replace(of_solids(box((30, 30, 9)), units="m").model, drawings=own)
     model = replace(model, title="Yard", drawings=vl.Drawings(scale=250).of(model, 3))
     page = ElementTree.parse(replace(design(), model=model).save(tmp_path / "a.svg")[0])
-    assert [x.text for x in page.iterfind(".//{*}text")][:2] == ["Floor 1, 1:250", "Yard"]
+    assert [x.text for x in page.iterfind(".//{*}text")][:6] == [*"AABB", "Floor 1, 1:250", "Yard"]
 
 
 def post_with_floors(units="m"):

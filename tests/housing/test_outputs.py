@@ -170,7 +170,7 @@ def test_upright_drawings_are_square_to_a_turned_grid(small, keys):
 def test_a_given_section_keeps_to_the_surveys_axes(small):
     outline = shapely.affinity.rotate(shapely.box(0, 0, 40, 30), 24).exterior.coords[:-1]
     design = vl.build(small(site__outline=outline, drawing__section_x=20))
-    assert [x.name for x in design.model.drawings["sections"]().sheets] == ["Section at x = 20 m"]
+    assert [x.name for x in design.model.drawings["sections"]().sheets] == ["Section A at x = 20 m"]
 
 
 def test_the_title_names_the_report_and_the_ifc_project(small, tmp_path):

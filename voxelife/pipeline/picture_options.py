@@ -53,9 +53,10 @@ class Picture(Options):
         description="Pixels along the longer side, or [width, height], or a sheet from A4 to A1 at "
         f"{DPI} dpi, which is turned to suit the model. A GIF defaults to 480 pixels.",
     )
-    azimuth: Annotated[Azimuth, FROM_OUTSIDE] = Field(
-        default=-30,
-        description="The direction of the camera, in degrees anticlockwise from the front.",
+    azimuth: Annotated[Azimuth | None, FROM_OUTSIDE] = Field(
+        default=None,
+        description="The direction of the camera, in degrees anticlockwise from the front. By "
+        "default -30; housing on a site with sides is seen from its streets.",
     )
     elevation: Annotated[float, IN_PERSPECTIVE] = Field(
         default=22,
@@ -118,7 +119,9 @@ class Picture(Options):
             view = View((width, height), dpi=DPI, may_turn=True)
         else:
             view = View(self.size)
-        view = replace(view, azimuth=self.azimuth, elevation=self.elevation, sun=self.sun)
+        view = replace(view, elevation=self.elevation, sun=self.sun)
+        if self.azimuth is not None:
+            view = replace(view, azimuth=self.azimuth, is_aimed=True)
         if self.background == "none":
             view = replace(view, is_transparent=True)
         else:

@@ -118,6 +118,7 @@ class View:
     size: int | tuple[int, int] = 1200  # pixels: the longer side, or width and height
     azimuth: float = -30  # degrees anticlockwise from the front
     elevation: float = 22
+    is_aimed: bool = field(default=False, kw_only=True)  # the user chose the azimuth
     background: RGB = (244, 241, 236)
     is_transparent: bool = False  # `background` is then only behind labels
     dpi: int | None = None
@@ -176,6 +177,7 @@ class Model:
     frames: Callable[[], Iterable["Frame"]] | None = None  # for GIF, in place of the moments
     cells: Callable[[], Cells] | None = None  # for VOX
     anchor: EarthAnchor | None = None
+    north: float | None = None  # degrees anticlockwise from the y axis, if it has a sun
     turn: float = 0  # degrees anticlockwise from the x axis to a building's own grid
     levels: tuple[float, ...] = ()  # the z of the top of each plate in the layer `floors`
 

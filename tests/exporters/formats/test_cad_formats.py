@@ -433,7 +433,7 @@ def test_a_slip_in_a_name_is_refused(tmp_path, name, cause):
 
 def test_lengths_in_titles_and_messages_have_their_unit(tmp_path):
     built = design(units="m", drawing__thickness=3, drawing__section_x=0)
-    assert built.model.drawings["sections"]().sheets[0].name == "Section at x = 0 m"
+    assert built.model.drawings["sections"]().sheets[0].name == "Section A at x = 0 m"
     with pytest.raises(vl.InputError, match="sheets 3 m thick"):
         built.save(tmp_path / "a.sheets.dxf")
 

@@ -28,20 +28,21 @@ Positions = Annotated[
 
 
 FOR_PLANS = OnlyFor("plans, as in NAME.plans.svg", (".plans",))
-FOR_SECTIONS = OnlyFor("sections, as in NAME.sections.svg", (".sections",))
+FOR_SECTIONS = OnlyFor("sections and plans, as in NAME.sections.svg", (".sections", ".plans"))
 FOR_SHEETS = OnlyFor("laser sheets, as in NAME.sheets.svg", (".sheets",))
 FOR_CUTTING = replace(FOR_SHEETS, unless=("is_screen",))  # its default drawing is a cut file
 FOR_VIEWS = OnlyFor(
-    "elevation, axon and sections, as in NAME.axon.svg", (".elevation", ".axon", ".sections")
+    "elevation, axon, sections and plans, as in NAME.axon.svg",
+    (".elevation", ".axon", *FOR_SECTIONS.uses),
 )
 FOR_AXON = OnlyFor("axon, as in NAME.axon.svg", (".axon",))
 WITH_A_TITLE = OnlyFor(
     "plans, sections, elevation, axon, HTML report and IFC file",
-    (".plans", *FOR_VIEWS.uses, ".html", ".ifc"),
+    (*FOR_VIEWS.uses, ".html", ".ifc"),
 )
 TO_SCALE = OnlyFor(
     "drawings to scale, such as NAME.elevation.svg and NAME.sheets.svg",
-    (".plans", *FOR_VIEWS.uses, ".sheets"),
+    (*FOR_VIEWS.uses, ".sheets"),
 )
 
 
@@ -75,7 +76,7 @@ class Drawings(Options):
         default=None,
         max_length=200,
         description="The project's name, for title blocks, the HTML report and the IFC file. By "
-        "default that of the pattern or the engine.",
+        "default the pattern's name, or else the file's.",
     )
     sheet: Annotated[tuple[Length, Length] | None, FOR_SHEETS] = Field(
         default=None,
@@ -117,22 +118,21 @@ class Drawings(Options):
             made.setdefault(name, partial(self._draw, name, model, layer_height))
         if "sheets" in made:  # the report reads it too, and a DXF and an SVG share it
             made["sheets"] = cache(made["sheets"])
-        if "plans" in model.drawings and (self.scale or self.title):
+        if "plans" in model.drawings:
             made["plans"] = partial(self._draw, "own plans", model, layer_height)
         return made
 
     def _draw(self, name: str, model: Model, layer_height: float) -> "Drawing":
         from voxelife.fabrication.drawings import views
 
+        cuts = views.SectionKeys(self.section_x, self.section_y, self.azimuth)
         match name:
             case "plans":
-                return views.plans(model, self.heights, layer_height, self.scale)
+                return views.plans(model, self.heights, layer_height, cuts, self.scale)
             case "own plans":
-                return views.to_scale(model.drawings["plans"](), model, self.scale)
+                return views.own_plans(model, cuts, self.scale)
             case "sections":
-                return views.sections(
-                    model, self.section_x, self.section_y, self.azimuth, self.scale
-                )
+                return views.sections(model, cuts, self.scale)
             case "elevation":
                 return views.elevations(model, self.azimuth, self.scale)
             case "axon":

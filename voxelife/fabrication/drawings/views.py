@@ -1,15 +1,19 @@
 """Plans, sections, elevations, axonometric views and centre lines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from math import remainder
+from string import ascii_uppercase
+from typing import NamedTuple
 
 import numpy as np
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import require_within
-from voxelife.fabrication.drawings.drafter import Drafter
+from voxelife.fabrication.drawings.drafter import MAX_DRAWN, Drafter
 from voxelife.fabrication.drawings.ground import on_ground
+from voxelife.fabrication.drawings.symbols import SectionCut, with_symbols
 from voxelife_exporters.formats.sheet_layout import LARGEST_VIEW, standard_scale
 from voxelife_exporters.model import MILLIMETRES, Model, members
 from voxelife_exporters.model.curves import Curves
@@ -33,8 +37,20 @@ SIDES = "front", "right", "back", "left"
 CORNERS = "front right", "back right", "back left", "front left"
 
 
+class SectionKeys(NamedTuple):
+    """Where to cut sections: at `xs` and `ys`, or through the middle if neither is given.
+
+    They are square to the first azimuth. With none, cuts through the middle are square to the
+    model's grid. A turned cut has its x or y where it crosses a centre line of the bounding box.
+    """
+
+    xs: Numbers
+    ys: Numbers
+    azimuths: Numbers
+
+
 def plans(
-    model: Model, heights: Sequence[float] | None, layer_height: float, scale: float | None
+    model: Model, heights: Numbers, layer_height: float, keys: SectionKeys, scale: float | None
 ) -> Drawing:
     """Return level cuts at `heights` above the lowest point, or through some floors or layers."""
     low, high = model.bounds()[:, 2]
@@ -43,7 +59,18 @@ def plans(
     drafter = Drafter(model, _scale(model, scale, axes=2))
     cuts = [(f"Plan at {height:.6g} {model.units}", low + height) for height in heights]
     sheets = list(drafter.cuts(np.eye(3), cuts))
-    return Drawing(sheets, model.origin[:2], scale=drafter.scale)
+    drawing = Drawing(sheets, model.origin[:2], scale=drafter.scale)
+    return with_symbols(drawing, model, _marked_cuts(drafter, keys), model.north)
+
+
+def own_plans(model: Model, keys: SectionKeys, scale: float | None) -> Drawing:
+    """Return the plans that the model brought. With a scale or a title, they get a page."""
+    drawing = model.drawings["plans"]()
+    if scale or model.title:
+        drawing = replace(drawing, scale=_scale(model, scale, axes=2))
+    if not 0 < model.triangles <= MAX_DRAWN:  # it has no sections
+        return drawing
+    return with_symbols(drawing, model, _marked_cuts(Drafter(model, 1), keys))
 
 
 def _plan_heights(floors: Line, top: float, layer_height: float) -> list[float]:
@@ -58,18 +85,47 @@ def _plan_heights(floors: Line, top: float, layer_height: float) -> list[float]:
     return list(heights[chosen].round(1 - int(np.floor(np.log10(step)))))
 
 
-def sections(
-    model: Model, xs: Numbers, ys: Numbers, azimuths: Numbers, scale: float | None
-) -> Drawing:
-    """Return vertical cuts at `xs` and `ys`, or through the middle if neither is given.
+def sections(model: Model, keys: SectionKeys, scale: float | None) -> Drawing:
+    """Return upright cuts, each with the letter that marks it on the plans."""
+    drafter, sheets = Drafter(model, _scale(model, scale)), list[Sheet]()
+    for side in _section_sides(drafter, keys):
+        _require_between(f"section_{side.name}", side.places, *side.span)
+        cuts = [
+            (f"Section {cut.letter} at {side.name} = {at + 0:.10g} {side.caption}", cut.depth)
+            for at, cut in zip(side.places, side.cuts, strict=True)
+        ]
+        sheets += drafter.cuts(side.axes, cuts)
+    return Drawing(
+        on_ground(sheets, model, drafter.scale), (0, model.origin[2]), scale=drafter.scale
+    )
 
-    They are square to the first azimuth. With none, cuts through the middle are square to the
-    model's grid. A turned cut has its x or y where it crosses a centre line of the bounding box.
-    """
+
+class _SectionSide(NamedTuple):
+    """The sections that look in one direction."""
+
+    name: str  # x or y
+    axes: Line
+    span: tuple[float, float]  # of the model
+    places: Sequence[float]
+    cuts: list[SectionCut]
+    caption: str  # the units, and any turn
+
+
+def _marked_cuts(drafter: Drafter, keys: SectionKeys) -> list[SectionCut]:
+    return [
+        cut
+        for side in _section_sides(drafter, keys)
+        for at, cut in zip(side.places, side.cuts, strict=True)
+        if side.span[0] <= at <= side.span[1]
+    ]
+
+
+def _section_sides(drafter: Drafter, keys: SectionKeys) -> Iterator[_SectionSide]:
+    model, (xs, ys, azimuths) = drafter.model, keys
     turn = _least_turn(_snapped(azimuths[0], model) if azimuths else 0 if xs or ys else model.turn)
-    drafter, turned = Drafter(model, _scale(model, scale)), f", turned {turn:.1f}°" * bool(turn)
+    caption = model.units + f", turned {turn:.1f}°" * bool(turn)
+    letters = (f"{letter}{n if n > 1 else ''}" for n in count(1) for letter in ascii_uppercase)
     centre = drafter.box.mean(axis=0)
-    sheets: list[Sheet] = []
     for axis, name, given, other in (1, "y", ys, xs), (0, "x", xs, ys):
         axes = _axes(turn + 90 * (1 - axis), 0)
         # A cut's distance towards the viewer is slope × its x or y + shift.
@@ -80,15 +136,9 @@ def sections(
         if not (given or other):
             middle = (drafter.middle(axes) - shift) / slope
             places = [round(middle, 3 - int(np.log10(high - low)))]
-        _require_between(f"section_{name}", places, low, high)
-        cuts = [
-            (f"Section at {name} = {at + 0:.10g} {model.units}{turned}", slope * at + shift)
-            for at in places
-        ]
-        sheets += drafter.cuts(axes, cuts)
-    return Drawing(
-        on_ground(sheets, model, drafter.scale), (0, model.origin[2]), scale=drafter.scale
-    )
+        ends = drafter.depth_range(np.roll(axes, -1, axis=0))
+        cuts = [SectionCut(next(letters), axes, slope * at + shift, ends) for at in places]
+        yield _SectionSide(name, axes, (low, high), places, cuts, caption)
 
 
 def elevations(model: Model, azimuths: Numbers, scale: float | None) -> Drawing:
@@ -127,11 +177,6 @@ def _snapped(azimuth: float, model: Model) -> float:
     """Return `azimuth`, made exactly square to a turned grid if it nearly is."""
     off = _least_turn(azimuth - model.turn)
     return azimuth - off if _least_turn(model.turn) and abs(off) <= NEARLY_SQUARE else azimuth
-
-
-def to_scale(drawing: Drawing, model: Model, scale: float | None) -> Drawing:
-    """Return plans that the model brought with it, on a page at `scale` or at one that suits it."""
-    return replace(drawing, scale=_scale(model, scale, axes=2))
 
 
 def centre_lines(model: Model) -> Drawing:

@@ -1,6 +1,6 @@
 """The sun field: hours of direct sun, from the least on the model to the most."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import Field
@@ -12,6 +12,7 @@ from voxelife.geometry.fields.scene import Scene
 from voxelife.geometry.placement.transform import Points
 from voxelife.geometry.sun_hours import Surroundings, sun_hours
 from voxelife.geometry.sun_path import day_text, latitude_text
+from voxelife_exporters.model import Model
 
 EVEN = 0.1  # hours; a smaller range is no difference
 
@@ -44,6 +45,9 @@ class SunRange(Attachment):
     least: float
     most: float
     around: Surroundings
+
+    def added_to(self, model: Model) -> Model:
+        return replace(model, north=self.around.north)
 
     def summary(self) -> Summary:
         around = self.around

@@ -36,6 +36,7 @@ class Documents(Attachment):
     def added_to(self, model: Model) -> Model:
         """Add the documents. The flat schedule is the main table, unless there is one of bars."""
         from voxelife.housing.documents import animation, page, plans, schedules, storeys, vetoes
+        from voxelife.housing.documents.site_plan import street_azimuth
 
         scheme, given, areas = self.scheme, model.tables, self.areas
         tables: dict[str, Table] = {
@@ -48,6 +49,8 @@ class Documents(Attachment):
         if self.commons:
             tables["slots"] = partial(schedules.slot_table, scheme, self.commons)
         drawings = {"plans": plans.plans} | ({"vetoes": vetoes.vetoes} if scheme.outcome else {})
+        if scheme.plot.sides and not (model.view.is_aimed or model.view.eye_at):
+            model = replace(model, view=replace(model.view, azimuth=street_azimuth(scheme)))
         return replace(
             model,
             layers=tuple(_with_data(layer, tables["flats"]) for layer in model.layers),

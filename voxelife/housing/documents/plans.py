@@ -10,11 +10,11 @@ from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
 from voxelife.core.colour import rgb
+from voxelife.fabrication.drawings.symbols import north_arrow
 from voxelife.housing.building.parts import openings
 from voxelife.housing.documents.areas import Areas
 from voxelife.housing.documents.site_plan import SitePlan, hatching
 from voxelife.housing.site.entrances import outer_doors, ways_out
-from voxelife.housing.site.grid import grid_axes
 from voxelife.housing.site.regions import (
     CellSide,
     Places,
@@ -309,7 +309,7 @@ def site_layers(scheme: Scheme) -> list[DrawingLayer]:
         _layer("party_wall", lines=[*_outlines(site.party_walls), *hatch]),
         _layer("boundary", lines=_outlines(site.land)),
         _scale_bar(np.array([left, bottom - 2.5 * size]), (right - left) / 3, size, scheme.units),
-        _north(np.array([right - 2 * size, bottom - 4 * size]), size, scheme.plot.north or 0),
+        north_arrow(np.array([right - 2 * size, bottom - 4 * size]), size, scheme.plot.north or 0),
     ]
     return [layer for layer in layers if layer.lines or layer.regions]
 
@@ -326,9 +326,3 @@ def _scale_bar(at: Line, room: float, size: float, units: str) -> DrawingLayer:
     marks = {"0": 0, f"{length:,g} {units}": length}
     labels = [Label(text, (at[0] + x, at[1] - 1.2 * size), size) for text, x in marks.items()]
     return _layer("scale", lines=[at + box], regions=quarters, labels=labels)
-
-
-def _north(at: Line, size: float, north: float) -> DrawingLayer:
-    points = np.array([[0, 1.2], [-0.7, -1.2], [0, -0.6], [0.7, -1.2], [0, 1.2], [0, 2.2]])
-    *arrow, (x, y) = at + size * points @ grid_axes(north)
-    return _layer("north", regions=[[np.array(arrow)]], labels=[Label("N", (x, y), size)])

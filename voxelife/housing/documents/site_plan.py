@@ -1,6 +1,7 @@
 """The site's land, sides and clear areas, as shapes in the model's coordinates."""
 
 from collections.abc import Iterator
+from math import remainder
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,8 @@ from voxelife.housing.site.boundary import Boundary
 from voxelife.housing.site.scheme import Scheme
 
 STREET, PARTY_WALL = 0.05, 0.02  # their widths as drawn, over the site's size
+SEEN_SIDES = {"street": 1, "private": 0, "party": -2}  # a party wall is blank
+CORNER_VIEWS = np.array([-30, 30, -60, 60, -120, 120, -150, 150])
 
 
 class SitePlan(NamedTuple):
@@ -36,6 +39,20 @@ class SitePlan(NamedTuple):
         areas = shapely.union_all([area.shape for area in plot.clear])
         clear = shapely.transform(areas, lambda points: points - origin) & polygon
         return cls(polygon, sides.within_setbacks(polygon), kerbs, streets, walls - streets, clear)
+
+
+def street_azimuth(scheme: Scheme) -> float:
+    """Return the corner view of the building that shows the most street and least party wall."""
+    with collecting_notes():
+        sides = Boundary.of(scheme.plot, scheme.units)
+    outline = shapely.LinearRing(scheme.plot.rings[0])
+    count = len(scheme.plot.rings[0])  # the edges of holes follow
+    along = np.diff(sides.edges[:count], axis=1)[:, 0] * (1 if outline.is_ccw else -1)
+    weights = [SEEN_SIDES[kind] for kind in sides.kinds[:count]]
+    azimuths = remainder(scheme.grid.turn, 90) + CORNER_VIEWS
+    # An edge runs anticlockwise, so it faces the camera if it runs to the camera's right.
+    widths = along @ [np.cos(np.radians(azimuths)), np.sin(np.radians(azimuths))]
+    return float(azimuths[(weights @ widths.clip(0)).round(6).argmax()])
 
 
 def land(scheme: Scheme) -> shapely.Polygon:
