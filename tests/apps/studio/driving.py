@@ -18,12 +18,14 @@ FLAGS = [
     "--enable-unsafe-swiftshader",  # WebGL without a GPU
 ]
 PATIENCE = 180_000  # milliseconds; the first use of SproutLife compiles it
+# Some buttons draw at random, and a test must not depend on luck.
+SEEDED = "import random, voxelife.__main__ as command; random.seed(1); command.main()"
 
 
 @contextmanager
 def serving(folder, *arguments, **options):
     """The address of a studio that was started in `folder`, and keeps its autosaves there."""
-    command = [sys.executable, "-m", "voxelife", "studio", "--port", "0", "--no-browser"]
+    command = [sys.executable, "-c", SEEDED, "studio", "--port", "0", "--no-browser"]
     with (
         (folder / "server.log").open("w") as log,
         subprocess.Popen(
