@@ -182,6 +182,14 @@ def test_a_cluster_grows_where_one_cell_would_hold_a_core(keys):
     assert scheme.flats.max() >= 10
 
 
+def test_a_field_that_ranking_ignores_does_not_stop_the_recipe_from_being_saved():
+    keys = {"engine__rule": "B3/S23", "engine__layers": 2, "engine__field": lambda x, y, z: z}
+    keys |= {"engine__floor_area_ratio": 0.4, "engine__shared": [0, 0.6], "engine__core_area": 10}
+    design = vl.build(recipe_of(SMALL, **LOOSE | keys))
+    assert "field" not in tomllib.loads(design.recipe.to_toml())["engine"]
+    assert any("engine.field has no effect" in note for note in design.report.notes)
+
+
 def test_a_field_shapes_the_building_and_stays_in_the_recipe():
     ramp = {"kind": "gradient", "start": [0, 0, 0], "end": [72, 0, 0]}
     row = {"cell": "built", "floor": "2..", "field": "0.5..", "becomes": "open"}

@@ -167,7 +167,8 @@ class Housing(RuleBrief, SiteEngine):
         return self._growth(recipe, engine.replace(field=field), scheme, measurement)
 
     def resolved(self, pattern: Pattern, units: Units) -> Self:
-        return self.in_units(units).for_ranking(pattern.rule or LIFE)
+        # Ranking reads no field, and one that was never sampled may hold a function or a file.
+        return self.in_units(units).for_ranking(pattern.rule or LIFE).replace(field=None)
 
     def lay_out(self, context: "LayoutContext", pattern: Pattern, pins: "Pins | None") -> "Scheme":
         from voxelife.housing.layout.housing_layout import lay_out_housing, live_cells
