@@ -81,7 +81,7 @@ def test_commands_work_on_geometry_only_inside_a_task(voxelife, monkeypatch, arg
 @pytest.mark.parametrize(
     ("keys", "name"),
     [
-        ({"form.kind": "truss", "engine.layers": 9}, "Fusing tubes"),
+        ({"form.kind": "truss", "engine.layers": 9}, "Fusing solids"),
         ({"engine.layers": 10, "simplify.triangles": 1000}, "Simplifying"),
         ({"form.kind": "truss", "engine.layers": 5, "structure.prune": True}, "Pruning"),
     ],
