@@ -1,5 +1,7 @@
 """`Embedded`: arrays that a recipe holds, and writes as text only when it is saved."""
 
+import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -43,3 +45,16 @@ class Embedded(Generic[T]):
             serialise, info_arg=True, when_used="json"
         )
         return core_schema.is_instance_schema(cls, serialization=as_text)
+
+
+def to_text(data: bytes) -> str:
+    """Return `data` compressed, as base64."""
+    return b64encode(zlib.compress(data)).decode()
+
+
+def from_text(text: str, most: int) -> bytes:
+    """Undo `to_text`, for at most this many bytes. Raise `ValueError` if the text is damaged."""
+    try:
+        return zlib.decompressobj().decompress(b64decode(text), most)
+    except zlib.error as error:
+        raise ValueError from error

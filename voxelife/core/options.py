@@ -174,6 +174,11 @@ def _relative_path(path: Path, info: SerializationInfo) -> str:
     return (Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path).as_posix()
 
 
+def as_list(given: object) -> object:
+    """Return a list of one for a single table, word or file, where a list of them is expected."""
+    return [given] if isinstance(given, str | Path | dict | Options) else given
+
+
 # For a [width, height] that may be given as one number
 OR_SQUARE = BeforeValidator(lambda size: (size, size) if isinstance(size, int) else size)
 InputPath = Annotated[

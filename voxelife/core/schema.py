@@ -1,6 +1,7 @@
 """Inspects the groups of options in a recipe: their classes, keys and values."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
@@ -45,6 +46,11 @@ def without_key(keys: dict[str, Any], key: str) -> dict[str, Any]:
 def given_keys(group: BaseModel | None) -> dict[str, Any]:
     """Return the keys that were set in a group of options, with their values."""
     return {name: value for name, value in group if name in group.model_fields_set} if group else {}
+
+
+def saved_keys(options: BaseModel, folder: str | Path = "") -> dict[str, Any]:
+    """Return the keys of `options` as they are written to a recipe file in `folder`."""
+    return options.model_dump(mode="json", exclude_none=True, context={"folder": folder})
 
 
 # By identity, since hashing a nested type takes as long as searching it. Each keeps its type alive.

@@ -1,8 +1,6 @@
 """The `Envelope`: a solid that growth stays inside."""
 
 import json
-import zlib
-from base64 import b64decode, b64encode
 from dataclasses import replace
 from functools import lru_cache
 from math import prod
@@ -13,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from voxelife.core.embedded import Embedded
+from voxelife.core.embedded import Embedded, from_text, to_text
 from voxelife.core.errors import InputError
 from voxelife.core.file_keys import FileKeys
 from voxelife.core.limits import MAX_SPAN, require_within
@@ -207,16 +205,16 @@ def _skin(envelope: Envelope) -> tuple[NDArray[np.bool_], bool]:
 
 
 def _encode(inside: NDArray[np.bool_]) -> str:
-    return b64encode(zlib.compress(np.packbits(inside).tobytes())).decode()
+    return to_text(np.packbits(inside).tobytes())
 
 
 @lru_cache(maxsize=4)
 def _decode(cells: str, size: tuple[int, int, int], key: str = "cells") -> NDArray[np.bool_]:
     require_within(count := prod(size), MAX_SITES, "cells in an envelope", "use larger cells")
     try:
-        packed = zlib.decompressobj().decompress(b64decode(cells), count // 8 + 1)
+        packed = from_text(cells, count // 8 + 1)
         return np.unpackbits(np.frombuffer(packed, np.uint8))[:count].view(bool).reshape(size[::-1])
-    except (ValueError, zlib.error):
+    except ValueError:
         raise InputError(DAMAGED.format(key)) from None
 
 

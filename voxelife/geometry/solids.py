@@ -15,7 +15,7 @@ from voxelife.core.errors import InputError
 from voxelife.core.file_keys import NO_FILE, FileKeys
 from voxelife.core.limits import require_within
 from voxelife.core.notes import collecting_notes
-from voxelife.core.options import InputPath, Options
+from voxelife.core.options import InputPath, Options, as_list
 from voxelife.core.reading import reading
 from voxelife.core.unused_keys import Ignored
 from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
@@ -250,17 +250,13 @@ def _with_kind(given: object) -> object:
     return {"kind": "mesh"} | keys if isinstance(keys, dict) and "file" in keys else keys
 
 
-def _as_list(given: object) -> object:
-    return [given] if isinstance(given, str | Path | dict | Options) else given
-
-
 Solid = Annotated[
     CylinderSolid | BoxSolid | Sphere | MeshSolid | EnvelopeSolid,
     BY_KIND,
     BeforeValidator(_with_kind),
 ]
-Solids = Annotated[tuple[Solid, ...], Field(max_length=MAX_SOLIDS), BeforeValidator(_as_list)]
+Solids = Annotated[tuple[Solid, ...], Field(max_length=MAX_SOLIDS), BeforeValidator(as_list)]
 Volume = Annotated[
     CylinderSolid | BoxSolid | Sphere | MeshSolid, BY_KIND, BeforeValidator(_with_kind)
 ]
-Volumes = Annotated[tuple[Volume, ...], Field(max_length=MAX_VOLUMES), BeforeValidator(_as_list)]
+Volumes = Annotated[tuple[Volume, ...], Field(max_length=MAX_VOLUMES), BeforeValidator(as_list)]

@@ -149,9 +149,8 @@ def _sized(engine: Seeded, board: BoardRequest, recipe: Recipe) -> Seeded:
         keys["size"] = columns, board.rows + 2 * (max(columns - board.rows, 0) // 2 + 1)
     else:
         keys = {"boundary": keys["boundary"], "size": (columns, board.rows + 16, layers + 1)}
-    chosen = {key for values in recipe.filled_in.values() for key in values}
     given = (key for key, value in keys.items() if getattr(engine, key) not in (None, value))
-    if replaced := [f"engine.{key}" for key in given if f"engine.{key}" not in chosen]:
+    if replaced := [f"engine.{key}" for key in given if f"engine.{key}" not in recipe.filled_keys]:
         note(no_effect(replaced, SURFACE_SETS_BOARD))
     return engine.replace(**keys)
 

@@ -181,7 +181,7 @@ def _with_new_heights(recipe: Recipe) -> Recipe:
     loft = with_layers(loft, cell[2], space, 0 if engine.starts_on_ground else loft[0].layer)
     placement = with_cell(recipe.placement, cell_for(loft, cell), is_given=False)
     at = value_at(placement, "at")
-    if at and any("placement.at" in values for values in recipe.filled_in.values()):
+    if at and "placement.at" in recipe.filled_keys:
         ground = loft[0].height - (loft[0].layer or 0) * triple(placement.cell)[2]
         if abs(ground - at[2]) > 1e-6 * cell[2]:
             placement = placement.replace(at=(*at[:2], ground))

@@ -111,11 +111,6 @@ def note_if_rescaled(before: Keys, after: Keys, record: Record) -> None:
     )
 
 
-def saved_keys(options: BaseModel, folder: str | Path = "") -> Keys:
-    """Return the keys of `options` as they are written to a recipe file in `folder`."""
-    return options.model_dump(mode="json", exclude_none=True, context={"folder": folder})
-
-
 def _differences(before: Keys, after: Keys, section: str = "") -> Iterator[tuple[str, Any]]:
     """Yield the dotted keys that are new or changed in `after`. A new table is one value."""
     for name, value in after.items():

@@ -19,6 +19,7 @@ from voxelife.core.schema import (
     each_group,
     holds_groups,
     kind_of,
+    saved_keys,
     settings_of,
     value_at,
 )
@@ -40,7 +41,7 @@ from voxelife.geometry.fields.kind import reads_sun
 from voxelife.geometry.placement.column import Column
 from voxelife.geometry.sun_hours import Surroundings
 from voxelife.pipeline.colour_options import Colour
-from voxelife.pipeline.filled_in import Record, note_if_rescaled, saved_keys
+from voxelife.pipeline.filled_in import Record, note_if_rescaled
 from voxelife.pipeline.kinds import KINDS, engine_class, section_kind
 from voxelife.pipeline.migration import VERSION, migrate
 from voxelife.pipeline.obsolete_keys import without_obsolete_keys
@@ -203,6 +204,11 @@ class Recipe(Options):
             "simplify": self.simplify.is_asked,
         }
         return next((key for key, is_asked in asked.items() if is_asked), None)
+
+    @property
+    def filled_keys(self) -> list[str]:
+        """The dotted keys whose values a build chose."""
+        return [key for values in self.filled_in.values() for key in values]
 
     @property
     def is_kit(self) -> bool:

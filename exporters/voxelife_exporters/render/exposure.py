@@ -24,8 +24,6 @@ from voxelife_exporters.render.shading import shade
 from voxelife_exporters.runtime.progress import Advance, task, track
 from voxelife_exporters.runtime.threads import in_parallel
 
-Sample = tuple[slice, slice]
-
 LARGE = 1600  # pixels along the longer side
 LIT = 1200  # the same, at which a large picture is lit
 BAND = 1 << 18  # pixels that are shaded at once in a large picture

@@ -4,8 +4,6 @@ It holds dotted keys and geometry, and is checked as a whole only when it is bui
 the components does not matter, and the server keeps nothing from one request to the next.
 """
 
-import zlib
-from base64 import b64decode, b64encode
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -16,6 +14,7 @@ from voxelife.apps.grasshopper.component import MANY, Input, InputValues, Output
 from voxelife.apps.grasshopper.scattered import ScatteredValues
 from voxelife.apps.grasshopper.shapes import MESH, Shapes
 from voxelife.apps.grasshopper.space import nearest_units
+from voxelife.core.embedded import from_text, to_text
 from voxelife.core.errors import InputError
 from voxelife.core.notes import collecting_notes, note
 from voxelife.geometry.cad.drawn import MAX_COORDINATE, MAX_POINTS, Points
@@ -110,16 +109,16 @@ def with_functions(value: Any) -> Any:
 
 
 def pack(rows: Points) -> str:
-    return b64encode(zlib.compress(rows.astype("<f8").tobytes())).decode()
+    return to_text(rows.astype("<f8").tobytes())
 
 
 def unpack(text: str, columns: int) -> Points:
     try:
-        data = zlib.decompressobj().decompress(b64decode(text), 8 * columns * MAX_POINTS)
+        data = from_text(text, 8 * columns * MAX_POINTS)
         rows = np.frombuffer(data, "<f8").reshape(-1, columns).copy()
         if not np.abs(rows).max() <= MAX_COORDINATE:
             raise ValueError
-    except (ValueError, TypeError, zlib.error):
+    except (ValueError, TypeError):
         raise InputError(DAMAGED) from None
     return rows
 

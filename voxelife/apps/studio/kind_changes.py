@@ -15,11 +15,18 @@ from voxelife.apps.studio.automata import Automaton
 from voxelife.apps.studio.keys import without
 from voxelife.core.errors import InputError
 from voxelife.core.file_keys import NO_FILE
-from voxelife.core.schema import Group, given_keys, groups_in, kind_of, settings_of, value_at
+from voxelife.core.schema import (
+    Group,
+    given_keys,
+    groups_in,
+    kind_of,
+    saved_keys,
+    settings_of,
+    value_at,
+)
 from voxelife.engines.engine import Engine
 from voxelife.geometry.meshes.mending import Triangles
 from voxelife.geometry.placement.scale import triple
-from voxelife.pipeline.filled_in import saved_keys
 from voxelife.pipeline.kinds import engine_class
 from voxelife.pipeline.recipe import Recipe
 from voxelife.pipeline.unit_conversion import scaled

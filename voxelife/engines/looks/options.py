@@ -28,8 +28,7 @@ TUBE = RingMask(radius=8, inner_radius=5), 180  # the mask and layers for a plac
 
 def _is_overridden(at: Context) -> bool:
     """Return whether the look has no effect, and had none when this recipe was saved."""
-    chosen = {key for values in at.given.filled_in.values() for key in values}
-    was_used = any(f"engine.{key}" in chosen for key in (*LOOK_KEYS, "mask", "size"))
+    was_used = any(f"engine.{key}" in at.given.filled_keys for key in (*LOOK_KEYS, "mask", "size"))
     return not (was_used or at.group.look_defaults() or at.group.needs_sample)
 
 

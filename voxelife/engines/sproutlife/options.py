@@ -1,6 +1,5 @@
 """The keys of the SproutLife engine, which a world and a genome file both read."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
@@ -15,7 +14,7 @@ from pydantic import (
 
 from voxelife.core.errors import InputError
 from voxelife.core.limits import MAX_LAYERS
-from voxelife.core.options import OR_SQUARE, InputPath, Options
+from voxelife.core.options import OR_SQUARE, InputPath, as_list
 from voxelife.core.unused_keys import Ignored
 from voxelife.core.voxels import Voxels
 from voxelife.engines.bands import Speed, exact_speed
@@ -189,10 +188,7 @@ class SproutLifeOptions(Confined):
         "genes for each age come from one of them, at random.",
     )
 
-    @field_validator("founders", "genomes", mode="before")
-    @classmethod
-    def _one_or_many(cls, given: object) -> object:
-        return [given] if isinstance(given, str | Path | dict | Options) else given
+    _one_or_many = field_validator("founders", "genomes", mode="before")(as_list)
 
     @model_validator(mode="before")
     @classmethod

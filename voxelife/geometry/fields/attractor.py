@@ -1,14 +1,12 @@
 """The attractor field: the distance to the nearest of some points and curves."""
 
-import zlib
-from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from voxelife.core.embedded import Embedded
+from voxelife.core.embedded import Embedded, from_text, to_text
 from voxelife.core.errors import InputError
 from voxelife.core.file_keys import NO_FILE, FileKeys
 from voxelife.core.limits import require_within
@@ -105,15 +103,15 @@ class Attractor(FileKeys, Ramp):
 
 
 def encode_segments(segments: Points) -> str:
-    return b64encode(zlib.compress(segments.astype("<f8").tobytes())).decode()
+    return to_text(segments.astype("<f8").tobytes())
 
 
 def _decode(text: str) -> Points:
     try:
-        data = zlib.decompressobj().decompress(b64decode(text), 48 * MAX_SEGMENTS)
+        data = from_text(text, 48 * MAX_SEGMENTS)
         segments = np.frombuffer(data, "<f8").reshape(-1, 2, 3)
         if not np.abs(segments).max() <= MAX_COORDINATE:
             raise ValueError
-    except (ValueError, zlib.error):
+    except ValueError:
         raise InputError("its segments are damaged; give the attractor's file") from None
     return segments

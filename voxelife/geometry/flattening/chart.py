@@ -1,8 +1,6 @@
 """The `Chart`: a surface as a smooth map from a flat rectangle, with its outline in that plane."""
 
 import struct
-import zlib
-from base64 import b64decode, b64encode
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,6 +11,7 @@ from scipy.interpolate import BSpline
 from shapely.affinity import affine_transform, translate
 from shapely.geometry.base import BaseGeometry as Region
 
+from voxelife.core.embedded import from_text, to_text
 from voxelife.core.errors import InputError
 from voxelife.geometry.flattening.flatten import Flat, Plane, flattened, solver
 from voxelife.geometry.flattening.open_mesh import OpenMesh
@@ -76,14 +75,12 @@ class Chart:
         head = HEADER.pack(self.is_tube, *self.net.shape[:2], *self.size, *low, step)
         outline = shapely.transform(self.outline, lambda points: np.rint(points / step))
         body = steps.astype("<i4").reshape(-1, 1).view(np.uint8).T.tobytes()
-        return b64encode(
-            zlib.compress(head + body + shapely.to_wkb(outline, byte_order=1))
-        ).decode()
+        return to_text(head + body + shapely.to_wkb(outline, byte_order=1))
 
     @classmethod
     def unpacked(cls, text: str) -> Self:
         try:
-            data = zlib.decompressobj().decompress(b64decode(text), MOST_BYTES)
+            data = from_text(text, MOST_BYTES)
             is_tube, rows, columns, width, height, *low, step = HEADER.unpack_from(data)
             body = np.frombuffer(data, np.uint8, 12 * rows * columns, HEADER.size)
             steps = body.reshape(4, -1).T.copy().view("<i4").reshape(3, rows, columns)
@@ -92,7 +89,7 @@ class Chart:
             outline = _valid(shapely.transform(outline, lambda points: points * step))
             if not (min(rows, columns) > 3 and np.isfinite(net).all() and outline.area > 0):
                 raise ValueError
-        except (ValueError, zlib.error, struct.error, shapely.errors.GEOSException):
+        except (ValueError, struct.error, shapely.errors.GEOSException):
             raise InputError("placement.flattened is damaged; give placement.file") from None
         return cls(net, (width, height), outline, is_tube)
 

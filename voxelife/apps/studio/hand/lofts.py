@@ -116,8 +116,7 @@ def _as_typed_plans(recipe: Recipe) -> tuple[Recipe, list[Level]]:
         Level(height=one.height, plan=one.plan.moved(shift))
         for one in value_at(fitted, "engine.loft")
     ]
-    chosen = [key for keys in recipe.filled_in.values() for key in keys]
-    plain = without(recipe, *chosen, "placement.at", "engine.layers", "filled_in")
+    plain = without(recipe, *recipe.filled_keys, "placement.at", "engine.layers", "filled_in")
     return plain.replace(placement=plain.placement.replace(cell=cell)), loft
 
 

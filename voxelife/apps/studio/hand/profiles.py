@@ -104,9 +104,13 @@ def _with_points(recipe: Recipe, design: Design, points: Points) -> Recipe:
     kept = {
         name: getattr(old, name) for name in old.model_fields_set & {"skin", "closed", "margin"}
     }
-    chosen = [key for keys in recipe.filled_in.values() for key in keys]
     plain = without(
-        recipe, *chosen, "engine.layers", "placement.at", "placement.height", "filled_in"
+        recipe,
+        *recipe.filled_keys,
+        "engine.layers",
+        "placement.at",
+        "placement.height",
+        "filled_in",
     )
     engine = plain.engine.replace(envelope=Envelope(profile=_rounded(points), **kept))
     cell = recipe.placement.cell or design.recipe.placement.cell
