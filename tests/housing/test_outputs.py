@@ -16,7 +16,8 @@ from housing.housing_limits import Exported
 from solids import centres, reloaded
 from voxelife.housing.documents.plans import automaton_sheets, plans
 from voxelife.housing.documents.site_plan import land
-from voxelife.housing.site.entrances import outer_doors, ways_out
+from voxelife.housing.site.entrances import outer_doors
+from voxelife.housing.site.exit_routes import ways_out
 from voxelife.housing.site.uses import Use
 
 SURVEY = np.array([530_000.25, 5_712_000.75])

@@ -11,7 +11,7 @@ from housing import maps
 from housing.housing_limits import SIDES
 from voxelife.core.notes import collecting_notes
 from voxelife.housing.site.boundary import Boundary
-from voxelife.housing.site.entrances import ways_out
+from voxelife.housing.site.exit_routes import ways_out
 from voxelife.housing.site.grid import SiteGrid
 from voxelife.housing.site.uses import Use
 

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from voxelife.core.attachment import Attachment, Summary
+from voxelife.core.wording import lengths, significant
 from voxelife.housing.layout.commons_brief import CommonsBrief
 from voxelife.housing.sun import Sun, Sunlight
 from voxelife_exporters.model import Model, ModelLayer, Table
@@ -65,9 +66,15 @@ class Documents(Attachment):
 
     def summary(self) -> Summary:
         from voxelife.housing.documents.pin_report import pin_summary
+        from voxelife.housing.site.exit_routes import exit_routes
 
         (rows, values, notes), pins = self.areas.summary(), pin_summary(self.scheme)
         rows, values, notes = pins.rows + rows, {**values, **pins.values}, pins.notes + notes
+        if routes := exit_routes(self.scheme):
+            longest = max(route.length for route in routes)
+            length = lengths((significant(longest, 3),), self.scheme.units)
+            rows = (("Exits", f"the longest route from a core to the street is {length}"), *rows)
+            values = {**values, "longest_exit_route": longest}
         if light := self.sunlight:
             rows += tuple(zip(("Sun", "Least sun", "Shade"), light.sentences(), strict=False))
             values = {**values, **light.metrics(), "dark_flat_numbers": light.dark_flats}

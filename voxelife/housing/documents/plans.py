@@ -8,13 +8,15 @@ import numpy as np
 import shapely
 from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
+from shapely.ops import substring
 
 from voxelife.core.colour import rgb
 from voxelife.fabrication.drawings.symbols import north_arrow
 from voxelife.housing.building.parts import openings
 from voxelife.housing.documents.areas import Areas
 from voxelife.housing.documents.site_plan import SitePlan, hatching
-from voxelife.housing.site.entrances import outer_doors, ways_out
+from voxelife.housing.site.entrances import outer_doors
+from voxelife.housing.site.exit_routes import exit_routes, ways_out
 from voxelife.housing.site.regions import (
     CellSide,
     Places,
@@ -270,20 +272,17 @@ def _middle(region: BaseGeometry) -> tuple[float, float]:
 
 def _exits(scheme: Scheme) -> Iterator[BaseGeometry]:
     """Yield an arrow from the door of each core to the street."""
-    boundary, cell = SitePlan.of(scheme).kerbs, scheme.grid.cell
-    for way in ways_out(scheme):
-        points = scheme.grid.to_model(np.array(way)[:, ::-1] + 0.5)
-        points[0] = points[:2].mean(axis=0)
-        # The last cell may lie past the boundary, so the arrow leaves from its near side.
-        points[-1] = scheme.grid.to_model(np.mean(way[-2:], axis=0)[::-1] + 0.5)
-        to_boundary = shapely.shortest_line(shapely.Point(points[-1]), boundary)
-        start, tip = shapely.get_coordinates(to_boundary)
-        if np.hypot(*(tip - start)) < cell / 2:
-            tip = scheme.grid.to_model(np.add(way[-1][::-1], 0.5))
-        back = (start - tip) * 0.4 * cell / np.hypot(*(start - tip))
-        wing = back[::-1] * [0.5, -0.5]
-        shaft = shapely.LineString([*points, tip + back]).buffer(WALL / 2 * cell, quad_segs=2)
-        yield shaft.union(shapely.Polygon([tip, tip + back + wing, tip + back - wing]))
+    cell = scheme.grid.cell
+    for line in exit_routes(scheme):
+        if line.length < cell / 2:  # the door is at the street, so the arrow lies in the street
+            door, *_, kerb = shapely.get_coordinates(line)
+            ahead = (kerb - door) / np.hypot(*(kerb - door))
+            line = shapely.LineString([door, door + ahead * cell / 2])
+        shaft = substring(line, 0, line.length - 0.35 * cell)
+        neck, tip = (np.array(one.coords[-1]) for one in (shaft, line))
+        wing = (tip - neck)[::-1] * [0.45, -0.45]
+        head = shapely.Polygon([tip, neck + wing, neck - wing])
+        yield shaft.buffer(WALL / 2 * cell, quad_segs=2) | head
 
 
 def _label(

@@ -21,8 +21,7 @@ CORNER_VIEWS = np.array([-30, 30, -60, 60, -120, 120, -150, 150])
 class SitePlan(NamedTuple):
     land: shapely.Polygon
     buildable: BaseGeometry  # within the setbacks
-    kerbs: BaseGeometry  # the sides that are streets
-    streets: BaseGeometry  # a strip beyond them, if the recipe names its sides
+    streets: BaseGeometry  # a strip beyond the street sides, if the recipe names its sides
     party_walls: BaseGeometry  # a strip beyond those sides
     clear: BaseGeometry
 
@@ -38,7 +37,7 @@ class SitePlan(NamedTuple):
         walls = _strip(party, PARTY_WALL * size, polygon)
         areas = shapely.union_all([area.shape for area in plot.clear])
         clear = shapely.transform(areas, lambda points: points - origin) & polygon
-        return cls(polygon, sides.within_setbacks(polygon), kerbs, streets, walls - streets, clear)
+        return cls(polygon, sides.within_setbacks(polygon), streets, walls - streets, clear)
 
 
 def street_azimuth(scheme: Scheme) -> float:

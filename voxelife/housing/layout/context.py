@@ -85,4 +85,5 @@ class LayoutContext:
         if self.brief.core_area:
             passable &= ~cores
         labels = ndimage.label(cores)[0]
-        return np.asarray(cores & ~np.isin(labels, labels[self.frontage.beside_way_out(passable)]))
+        has_way_out = self.frontage.ground.beside_way_out(passable)
+        return np.asarray(cores & ~np.isin(labels, labels[has_way_out]))

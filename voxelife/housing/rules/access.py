@@ -25,6 +25,7 @@ def cheapest_path(
     costs: Mapping[int, float],
     steps: Collection[int],
     is_end: Callable[[int], bool],
+    can_step: Callable[[int, int], bool] | None = None,
     most: float = inf,
 ) -> list[int] | None:
     """Return the cells between one of `starts` and an end. Only those in `costs` can be passed."""
@@ -36,6 +37,8 @@ def cheapest_path(
             continue
         came_from[cell] = last
         for onward in (cell + step for step in steps):
+            if can_step and not can_step(cell, onward):
+                continue
             if is_end(onward):
                 path = []
                 while came_from[cell] != cell:
@@ -202,7 +205,7 @@ class AccessRepair:
         stairs = access.stairs
         near = access.spread(start, self.free | access.halls, 2 * access.escape) - stairs
         costs = {x: 0.2 if x in access.halls else 1 if x in self.flats else 0.8 for x in near}
-        return cheapest_path(start, costs, access.steps, end.__contains__, access.escape) or []
+        return cheapest_path(start, costs, access.steps, end.__contains__, most=access.escape) or []
 
     def _cost(self, core: Core) -> float:
         return float(self.core_costs[list(core)].sum())

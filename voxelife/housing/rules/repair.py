@@ -192,23 +192,26 @@ class Repairer:
 
     def _exits(self, cores: tuple[Core, ...], homes: set[int]) -> set[int]:
         """Return the ground floor's cells that must be common, for each core to reach a street."""
-        front, board, chosen = self.context.frontage, self.board, self.chosen[0]
+        ground, board, chosen = self.context.frontage.ground, self.board, self.chosen[0]
         air = open_air(board.unflatten(chosen > 0), self.context.court)
         costs = np.where(is_common(chosen), 0.2, 1.0)
         stairs = {cell for core in cores for cell in core}
         costs[list(stairs | homes)] = np.inf
         costs = np.where(air, 0.01, board.unflatten(np.where(chosen > 0, costs, np.inf)))
-        costs = np.pad(costs, front.margin, constant_values=0.01)
-        costs[~front.ground] = np.inf
-        cell_at = np.pad(board.unflatten(np.arange(len(chosen))), front.margin).ravel().tolist()
+        costs = np.pad(costs, ground.margin, constant_values=0.01)
+        cell_at = np.pad(board.unflatten(np.arange(len(chosen))), ground.margin).ravel().tolist()
         place_of = {cell: place for place, cell in enumerate(cell_at)}
         passable = {n: cost for n, cost in enumerate(costs.ravel().tolist()) if cost < np.inf}
-        outside = ndimage.binary_propagation(front.street, mask=costs == 0.01)
+        outside = ground.reached(costs == 0.01)
         reached, steps = cells_of(outside.ravel()), (1, costs.shape[1], -1, -costs.shape[1])
         exits = set()
+
+        def joins(*places: int) -> bool:
+            return ground.joins(*(divmod(place, costs.shape[1]) for place in places))
+
         for core in cores:
             starts = [place_of[cell] for cell in core]
-            path = cheapest_path(starts, passable, steps, reached.__contains__) or []
+            path = cheapest_path(starts, passable, steps, reached.__contains__, joins) or []
             reached.update(path)
             exits |= {cell_at[place] for place in path if chosen[cell_at[place]]}
         return exits - stairs

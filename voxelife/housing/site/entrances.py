@@ -1,48 +1,16 @@
-"""The doors to the open air: each core's way to the street, and those to terraces and decks."""
+"""The doors to the open air: those on the exit routes, and those to terraces and decks."""
 
 from collections.abc import Iterator
-from heapq import heappop, heappush
 from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
 
-from voxelife.housing.site.circulation import Cell
-from voxelife.housing.site.frontage import frontage_of
+from voxelife.housing.site.exit_routes import ways_out
 from voxelife.housing.site.grid import Mask
 from voxelife.housing.site.regions import CellSide, groups_of
 from voxelife.housing.site.scheme import Scheme
-from voxelife.housing.site.uses import SIDES, Use, is_enclosed
-
-INDOORS = 10  # the cost of a step through a room; a step outdoors costs 1
-THROUGH_CORE = 10_000  # so that it is only taken if there is no other way
-
-
-def ways_out(scheme: Scheme) -> list[list[Cell]]:
-    """Return each core's ground-floor path to a street, avoiding flats and shops."""
-    front = frontage_of(scheme.plot, scheme.grid, scheme.units)
-    uses, margin = np.pad(scheme.uses[0], front.margin), front.margin
-    is_passable = front.ground & ~front.street & ~np.isin(uses, (Use.FLAT, Use.SHOP))
-    passable, enclosed = set(map(tuple, np.argwhere(is_passable).tolist())), is_enclosed(uses)
-    nearer: dict[Cell, Cell] = {}  # the next cell on the way to the street
-    queue = [(0, (y, x), (y, x)) for y, x in np.argwhere(front.street).tolist()]
-    while queue:
-        cost, cell, last = heappop(queue)
-        if cell not in nearer:
-            nearer[cell] = last
-            cost += THROUGH_CORE * int(uses[cell] == Use.CORE)
-            for onward in ((cell[0] + down, cell[1] + across) for down, across in SIDES):
-                if onward in passable:
-                    heappush(queue, (cost + (INDOORS if enclosed[onward] else 1), onward, cell))
-    cores = ndimage.label(uses == Use.CORE)[0]
-    ways: dict[int, list[Cell]] = {}
-    for cell in nearer:  # nearest first
-        if cores[cell]:
-            ways.setdefault(cores[cell], [cell])
-    for way in ways.values():
-        while not front.street[way[-1]]:
-            way.append(nearer[way[-1]])
-    return [[(y - margin, x - margin) for y, x in ways[core]] for core in sorted(ways)]
+from voxelife.housing.site.uses import SIDES, Use
 
 
 def outer_doors(scheme: Scheme, floor: int) -> list[CellSide]:
