@@ -382,3 +382,10 @@ def test_too_many_triangles_to_draw_are_refused(name, tmp_path, monkeypatch):
     with pytest.raises(vl.InputError, match="triangles to draw or slice is past the limit"):
         design.save(tmp_path / f"a.{name}.svg")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_plan_of_a_model_at_a_survey_height_gives_its_z():
+    keys = {"units": "m", "seed": "block", "engine.layers": 2, "form": "blocks"}
+    keys |= {"placement.cell": 3, "placement.at": [0, 0, 52], "drawing.heights": 1.2}
+    (sheet,) = vl.build(vl.Recipe().with_keys(keys)).model.drawings["plans"]().sheets
+    assert sheet.name == "Plan at z = 53.2 m (1.2 m up)"

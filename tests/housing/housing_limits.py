@@ -82,9 +82,8 @@ def blocks_of(site):
     rows = [line.split() for line in site.get("neighbours", "").splitlines() if line]
     points = np.array([row[1:] for row in rows if row[0] == "v"], float)
     faces = [points[[int(n) - 1 for n in row[1:]]] for row in rows if row[0] == "f"]
-    return [
-        (shapely.MultiPoint(x[:, :2]).convex_hull, x[:, 2].max() - site["ground"]) for x in faces
-    ]
+    ground = site.get("ground", site.get("level", 0))
+    return [(shapely.MultiPoint(x[:, :2]).convex_hull, x[:, 2].max() - ground) for x in faces]
 
 
 class Exported:

@@ -135,12 +135,16 @@ def test_an_edit_outside_the_mask_gets_a_note():
 
 
 def test_heights_in_a_site_get_a_note_however_they_are_given():
-    level = "z in site.outline has no effect, because the site is taken as level, at z = 0"
+    level = (
+        "site.outline runs from z = 5 to 6 m, but the site is taken as level, at 5; "
+        "site.level sets another height"
+    )
     Path("land.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [LAND]}))
     assert level in notes_of(HOUSING | {"site.outline": "land.geojson"})
-    assert vl.Recipe.load(None, HOUSING | {"site.outline": LAND}).notes == [level]
-    assert vl.Recipe(engine="housing", site=vl.Plot(outline=LAND)).notes == [level]
-    assert vl.Plot(outline=[[x, y, 0] for x, y, _ in LAND]).notes == []
+    assert level in notes_of(HOUSING | {"site.outline": LAND})
+    hole = "z in site.holes has no effect, because the site is taken as level"
+    assert vl.Plot(outline=LAND, holes=[LAND]).notes == [hole]
+    assert vl.Plot(outline=LAND, holes=[[[x, y, 0] for x, y, _ in LAND]]).notes == []
 
 
 def test_a_stored_recipe_gets_no_note():

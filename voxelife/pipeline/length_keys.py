@@ -11,7 +11,7 @@ LENGTHS = {
     "Attractor": "points reach",
     "HousingBrief": "ground_floor_height outer_wall inner_wall facing court dead_end escape "
     "two_ways_above cores garden_distance pinned",
-    "Plot": "outline holes at setback height_limit neighbours neighbour_height ground",
+    "Plot": "outline holes at setback level height_limit neighbours neighbour_height ground",
     "Side": "near setback",
     "ClearArea": "at corners radius",
     "Sinews": "min_thickness",

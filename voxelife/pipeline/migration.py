@@ -29,6 +29,11 @@ def migrate(keys: Keys, *, is_export: bool = False) -> Keys:
         if isinstance(keys.get("site"), dict):
             keys["site"] = {"sides": [{"kind": "street"}]} | keys["site"]
 
+    # Version 1 built at z = 0, whatever the height of the outline.
+    outline = value_at(keys, "site.outline")
+    if isinstance(keys.get("site"), dict) and isinstance(outline, str):
+        keys["site"] = {"level": 0} | keys["site"]
+
     # The commons of version 1 did not sense the sun.
     if value_at(keys, "engine.kind") == "commons":
         from voxelife.housing.layout.commons_brief import COUNTING_CHANGES

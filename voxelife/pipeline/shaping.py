@@ -115,8 +115,8 @@ def _with_lines_and_tables(shape: Shape, placed: PlacedCells) -> Shape:
 
 def _standing(shape: Shape, placed: PlacedCells) -> Shape:
     """Stand the shape on the ground, unless it has world coordinates."""
-    lowest = float(Model(shape.layers).bounds()[0, 2])
-    shape = shape.raised(-lowest) if placed.transform.stands and lowest else shape
+    gap = float(Model(shape.layers).bounds()[0, 2] - np.float32(placed.transform.ground))
+    shape = shape.raised(-gap) if placed.transform.stands and gap else shape
     require_valid_if_extreme(shape, placed.transform)
     return shape
 

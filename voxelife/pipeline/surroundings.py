@@ -24,12 +24,13 @@ def surroundings_of(recipe: RecipeView, engine: Engine) -> Surroundings:
 
     site, envelope = recipe.site or Plot(), value_at(engine, "envelope")
     mesh: Any = site.neighbours
+    drop = site.neighbours_level - (site.level or 0) if engine.has_site else site.ground or 0
     return Surroundings(
         path=recipe.sun or SunPath(),
         latitude=LATITUDE if site.latitude is None else site.latitude,
         is_assumed=site.latitude is None,
         north=site.north or 0,
-        neighbours=triangles_of(mesh) - [0, 0, site.ground] if mesh else None,
+        neighbours=triangles_of(mesh) - [0, 0, drop] if mesh else None,
         envelope=envelope and _on_board(envelope.whole, recipe, engine),
         open_tops=envelope and envelope.open_tops,
     )

@@ -13,7 +13,7 @@ from voxelife_exporters.model.text import one_line
 def write_ifc(model: Model, path: Path) -> None:
     if model.storeys:
         building = model.storeys()
-        _add_storeys(project := Project(model, building.north), building)
+        _add_storeys(project := Project(model, building.north, building.ground), building)
     else:
         assert model.members, "see `refusal`"
         add_members(project := Project(model), model.members())

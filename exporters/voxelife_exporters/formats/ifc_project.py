@@ -28,7 +28,7 @@ LONGEST_LABEL = 255
 class Project:
     """An IFC file that is being filled. Methods take lengths and areas in the model's units."""
 
-    def __init__(self, model: Model, north: float = 0) -> None:
+    def __init__(self, model: Model, north: float = 0, ground: float = 0) -> None:
         try:
             import ifcopenshell
         except ImportError as error:
@@ -68,8 +68,10 @@ class Project:
             self.site.RefLongitude = _compound_angle(anchor.longitude)
             if anchor.crs:
                 self._add_map(context, anchor.crs)
-        from_site = np.subtract(model.origin, at)
+        from_site = np.subtract(model.origin, at) + np.array([0, 0, ground])
         self.building = self.add_product("IfcBuilding", "Building", self.site, from_site)
+        if level := model.origin[2] + ground:
+            self.building.ElevationOfRefHeight = level * self.metres
         self.aggregate(project, [self.site])
         self.aggregate(self.site, [self.building])
         self.add_properties(self.building, "voxelife", {"Recipe": model.recipe})

@@ -44,3 +44,4 @@ class Storeys:
     north: float  # degrees anticlockwise from the y axis
     site_area: float
     method: str  # how the areas were measured
+    ground: float = 0.0  # the z in the model from which all heights here are measured

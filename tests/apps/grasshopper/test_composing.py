@@ -381,12 +381,17 @@ def test_the_all_in_one_recipe_ends_a_chain_too(hops):
 
 @pytest.mark.parametrize(
     ("site", "pin", "floor", "unused"),
-    [(0, 0, None, []), (0, 3, 1, []), (12, 12, None, ["Site"]), (0, 3, None, ["Pinned"])],
+    [(0, 0, None, []), (0, 3, 1, []), (12, 12, None, []), (0, 3, None, ["Pinned"])],
 )
 def test_heights_that_housing_cannot_use_are_named(hops, site, pin, floor, unused):
     wired = {"Site": circle(0, 0, site, 30), "Pinned": circle(0, 0, pin, 4), "PinnedFloor": floor}
     hops.chain(("housing", wired), units="Meters")
     assert re.findall(r"the height of (\w+) has no effect", " ".join(hops.warnings)) == unused
+
+
+def test_housing_stands_at_the_height_of_its_site(hops):
+    steps = ("housing", {"Site": circle(0, 0, 52, 22), "Floors": 2}), BLOCKS
+    assert cells(hops, *steps, units="Meters")[:, 2].min() == pytest.approx(52 + 1.5)
 
 
 def test_a_pending_recipe_that_was_edited_is_built_or_refused(hops):

@@ -15,6 +15,7 @@ from voxelife.geometry.meshes.mending import Triangles
 from voxelife.geometry.placement.curve import FEW_POINTS
 from voxelife.geometry.solids import Meshed
 from voxelife.pipeline.overrides import Keys
+from voxelife_exporters.model import Units
 from voxelife_exporters.model.drawing import is_closed
 
 POINT, CURVE, MESH = 1, 2, 3  # the number of axes of each one's array
@@ -95,17 +96,21 @@ def solid_table(solids: Shapes) -> Keys:
     return {"kind": "mesh", "mesh": str(Meshed().holding(solids.triangles()).mesh)}
 
 
-def site_keys(site: Shapes, units: str) -> Keys:
-    """Return the outline and the holes of the one piece of land that the curves enclose."""
+def site_keys(site: Shapes, units: Units) -> Keys:
+    """Return the outline, holes and level of the one piece of land that the curves enclose."""
     import shapely
 
     from voxelife.geometry.cad.regions import enclosed_region
+    from voxelife.housing.site.coordinates import level_of
+    from voxelife.housing.site.drawn_lots import heights_along
 
     region = enclosed_region([curve[:, :2] for curve in site.outlines(units)])
     if not isinstance(region, shapely.Polygon) or region.is_empty:
         raise InputError(f"{site.name} must enclose one piece of land; graft it to solve for each")
     outline, *holes = (_corners(ring.coords) for ring in (region.exterior, *region.interiors))
-    return {"site.outline": outline} | ({"site.holes": holes} if holes else {})
+    level = level_of(heights_along(region, site.only(CURVE).items), units)
+    keys = {"site.outline": outline, "site.holes": holes, "site.level": level}
+    return {key: value for key, value in keys.items() if value}
 
 
 def pin_tables(dwellings: Shapes, floors: list[int]) -> list[Keys]:

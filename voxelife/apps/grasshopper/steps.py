@@ -114,8 +114,6 @@ def _housing(change: Addition) -> None:
     change.keys["engine.kind"] = "housing"
     if site := change.shapes("Site"):
         change.keys |= site_keys(site, change.before.units)
-        if site.is_off_level(0):
-            note(no_effect(["the height of Site"], "a building stands at z = 0"))
     if dwellings := change.shapes("Pinned"):
         change.keys["engine.pinned"] = pin_tables(dwellings, change.given.get("PinnedFloor", [0]))
         ground = site.items[0][0, 2] if site else 0

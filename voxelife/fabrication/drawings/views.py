@@ -57,7 +57,8 @@ def plans(
     heights = heights or _plan_heights(np.array(model.levels) - low, high - low, layer_height)
     _require_between("heights", heights, 0, high - low)
     drafter = Drafter(model, _scale(model, scale, axes=2))
-    cuts = [(f"Plan at {height:.6g} {model.units}", low + height) for height in heights]
+    foot = float(low) + model.origin[2] if abs(low + model.origin[2]) > 1e-3 * (high - low) else 0
+    cuts = [(_plan_title(height, foot, model.units), low + height) for height in heights]
     sheets = list(drafter.cuts(np.eye(3), cuts))
     drawing = Drawing(sheets, model.origin[:2], scale=drafter.scale)
     return with_symbols(drawing, model, _marked_cuts(drafter, keys), model.north)
@@ -71,6 +72,13 @@ def own_plans(model: Model, keys: SectionKeys, scale: float | None) -> Drawing:
     if not 0 < model.triangles <= MAX_DRAWN:  # it has no sections
         return drawing
     return with_symbols(drawing, model, _marked_cuts(Drafter(model, 1), keys))
+
+
+def _plan_title(height: float, foot: float, units: str) -> str:
+    """Return the height of a cut, and its z too if the model's foot is not at z = 0."""
+    if not foot:
+        return f"Plan at {height:.6g} {units}"
+    return f"Plan at z = {foot + height:z.6g} {units} ({height:.6g} {units} up)"
 
 
 def _plan_heights(floors: Line, top: float, layer_height: float) -> list[float]:

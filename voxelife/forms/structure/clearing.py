@@ -51,7 +51,7 @@ class ClearVolumes:
             swell = float(np.hypot(FOOT, 1) * (sleeves / truss.radii).max())
         # Centre lines will stand on their lowest node, and tubes on the underside of a joint.
         slack = swell * float(truss.radii.max()) / 2 if transform.stands else 0
-        lift = slack - float(truss.nodes[:, 2].min()) if transform.stands else 0
+        lift = transform.ground + slack - float(truss.nodes[:, 2].min()) if transform.stands else 0
         box = bounding_box(truss.nodes) + np.array([0, 0, lift])
         subject = _Subject(transform, box, box.mean(axis=0), min(transform.cell))
         solids = [

@@ -80,6 +80,7 @@ class GridTransform(ABC):
     swept_axis: int = 0  # the grid axis that a bend follows: 0 for the layers, 2 for the columns
     flat_ends: tuple[bool, bool] = (True, False)  # cut flat at the first and the last layer
     stands: bool = True  # false where the user has given world coordinates
+    ground: float = 0.0  # the z on which it stands
     origin: Triple = (0.0, 0.0, 0.0)  # what world coordinates are relative to
     offset: Triple = (0.0, 0.0, 0.0)  # a final shift
 

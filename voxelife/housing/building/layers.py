@@ -129,7 +129,7 @@ def _to_model(solid: Manifold, scheme: Scheme) -> Manifold:
     corner, across, down = grid.to_model([[0, 0], [1, 0], [0, 1]])
     matrix = np.zeros((3, 4))
     matrix[:2, [0, 1, 3]] = np.column_stack([across - corner, down - corner, corner])
-    matrix[2, 2] = grid.storey
+    matrix[2, 2:] = grid.storey, grid.ground
     # Booleans leave vertices so close that single precision would merge them.
     return solid.as_original().simplify(1e-6).transform(matrix)
 

@@ -195,15 +195,16 @@ def _picture(model: Model, scheme: Scheme, layers: tuple[ModelLayer, ...], turn:
     """Return a model of `layers` on the site, with the nearby neighbours."""
     site, size = SitePlan.of(scheme), model.view.size
     grounds = {"#d5d9bf": site.land - site.clear, "#9db87c": site.clear, "#b9bbbe": site.streets}
+    top = scheme.grid.ground
     context = [
-        ModelLayer("site", rgb(colour), as_mesh(prism(region, -0.1 * scheme.grid.storey, 0)))
+        ModelLayer("site", rgb(colour), as_mesh(prism(region, top - 0.1 * scheme.grid.storey, top)))
         for colour, region in grounds.items()
         if region.area
     ]
     if around := scheme.neighbours:
         near = _nearby(around.corners(), np.reshape(site.land.bounds, (2, 2))).reshape(-1, 3)
         if len(near):
-            near[:, 2] = near[:, 2].clip(0)
+            near[:, 2] = near[:, 2].clip(0) + top
             mesh = replace(around, vertices=near, faces=around.faces[: len(near) // 3])
             context.append(ModelLayer("neighbours", rgb("#e4e1da"), mesh))
     size = min(size, 900) if isinstance(size, int) else size

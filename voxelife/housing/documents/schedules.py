@@ -58,11 +58,11 @@ def type_table(areas: Areas) -> Columns:
 def area_table(areas: Areas) -> Columns:
     """Return the areas of each floor, and then of all."""
     rows, floors = [*areas.floors, areas.total], range(len(areas.floors))
-    flats, *measured = np.array(rows).T
+    (flats, *measured), grid = np.array(rows).T, areas.scheme.grid
     heads = (f"{name}_{areas.unit.length}2" for name in FloorAreas._fields[1:])
     return {
         "floor": np.array([*map(str, floors), "all"], object),
-        "level": np.append(areas.scheme.grid.level(floors), np.nan),
+        "level": np.append(grid.ground + grid.level(floors), np.nan),
         "flats": flats.astype(int),
         **dict(zip(heads, np.round(measured, 2), strict=True)),
         "efficiency": np.round([row.efficiency for row in rows], 4),
@@ -120,5 +120,5 @@ def _groups(scheme: Scheme, numbers: Numbers, name: str) -> Columns:
         "area": cells * grid.cell**2,
         "x": x,
         "y": y,
-        "z": grid.level(floor + 0.5),
+        "z": grid.ground + grid.level(floor + 0.5),
     }

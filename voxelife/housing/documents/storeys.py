@@ -34,7 +34,7 @@ def storeys(areas: Areas, light: Sunlight | None) -> Storeys:
     ]
     roof, north = _slab(scheme, len(made)), scheme.plot.north or 0
     method = f"GrossFloorArea is GEA, and NetFloorArea is NIA. {areas.method}"
-    return Storeys(made, roof, north, scheme.grid.site_area, method)
+    return Storeys(made, roof, north, scheme.grid.site_area, method, scheme.grid.ground)
 
 
 def _spaces(areas: Areas, light: Sunlight | None, floor: int) -> Iterator[Space]:

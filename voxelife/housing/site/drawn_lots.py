@@ -13,7 +13,7 @@ from voxelife.core.notes import note
 from voxelife.core.wording import counted, figure
 from voxelife.geometry.cad.drawn import Points, size_of
 from voxelife.geometry.cad.linework import Linework, find_outlines, no_outline
-from voxelife.housing.site.coordinates import Point, note_heights
+from voxelife.housing.site.coordinates import Point
 from voxelife.housing.site.geojson import Area
 from voxelife.housing.site.lots import MAX_UNPICKED, Lots
 from voxelife.housing.site.polygons import mended, polygons_in
@@ -66,7 +66,6 @@ def drawn_land(
         if len(spaces) > MAX_UNPICKED and not is_picked:
             raise InputError(f"{path} has several outlines; {lots_of(spaces + drawn).choices()}")
     land, within = lots_of(shapes).land(is_picked or bool(points))
-    note_heights(z for x in curves for z in x[shapely.intersects_xy(land, x[:, :2]), 2].round(6))
     inner = [shape for shape in within if shape.area < SAME * land.area]
     groups, edge = polygons_in(shapely.union_all(inner)), land.boundary
     holes = shapely.union_all(
@@ -88,6 +87,17 @@ def drawn_land(
     if pieces := polygons_in(holes):
         note(HolesNote.of(path, pieces, units))
     return Polygon(land.exterior, [*land.interiors, *(piece.exterior for piece in pieces)])
+
+
+def heights_along(land: Polygon, curves: Sequence[Points]) -> list[float]:
+    """Return the z at both ends of each drawn line that is a part of the land's boundary."""
+    lines = np.concatenate([np.stack([curve[:-1], curve[1:]], axis=1) for curve in curves])
+    if not lines[..., 2].any():
+        return []
+    corners = shapely.get_coordinates(land.exterior)
+    tree = shapely.STRtree(np.asarray(shapely.linestrings(lines[..., :2])))
+    nearest = tree.query_nearest(shapely.points((corners[:-1] + corners[1:]) / 2))[1]
+    return list(lines[nearest, :, 2].ravel().tolist())
 
 
 def _spaces_near(point: Point, closed: list[Points], loose: list[Points]) -> list[Polygon]:

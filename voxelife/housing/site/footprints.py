@@ -120,7 +120,7 @@ def _buildings(
         )
     if others := _count(blocks) - _count(buildings):
         note(f"{path} has {counted(others, 'area')} with no building above ground, left out")
-    if any(area.has_z for area in areas):
+    if any(area.heights for area in areas):
         note(no_effect(["z in site.neighbours"], "footprints stand at the site's level"))
     return buildings
 

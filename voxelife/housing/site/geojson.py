@@ -18,13 +18,14 @@ from voxelife.core.reading import bytes_of, reading, text_of, with_unix_lines
 from voxelife.core.units import FileUnits, scale_to
 from voxelife.core.wrong_files import reads
 from voxelife.geometry.cad.drawn import ADVICE, MAX_BYTES
-from voxelife.housing.site.coordinates import GEOJSON
+from voxelife.housing.site.coordinates import GEOJSON, metres
 from voxelife.housing.site.projection import (
     WGS84,
     Projection,
     is_in_degrees,
     is_projected,
     is_same_system,
+    unit_of,
 )
 from voxelife_exporters.model import Units
 
@@ -47,7 +48,7 @@ class Area(NamedTuple):
     shape: BaseGeometry  # as it was drawn, so it may be invalid; a point or line only on request
     properties: dict[str, str]
     feature: int
-    has_z: bool = False
+    heights: Sequence[float] = ()  # of its outer corners, unless they are all 0
 
 
 @reads(*GEOJSON)
@@ -82,8 +83,13 @@ def read_geojson(
     elif system and own and not is_same_system(system, own):
         note(f"site.crs replaces the coordinate system that {path} names, {own[:60]!r}")
     system = system or own or (WGS84 if _are_in_degrees(areas) else None)
-    if not system and (scale := scale_to(units, None, file_units)) != 1:
+    scale = scale_to(units, None, file_units)
+    if not system and scale != 1:
         areas = [x._replace(shape=shapely.transform(x.shape, lambda xy: xy * scale)) for x in areas]
+    if any(area.heights for area in areas):
+        if system:
+            scale = metres(unit_of(system) if is_projected(system) else 1, units)
+        areas = [x._replace(heights=[z * scale for z in x.heights]) for x in areas]
     return areas, system
 
 
@@ -137,8 +143,8 @@ def _areas(document: dict[str, Any], with_lines: bool) -> list[Area]:
                 open_lines.append(Area(shapely.LineString(outer), properties, number))
             elif len(outer) > 2:
                 inner = [line[:, :2] for line in lines[1:] if len(line) > 2]
-                has_z = any(line[:, 2].any() for line in lines)
-                areas.append(Area(shapely.Polygon(outer, inner), properties, number, has_z))
+                heights = lines[0][:-1, 2].tolist() if lines[0][:, 2].any() else []
+                areas.append(Area(shapely.Polygon(outer, inner), properties, number, heights))
     if not areas:
         net = shapely.union_all([line.shape for line in open_lines])
         faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(net)))

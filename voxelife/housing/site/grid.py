@@ -43,6 +43,8 @@ class SiteGrid:
     origin: tuple[float, float]  # what the model's coordinates are relative to
     site_area: float
     ground_storey: float | None = None  # the ground floor's height, if it is not `storey`
+    ground: float = 0.0  # the z of the ground floor in the model
+    datum: float = 0.0  # what the model's z is relative to
 
     @classmethod
     def on(
@@ -85,7 +87,10 @@ class SiteGrid:
             )
         origin = np.floor(low) * (np.abs(low).max() > metres(FAR_AWAY, units))
         x, y = (best[1] + (low - origin)).tolist()
-        return cls(best[0], (x, y), best[2], cell, storey, tuple(origin.tolist()), land.area)
+        grid = cls(best[0], (x, y), best[2], cell, storey, tuple(origin.tolist()), land.area)
+        level = plot.level or 0.0
+        datum = float(level // 1) if abs(level) > metres(FAR_AWAY, units) else 0.0
+        return replace(grid, ground=level - datum, datum=datum)
 
     def with_ground_storey(self, height: float | None, units: Units) -> Self:
         """Return this grid with a ground floor that may be taller."""
@@ -121,8 +126,11 @@ class SiteGrid:
 
     def transform(self, stack: Stack) -> GridTransform:
         """Return the transform for `stack`, whose origin is a column and row of this grid."""
-        cell, origin = (self.cell, self.cell, self.storey), (*self.origin, 0.0)
-        return SiteTransform(stack=stack, cell=cell, origin=origin, grid=self)
+        cell, origin = (self.cell, self.cell, self.storey), (*self.origin, self.datum)
+        transform = SiteTransform(
+            stack=stack, cell=cell, origin=origin, ground=self.ground, grid=self
+        )
+        return transform.raised(self.ground)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -154,7 +162,7 @@ class SiteTransform(GridTransform):
 
     @property
     def reach(self) -> float:
-        return float(np.abs(self.grid.corner).max() / min(self.cell))
+        return float(np.abs([*self.grid.corner, self.ground]).max() / min(self.cell))
 
 
 def grid_axes(turn: float) -> Points:

@@ -83,8 +83,8 @@ def neighbour_notes(
     if not len(standing) or heights.min() > 10 * slack:
         low, high = (figure(z + ground) for z in (heights.min(), heights.max()))
         notes.append(
-            f"site.neighbours lies between levels {low} and {high} {units}, but site.ground is "
-            f"{figure(ground)}"
+            f"site.neighbours lies between levels {low} and {high} {units}, but the site is at "
+            f"{figure(ground)}; set site.level to move the building, or site.ground to move them"
         )
     return notes
 

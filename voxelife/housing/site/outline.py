@@ -22,9 +22,8 @@ from voxelife.housing.site.coordinates import (
     Point,
     is_geojson,
     metres,
-    note_heights,
 )
-from voxelife.housing.site.drawn_lots import drawn_land
+from voxelife.housing.site.drawn_lots import drawn_land, heights_along
 from voxelife.housing.site.geojson import read_geojson
 from voxelife.housing.site.lots import Lots
 from voxelife.housing.site.polygons import place_of_fault
@@ -37,6 +36,7 @@ LOCAL_REACH = 100_000  # larger coordinates are likely to be those of a map
 class Survey(NamedTuple):
     rings: Sequence[Corners]  # the outline, then its holes
     projection: Projection | None = None
+    heights: Sequence[float] = ()  # along the outline, if it has any
 
 
 class SurveyKeys(NamedTuple):
@@ -70,7 +70,7 @@ def _from_geojson(path: Path, how: SurveyKeys, units: Units) -> Survey:
     lots = lots.at(how.points) if how.points else lots
     lots = lots.without_buildings() if how.has_neighbours and not is_picked else lots
     land, within = lots.land(is_picked)
-    note_heights(area.has_z for area in lots.areas)
+    heights = [z for area in lots.areas for z in area.heights]
     if within:
         note(
             f"{path} has {counted(len(within), 'other area')} within the site; only a "
@@ -82,9 +82,9 @@ def _from_geojson(path: Path, how: SurveyKeys, units: Units) -> Survey:
                 f"{path} names no coordinate system, so its coordinates are taken as {units}; if "
                 "they are a map's, name its system in site.crs, as in EPSG:3857"
             )
-        return Survey(_rings(land))
+        return Survey(_rings(land), None, heights)
     if projection.grid:
-        return Survey(_rings(land), projection)
+        return Survey(_rings(land), projection, heights)
     if how.system and how.system != system:
         note(
             "site.crs is not true to scale at this site, so the outline's first corner is 0, 0; "
@@ -95,13 +95,15 @@ def _from_geojson(path: Path, how: SurveyKeys, units: Units) -> Survey:
         land, lambda points: centred.to_site(projection.from_site(points), WGS84)
     )
     digits = 4 - round(np.log10(metres(1, units)))  # a tenth of a millimetre
-    return Survey(_rings(shapely.transform(land, lambda xy: xy.round(digits) + 0.0)), centred)
+    land = shapely.transform(land, lambda xy: xy.round(digits) + 0.0)
+    return Survey(_rings(land), centred, heights)
 
 
 def _from_drawing(path: Path, how: SurveyKeys, units: Units) -> Survey:
     layers: Sequence[str | None] = how.layers or (None,)
     curves = [x for layer in layers for x in read_paths(path, units, layer, how.file_units)]
-    return Survey(_rings(drawn_land(path, curves, how.points, len(layers) > 1, units)))
+    land = drawn_land(path, curves, how.points, len(layers) > 1, units)
+    return Survey(_rings(land), None, heights_along(land, curves))
 
 
 def _rings(land: shapely.Polygon) -> list[Corners]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, cast
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -16,7 +16,14 @@ from voxelife.core.units import FileUnits, FileUnitsKey
 from voxelife.core.unused_keys import Ignored, OnlyFor
 from voxelife.geometry.sun_path import LATITUDE
 from voxelife.housing.site.clear import MAX_AREAS, ClearArea
-from voxelife.housing.site.coordinates import Corners, Point, is_geojson, metres, note_heights
+from voxelife.housing.site.coordinates import (
+    Corners,
+    Point,
+    SurveyedCorners,
+    is_geojson,
+    level_of,
+    metres,
+)
 from voxelife.housing.site.sides import Side
 from voxelife_exporters.model import EarthAnchor, Units
 
@@ -70,14 +77,15 @@ def drop_heights(corners: object, key: str) -> object:
     """Drop the height from corners that have one, as those of a survey do."""
     if not isinstance(corners, list | tuple):
         return corners
-    note_heights((p[2] for p in corners if isinstance(p, list | tuple) and len(p) == 3), key)
+    if any(p[2] != 0 for p in corners if isinstance(p, list | tuple) and len(p) == 3):
+        note(no_effect([f"z in {key}"], "the site is taken as level"))
     return [p[:2] if isinstance(p, list | tuple) and len(p) == 3 else p for p in corners]
 
 
 class Plot(Options):
     """The land that housing and commons are built on, or the location for a sun field."""
 
-    outline: Corners | InputPath | None = Field(
+    outline: SurveyedCorners | InputPath | None = Field(
         default=None,
         description="The boundary: corners as [[x, y], …], or a .geojson, .dxf, .3dm or .svg file. "
         "Survey coordinates are kept; GeoJSON's longitude and latitude are projected.",
@@ -125,11 +133,19 @@ class Plot(Options):
         max_length=MAX_AREAS,
         description="Areas of the site that stay unbuilt, as in [{at = [20, 15], radius = 6}].",
     )
+    level: Annotated[float | None, FOR_HOUSING] = Field(
+        default=None,
+        ge=-1e8,
+        le=1e8,
+        description="The z of the ground floor. Unset, it is the z of the outline: the median, if "
+        "that is not level.",
+    )
     height_limit: Annotated[float | None, FOR_HOUSING] = Field(
         default=None,
         gt=0,
         le=1e7,
-        description="The maximum roof height. Floors that would exceed it are left out.",
+        description="The maximum roof height, above the ground floor. Floors that would exceed it "
+        "are left out.",
     )
     turn: Annotated[float | None, FOR_HOUSING] = Field(
         default=None,
@@ -175,8 +191,11 @@ class Plot(Options):
         description="A height for footprints that have none, or the name of the property that "
         "holds their heights in metres. Unset, they get the median of the others, or else 9 m.",
     )
-    ground: Annotated[float, Ignored.without("neighbours")] = Field(
-        default=0, ge=-1e8, le=1e8, description="The site's level in the neighbours' mesh."
+    ground: Annotated[float | None, Ignored.without("neighbours")] = Field(
+        default=None,
+        ge=-1e8,
+        le=1e8,
+        description="The site's level in the neighbours' mesh, if its z differs from the model's.",
     )
     obstruction_angle: Annotated[float, FOR_HOUSING, Ignored.without("neighbours")] = Field(
         default=65,
@@ -185,11 +204,6 @@ class Plot(Options):
         description="A window gives no daylight if a neighbour straight ahead rises more than this "
         "many degrees above its middle. 25 is strict, and 90 ignores the neighbours.",
     )
-
-    @field_validator("outline", mode="before")
-    @classmethod
-    def _outline_in_plan(cls, outline: object) -> object:
-        return drop_heights(outline, "site.outline")
 
     @field_validator("holes", mode="before")
     @classmethod
@@ -208,7 +222,7 @@ class Plot(Options):
         from voxelife.housing.site.outline import require_valid_site
         from voxelife.housing.site.projection import Projection
 
-        rings, projection = self._survey(units)
+        rings, projection, heights = self._survey(units)
         if self.crs and not projection:
             projection = Projection.of_grid(self.crs, units)
         outline, *holes = *rings, *self.holes
@@ -216,12 +230,13 @@ class Plot(Options):
         plot = self.replace(
             outline=outline,
             holes=holes,
+            level=(level_of(heights, units) or None) if self.level is None else self.level,
             **dict.fromkeys(["layer", "at", *READING_KEYS]),
             setback=metres(SETBACK, units) if self.setback is None else self.setback,
             **self._place(outline[0], projection),
         )
         projection = projection or plot.projection(units)
-        neighbours = self._neighbours(plot.rings, projection, units)
+        neighbours = self._neighbours(plot.rings, plot.neighbours_level, projection, units)
         return plot.replace(neighbours=neighbours, **plot._located(projection, units))
 
     def _located(self, projection: "Projection | None", units: Units) -> dict[str, object]:
@@ -255,7 +270,8 @@ class Plot(Options):
 
         plot, projection = self, None
         if self.outline:
-            plot = self.resolved(units).replace(setback=self.setback)
+            plot = self.replace(level=0).resolved(units)
+            plot = plot.replace(setback=self.setback, level=self.level)
             if not plot.anchor:
                 note(no_effect(["site.outline"], "a sun field takes only its place on the earth"))
         else:
@@ -265,7 +281,7 @@ class Plot(Options):
             elif self.longitude is not None and self.latitude is not None:
                 degrees = self.longitude, self.latitude
                 projection = Projection.around(degrees, units, north=self.north or 0)
-            neighbours = self._neighbours([plan], projection, units)
+            neighbours = self._neighbours([plan], self.ground or 0, projection, units)
             plot = plot.replace(neighbours=neighbours, **dict.fromkeys(READING_KEYS))
         if plot.neighbours and not isinstance(plot.neighbours, Path):
             require_near(plot.neighbours, plan, units)
@@ -280,7 +296,8 @@ class Plot(Options):
                 "[[0, 0], [72, 0], [72, 48], [0, 48]], or to a file"
             )
         if not isinstance(self.outline, Path):
-            return Survey([self.outline])
+            plan = tuple((x, y) for x, y, *_ in self.outline)
+            return Survey([plan], None, [z for point in self.outline for z in point[2:]])
         layers = [self.layer] if isinstance(self.layer, str) else self.layer or ()
         points = [(x, y) for x, y in np.reshape(self.at or (), (-1, 2)).tolist()]
         how = SurveyKeys(layers, points, self.crs, self.file_units, self._is_one_file)
@@ -319,7 +336,7 @@ class Plot(Options):
         return {**keys, **given, "crs": projection.grid}
 
     def _neighbours(
-        self, rings: Sequence[Corners], projection: "Projection | None", units: Units
+        self, rings: Sequence[Corners], level: float, projection: "Projection | None", units: Units
     ) -> "MeshSource | None":
         """Return the neighbours as a mesh that a recipe can hold, or None if there are none."""
         import shapely
@@ -341,7 +358,7 @@ class Plot(Options):
         triangles = raised_footprints(path, areas, land, units, height, self._is_one_file)
         if self.ground:
             note(no_effect(["site.ground"], "footprints stand at the site's level"))
-        triangles[..., 2] += self.ground
+        triangles[..., 2] += level
         return embedded_triangles(triangles) if len(triangles) else None
 
     def projection(self, units: Units) -> "Projection | None":
@@ -355,13 +372,18 @@ class Plot(Options):
         degrees = anchor.longitude, anchor.latitude
         return Projection.around(degrees, units, anchor.point, anchor.north)
 
+    @property
+    def neighbours_level(self) -> float:
+        """The z of the ground floor in the neighbours' mesh, once resolved."""
+        return (self.level or 0) if self.ground is None else self.ground
+
     def neighbours_from(self, origin: Point) -> "Mesh | None":
         """Return the neighbours, once resolved, relative to `origin` at ground level."""
         from voxelife.housing.site.neighbours import local_mesh
 
         if not isinstance(self.neighbours, str | Embedded):
             return None
-        return local_mesh(self.neighbours, (*origin, self.ground))
+        return local_mesh(self.neighbours, (*origin, self.neighbours_level))
 
     @property
     def anchor(self) -> EarthAnchor | None:
@@ -383,4 +405,4 @@ class Plot(Options):
     def rings(self) -> tuple[Corners, ...]:
         """The outline and then the holes, once resolved."""
         assert isinstance(self.outline, tuple)
-        return self.outline, *self.holes
+        return cast(Corners, self.outline), *self.holes

@@ -240,7 +240,7 @@ class Scheme(Attachment):
 
         plot, notes = self.plot, []
         if isinstance(plot.neighbours, str | Embedded):
-            notes = neighbour_notes(plot.neighbours, plot.rings, plot.ground, self.units)
+            notes = neighbour_notes(plot.neighbours, plot.rings, plot.neighbours_level, self.units)
         if self.plot.neighbours and self.plot.obstruction_angle == 90:
             notes.append(
                 "the daylight limit ignores the neighbours, because site.obstruction_angle is 90"
