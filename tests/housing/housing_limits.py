@@ -59,7 +59,7 @@ def edges_of(site):
     pairs = [(a, b) for ring in rings for a, b in zip(ring, ring[1:] + ring[:1], strict=True)]
     lines, sides = [shapely.LineString(pair) for pair in pairs], site.get("sides", [])
     outer = len(site["outline"])
-    rest = "private" if any(side["kind"] == "street" for side in sides) else "street"
+    rest = "private" if any(side["kind"] in ("street", "front") for side in sides) else "street"
     found = [(x, rest if n < outer else "private", site["setback"]) for n, x in enumerate(lines)]
     right = -90 if shapely.LinearRing(site["outline"]).is_ccw else 90
     for side in sides:
@@ -106,6 +106,7 @@ class Exported:
         self.pinned = set(map(tuple, np.argwhere(pinned).tolist()))
         self.is_framed = self.brief["kind"] == "commons"
         self.edges = edges_of(self.site)
+        self.front = "front" if any(kind == "front" for _, kind, _ in self.edges) else "street"
         self.blocks = blocks_of(self.site) if self.site["obstruction_angle"] < 90 else []
 
     def level(self, floor):
@@ -189,7 +190,7 @@ class Exported:
         walls = shapely.union_all([self.square(y, x) for z, y, x in closed if not z])
         path = self.cell / 6  # half of its width
         paths = shapely.get_parts((self.land - walls).buffer(-path))
-        streets = shapely.union_all([line for line, kind, _ in self.edges if kind == "street"])
+        streets = shapely.union_all([line for line, kind, _ in self.edges if kind == self.front])
         open_ground = shapely.union_all(paths[shapely.distance(paths, streets) < 1.01 * path])
         return all(open_ground.contains(self.square(y, x).centroid) for _, y, x in core)
 
@@ -206,7 +207,7 @@ class Exported:
 
     def _is_shop_front(self, cell, side):
         distance, kind, setback = self.boundary_ahead(cell, side)
-        is_near = kind == "street" and distance <= setback + 3 * self.cell + 1e-6
+        is_near = kind == self.front and distance <= setback + 3 * self.cell + 1e-6
         return is_near and not cell[0] and self._is_open(cell, side, distance)
 
     def _is_open(self, cell, side, distance):

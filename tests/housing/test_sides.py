@@ -196,3 +196,27 @@ def test_the_judge_sees_a_spoilt_plot(recipe, exported):
     cells.edges = [(south, "party", 4), (east, "party", 0), (north, "party", 0), (west, "party", 0)]
     cells.site["clear"][0]["radius"] = 20
     assert set(cells.broken()) >= {"exits", "shops", "setback", "clear"}
+
+
+@pytest.mark.parametrize("front", ["south", "east"])
+@pytest.mark.parametrize(
+    ("example", "rule"), [("housing", "B3/S23"), ("housing", "courtyard"), ("commons", None)]
+)
+def test_the_exits_and_shops_of_a_corner_plot_use_its_front(example, rule, front):
+    sides = [{"facing": ["south", "east"]}, {"kind": "front", "facing": front}]
+    engine = {"kind": example, "layers": 3, "shops": 0.1} | ({"rule": rule} if rule else {})
+    engine |= {} if rule == "courtyard" else {"floor_area_ratio": 0.8 if rule else 0.5}
+    scheme = vl.build(
+        vl.Recipe(site={"outline": BOX, "sides": sides}, engine=engine, form="blocks")
+    ).scheme
+    x, y = scheme.grid.to_model(np.array([way[-1][::-1] for way in ways_out(scheme)]) + 0.5).T
+    assert np.abs(y if front == "south" else x - 50.4).max() < scheme.grid.cell
+    facing = {SIDES[side] for side in np.nonzero(scheme.shop_fronts)[0]}
+    assert facing == {(1, 0) if front == "south" else (0, 1)}
+
+
+def test_the_grid_is_parallel_to_the_front():
+    land = [[0, 0], [60, 0], [70, 30], [0, 30]]
+    plots = (vl.Plot(outline=land, sides=[{"kind": x, "number": 2}]) for x in ("street", "front"))
+    turns = [SiteGrid.on(plot.resolved("m"), 3.6, 3, "m").turn for plot in plots]
+    assert turns == pytest.approx([0, -np.degrees(np.arctan(1 / 3))])

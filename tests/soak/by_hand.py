@@ -430,6 +430,7 @@ BY_HAND = {
     **dict.fromkeys(["Change.sun", "Change.shade"], (0.3, _hours)),
     "Change.neighbour_shade": (0.05, _hours),
     "outline": (1, _outline),
+    "Plot.level": (0.2, lambda dice: dice.real(-20, 400) * dice.metre),
     "Plot.clear": (0.25, lambda dice: dice.several(1, 2, _clear_area)),
     "Plot.sides": (0.25, lambda dice: dice.several(1, 2, lambda one: one.table("Side"))),
     "Side.number": (0.7, lambda dice: dice.whole(1, 4)),

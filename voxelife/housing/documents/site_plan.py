@@ -1,6 +1,7 @@
 """The site's land, sides and clear areas, as shapes in the model's coordinates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import remainder
 from typing import NamedTuple, Self
 
@@ -30,7 +31,7 @@ class SitePlan(NamedTuple):
         plot, origin, polygon = scheme.plot, scheme.grid.origin, land(scheme)
         with collecting_notes():  # the build has made them already
             given = Boundary.of(plot, scheme.units)
-        sides = Boundary(given.edges - origin, given.kinds, given.setbacks)
+        sides = replace(given, edges=given.edges - origin)
         size = np.ptp(np.reshape(polygon.bounds, (2, 2)), axis=0).max()
         kerbs, party = (sides.lines(sides.kinds == kind) for kind in ("street", "party"))
         streets = _strip(kerbs, STREET * size * bool(plot.sides), polygon)

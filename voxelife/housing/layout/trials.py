@@ -20,7 +20,7 @@ MOST_BOOST = 1.4
 ROUNDS, NEAR_MISS = 4, 0.04  # a search that comes this near goes on for all the rounds, not two
 ADVICE = {
     "shared_share": "widen engine.shared",
-    "shop_share": "lower engine.shops, or make more of site.sides a street",
+    "shop_share": "lower engine.shops, or make more of site.sides a street or a front",
     "core_area": "lower engine.core_area",
     "broken_cores": "leave a way to a street in site.sides",
 }

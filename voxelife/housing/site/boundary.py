@@ -26,6 +26,7 @@ class Boundary:
     edges: Points  # (edges, 2 ends, xy)
     kinds: NDArray[np.str_]  # street, party or private
     setbacks: NDArray[np.float64]
+    is_front: NDArray[np.bool_]  # the streets that exits and shops use: all, if none is named
 
     @classmethod
     def of(cls, plot: Plot, units: Units) -> Self:
@@ -40,17 +41,19 @@ class Boundary:
                 raise InputError(f"site.sides[{n}] {error}") from None
         if hidden := [f"site.sides[{n}]" for n in range(len(plot.sides)) if n not in chosen]:
             note(no_effect(hidden, "later entries pick the same sides"))
-        has_street = any(side.kind == "street" for side in plot.sides)
+        has_street = any(side.kind in ("street", "front") for side in plot.sides)
         sides = [*plot.sides, Side(kind="private" if has_street else "street")]
         kinds = np.array([side.kind for side in sides], "U7")[chosen]
         kinds[(chosen == len(plot.sides)) & (np.arange(len(edges)) >= len(rings[0]))] = "private"
-        if "street" not in kinds:
+        is_front = kinds == ("front" if "front" in kinds else "street")
+        kinds[is_front] = "street"
+        if not is_front.any():
             raise InputError('site.sides leaves no way in; give one side kind = "street"')
         setbacks = [
             (plot.setback or 0) * (side.kind != "party") if side.setback is None else side.setback
             for side in sides
         ]
-        return cls(edges, kinds, np.array(setbacks, float)[chosen])
+        return cls(edges, kinds, np.array(setbacks, float)[chosen], is_front)
 
     def lines(self, which: NDArray[np.bool_]) -> BaseGeometry:
         """Return some of the edges, joined where they meet."""

@@ -1,6 +1,6 @@
 """How the grid meets the boundary: what lies ahead of each wall, and the ground to the street."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -25,13 +25,9 @@ class Frontage:
     distance: NDArray[np.float64]  # to the boundary straight ahead
     kind: NDArray[np.str_]  # of that boundary; "" for a hole
     party_walls: Mask  # the walls with a party side less than a cell ahead
-    shop_fronts: Mask  # the walls that are near enough to a street, and face it
+    shop_fronts: Mask  # the walls that are near enough to a front, and face it
     ground: Ground
-
-    @property
-    def has_closed_sides(self) -> bool:
-        """Whether some side of the site is not a street."""
-        return bool(np.isin(self.kind, ("party", "private")).any())
+    has_closed_sides: bool  # whether exits may not lead to some side of the site
 
     def attraction(self, has_shops: bool) -> NDArray[np.float64]:
         """Return 1 for the cells at a party wall, or where a shop could be, and else 0."""
@@ -50,8 +46,9 @@ def frontage_of(plot: Plot, grid: SiteGrid, units: Units) -> Frontage:
         cells * grid.cell,
         kind,
         (kind == "party") & (cells < 1),
-        (kind == "street") & is_near,
-        _ground(plot, grid, Boundary(edges, boundary.kinds, boundary.setbacks), units),
+        (kind == "street") & boundary.is_front[edge] & is_near,
+        _ground(plot, grid, replace(boundary, edges=edges), units),
+        bool(((kind != "") & ~boundary.is_front[edge]).any()),
     )
 
 
@@ -78,6 +75,6 @@ def _ahead(edges: Points, shape: tuple[int, ...]) -> tuple[Points, NDArray[np.in
 def _ground(plot: Plot, grid: SiteGrid, boundary: Boundary, units: Units) -> Ground:
     """Return the paths on the site. `boundary` is in grid positions."""
     outline, *holes = (grid.from_site(ring) for ring in plot.rings)
-    fences = boundary.lines(boundary.kinds != "street")
+    fences = boundary.lines(~boundary.is_front)
     width = min(metres(PATH, units) / grid.cell, 0.5)
     return Ground.of(shapely.Polygon(outline, holes), fences, grid.buildable, width)

@@ -151,8 +151,8 @@ class Plot(Options):
         default=None,
         ge=-360,
         le=360,
-        description="The grid's rotation, in degrees anticlockwise. Unset, it follows the side of "
-        "the site that leaves most room.",
+        description="The grid's rotation, in degrees anticlockwise. Unset, it follows a party "
+        "wall, a front, or else the side of the site that leaves most room.",
     )
     north: Annotated[float | None, FOR_NORTH] = Field(
         default=None,

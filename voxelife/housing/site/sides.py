@@ -11,7 +11,7 @@ from voxelife.housing.site.coordinates import MAX_CORNERS, Corners, Point
 if TYPE_CHECKING:
     from voxelife.geometry.placement.transform import Points
 
-SideKind = Literal["street", "party", "private"]
+SideKind = Literal["street", "front", "party", "private"]
 Direction = Literal[
     "north", "north-west", "west", "south-west", "south", "south-east", "east", "north-east"
 ]
@@ -23,7 +23,8 @@ class Side(Options):
 
     kind: SideKind = Field(
         default="street",
-        description="Exits lead to a street. A party wall is built up to, and has no windows. "
+        description="Exits lead to a street, and shops face one. A front is the main street: if "
+        "there is one, they use no other. A party wall is built up to, and has no windows. "
         "A private side borders other land.",
     )
     setback: float | None = Field(
