@@ -220,3 +220,13 @@ def test_the_grid_is_parallel_to_the_front():
     plots = (vl.Plot(outline=land, sides=[{"kind": x, "number": 2}]) for x in ("street", "front"))
     turns = [SiteGrid.on(plot.resolved("m"), 3.6, 3, "m").turn for plot in plots]
     assert turns == pytest.approx([0, -np.degrees(np.arctan(1 / 3))])
+
+
+@pytest.mark.parametrize("front", ["south", "east", "north", "west"])
+def test_a_courtyard_is_entered_from_its_front(front):
+    site = {"outline": BOX, "sides": [{}, {"kind": "front", "facing": front}]}
+    engine = {"kind": "housing", "rule": "courtyard", "layers": 3}
+    scheme = vl.build(vl.Recipe(site=site, engine=engine, form="blocks")).scheme
+    axis = int(front in ("east", "west"))
+    for way in ways_out(scheme):
+        assert len(way) - abs(way[-1][axis] - way[0][axis]) <= 12  # steps that lead no nearer

@@ -15,7 +15,7 @@ from voxelife.housing.site.boundary import Boundary
 from voxelife.housing.site.scheme import Scheme
 
 STREET, PARTY_WALL = 0.05, 0.02  # their widths as drawn, over the site's size
-SEEN_SIDES = {"street": 1, "private": 0, "party": -2}  # a party wall is blank
+SEEN_SIDES = {"front": 3, "street": 1, "private": 0, "party": -2}  # a party wall is blank
 CORNER_VIEWS = np.array([-30, 30, -60, 60, -120, 120, -150, 150])
 
 
@@ -48,7 +48,8 @@ def street_azimuth(scheme: Scheme) -> float:
     outline = shapely.LinearRing(scheme.plot.rings[0])
     count = len(scheme.plot.rings[0])  # the edges of holes follow
     along = np.diff(sides.edges[:count], axis=1)[:, 0] * (1 if outline.is_ccw else -1)
-    weights = [SEEN_SIDES[kind] for kind in sides.kinds[:count]]
+    kinds = np.where(sides.is_front & scheme.plot.has_front, "front", sides.kinds)
+    weights = [SEEN_SIDES[kind] for kind in kinds[:count]]
     azimuths = remainder(scheme.grid.turn, 90) + CORNER_VIEWS
     # An edge runs anticlockwise, so it faces the camera if it runs to the camera's right.
     widths = along @ [np.cos(np.radians(azimuths)), np.sin(np.radians(azimuths))]

@@ -197,12 +197,15 @@ class Repairer:
         costs = np.where(is_common(chosen), 0.2, 1.0)
         stairs = {cell for core in cores for cell in core}
         costs[list(stairs | homes)] = np.inf
-        costs = np.where(air, 0.01, board.unflatten(np.where(chosen > 0, costs, np.inf)))
-        costs = np.pad(costs, ground.margin, constant_values=0.01)
+        # A passage is cut toward a front, unless the walk around the building is short.
+        has_front = self.context.plot.has_front
+        outdoors = 0.4 if has_front else 0.01
+        costs = np.where(air, outdoors, board.unflatten(np.where(chosen > 0, costs, np.inf)))
+        costs = np.pad(costs, ground.margin, constant_values=outdoors)
         cell_at = np.pad(board.unflatten(np.arange(len(chosen))), ground.margin).ravel().tolist()
         place_of = {cell: place for place, cell in enumerate(cell_at)}
         passable = {n: cost for n, cost in enumerate(costs.ravel().tolist()) if cost < np.inf}
-        outside = ground.reached(costs == 0.01)
+        outside = ground.street if has_front else ground.reached(costs == outdoors)
         reached, steps = cells_of(outside.ravel()), (1, costs.shape[1], -1, -costs.shape[1])
         exits = set()
 
@@ -212,7 +215,10 @@ class Repairer:
         for core in cores:
             starts = [place_of[cell] for cell in core]
             path = cheapest_path(starts, passable, steps, reached.__contains__, joins) or []
-            reached.update(path)
+            if has_front:
+                passable |= {place: 0.2 for place in path if chosen[cell_at[place]]}
+            else:
+                reached.update(path)
             exits |= {cell_at[place] for place in path if chosen[cell_at[place]]}
         return exits - stairs
 

@@ -19,6 +19,7 @@ from voxelife.housing.site.uses import SIDES, Use, is_enclosed
 # The cost of a step, which is 1 in the open
 ALONG_EDGE = 1.2  # where the boundary keeps a path from the middle of the cell
 INDOORS = 10
+TOWARD_FRONT = 2  # indoors, if the site has a front: the route is then more direct
 THROUGH_CORE = 10_000  # so that it is only taken if there is no other way
 
 
@@ -28,7 +29,8 @@ def ways_out(scheme: Scheme) -> list[list[Cell]]:
     uses, margin = np.pad(scheme.uses[0], ground.margin), ground.margin
     rows, columns = np.indices(uses.shape) - margin + 0.5
     is_open = shapely.contains_xy(ground.paths, columns, rows) | ground.street
-    costs = np.where(is_enclosed(uses), INDOORS, np.where(is_open, 1, ALONG_EDGE))
+    indoors = TOWARD_FRONT if scheme.plot.has_front else INDOORS
+    costs = np.where(is_enclosed(uses), indoors, np.where(is_open, 1, ALONG_EDGE))
     is_passable = ~ground.street & ~np.isin(uses, (Use.FLAT, Use.SHOP))
     nearer: dict[Cell, Cell] = {}  # the next cell on the way to the street
     queue = [(0.0, (y, x), (y, x)) for y, x in np.argwhere(ground.street).tolist()]

@@ -68,8 +68,7 @@ class SiteGrid:
             room -= shapely.transform(clear, lambda points: points - low).buffer(-1e-9 * cell)
         party = boundary.lines(boundary.kinds == "party").simplify(cell / 10)
         walls = _longest_edges(party)
-        has_front = any(side.kind == "front" for side in plot.sides)
-        sides = boundary.edges[boundary.is_front if has_front else slice(len(outline))]
+        sides = boundary.edges[boundary.is_front if plot.has_front else slice(len(outline))]
         turns = side_turns(walls if len(walls) else sides)
         if len(walls):  # between party walls, a front with no setback keeps to the street line
             front = boundary.lines((boundary.kinds == "street") & (boundary.setbacks == 0))

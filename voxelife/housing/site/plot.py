@@ -373,6 +373,10 @@ class Plot(Options):
         return Projection.around(degrees, units, anchor.point, anchor.north)
 
     @property
+    def has_front(self) -> bool:
+        return any(side.kind == "front" for side in self.sides)
+
+    @property
     def neighbours_level(self) -> float:
         """The z of the ground floor in the neighbours' mesh, once resolved."""
         return (self.level or 0) if self.ground is None else self.ground
