@@ -185,9 +185,10 @@ def test_a_cluster_grows_where_one_cell_would_hold_a_core(keys):
 def test_a_field_that_ranking_ignores_does_not_stop_the_recipe_from_being_saved():
     keys = {"engine__rule": "B3/S23", "engine__layers": 2, "engine__field": lambda x, y, z: z}
     keys |= {"engine__floor_area_ratio": 0.4, "engine__shared": [0, 0.6], "engine__core_area": 10}
+    keys |= {"engine__tolerance": 0.5, "engine__mix_tolerance": 1, "engine__attempts": 30}
     design = vl.build(recipe_of(SMALL, **LOOSE | keys))
     assert "field" not in tomllib.loads(design.recipe.to_toml())["engine"]
-    assert any("engine.field has no effect" in note for note in design.report.notes)
+    assert "no row of the rule reads `field`" in " ".join(design.report.notes)
 
 
 def test_a_field_shapes_the_building_and_stays_in_the_recipe():
