@@ -158,7 +158,7 @@ DESIGNS = {
     "surface": (
         {"placement": "surface", "placement.file": INPUTS / "facade.obj", "placement.cell": 0.8}
         | {"form": "cage"},
-        "placement.(cell|thickness|rows|border|flip|rings|flattened)",
+        "placement.(cell|thickness|rows|merge_rows|border|flip|rings|flattened)",
     ),
     "cylinder": (QUICK | {"engine.size": [24, 5], "placement": "cylinder"}, "placement"),
     **{

@@ -504,6 +504,7 @@ BY_HAND = {
     "Surface.file": (1, _surface_file),
     "Surface.thickness": (0.4, lambda dice: dice.length(0.5, 2.4)),
     "Surface.rings": (0.15, None),
+    "Surface.merge_rows": (0.1, None),
     "Surface.rows": (0.1, lambda dice: dice.whole(1, 2)),
     "Surface.flattened": NEVER,
     "corners": (0.15, lambda dice: dice.pick("tight", dice.length(8, 40))),

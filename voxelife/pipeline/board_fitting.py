@@ -101,7 +101,6 @@ def _as_plate(recipe: Recipe, given: Surface) -> Surface:
     own = value_at(recipe, "form.plate_thickness")
     unused = {
         "placement.rows": given.rows not in (None, 1),
-        "placement.merge_rows": bool(given.merge_rows),
         "placement.border": not given.border,
         "placement.thickness": bool(own and given.thickness not in (None, own)),
     }
@@ -132,6 +131,9 @@ def _divided(recipe: Recipe, given: Surface, seed_rows: int = 1) -> Surface:
         sites, rows = TRUSS if recipe.form.has_structure else (SITES, ROWS)
         divided = surface.divided(sites, max(rows, min(seed_rows, DEEPEST_SEED)))
         assert divided.board
+    note_unused(
+        {"placement.merge_rows": bool(given.merge_rows and divided.rows == 1)}, "there is one row"
+    )
     is_gridshell = recipe.form.has_structure and not (given.rows or given.thickness)
     is_gridshell &= not isinstance(recipe.engine, SavedStack)  # given cells keep their rows
     if is_gridshell and given.merge_rows is None:  # in a single row, Life gives no birth

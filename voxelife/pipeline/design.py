@@ -312,6 +312,6 @@ class Design:
                 return self._printed
             case ".svg" | ".dxf" | ".ifc" if self.model.name == self.recipe.engine.kind:
                 # The engine's kind means nothing to a reader, so the file gives the name.
-                name = Path(path.stem).stem if view_in(path, self.model) else path.stem
-                return replace(self.model, name=name)
+                stem = Path(path.stem).stem if view_in(path, self.model) else path.stem
+                return replace(self.model, name=stem)
         return self.model

@@ -201,7 +201,7 @@ def wall_depths(piece: Workpiece, *, is_lined: bool) -> Callable[[Points], Point
         return None
     wall = VesselWall.of(piece, "finish.liner" if is_lined else "finish.rim")
     wall = wall.hollowed() if is_lined else wall
-    if not (has_hollow := wall.hollow.any(axis=(1, 2))).any():
+    if not (has_hollow := np.asarray(wall.hollow.any(axis=(1, 2)))).any():
         return None
     in_wall = wall.hollow_depths[wall.inside & has_hollow[:, None, None]]
     reach = (FARTHEST * float(np.median(np.abs(in_wall))) + 2 * piece.cell) * is_lined
