@@ -8,7 +8,7 @@ import numpy as np
 import voxelife as vl
 from soak import files
 from soak.by_hand import BY_HAND, neighbours
-from soak.dice import LENGTH, Dice, kinds
+from soak.dice import Dice, kinds
 from soak.features import features_of
 from soak.file_keys import add_file_keys
 from soak.rules import FAMILIES
@@ -186,14 +186,12 @@ def _solid(dice, least, most):
     if dice.chance(0.2):
         return {"kind": "mesh", "file": files.tetrahedron(dice, "solid", dice.length(least, most))}
     kind = dice.pick("box", "cylinder", "cylinder", "sphere")
-    width = dice.length(least, most)
-    table = {"kind": kind} | ({"size": width} if kind == "box" else {"radius": width / 2})
+    key, share = ("size", 1) if kind == "box" else ("radius", 0.5)
+    table = {"kind": kind, key: dice.length(share * least, share * most)}
     if kind == "cylinder" and dice.chance(0.3):
         table["axis"] = dice.pick(*"xyz")
     if kind == "cylinder" and dice["short"].chance(0.3):
         table["height"] = dice.length(least, most)
-    if kind != "box" and dice["by radius"].chance(0.2):
-        table["radius"] = max(table.pop("diameter") / 2, LENGTH["minimum"])
     if dice.chance(0.3):  # on the grid, where faces coincide
         table["centre"] = [dice.whole(0, 6) * dice.cell / 2 for _ in range(3)]
     return table
