@@ -275,6 +275,12 @@ def test_each_azimuth_is_a_named_view_and_the_title_stays_text(tmp_path):
     ]
 
 
+def test_a_speck_is_not_sent_to_a_scale_that_is_refused_too(tmp_path):
+    with pytest.raises(vl.InputError, match=r"lower drawing\.scale, or leave it out"):
+        of_solids(box((2, 1, 1)), scale=1).save(tmp_path / "a.axon.svg")
+    assert of_solids(box((2, 1, 1))).save(tmp_path / "a.axon.svg")
+
+
 @pytest.mark.parametrize("scale", [1, 1e5])
 def test_a_scale_that_is_far_off_names_one_that_fits(tmp_path, scale):
     with pytest.raises(vl.InputError, match=r"drawing\.scale=200"):

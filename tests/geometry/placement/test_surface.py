@@ -512,6 +512,21 @@ def test_a_dome_with_an_oculus_grows_in_rings_if_asked(rings):
     assert not any("no effect" in text for text in design.report.notes)
 
 
+def test_a_dome_grows_in_rings_where_a_draped_grid_would_overlap():
+    def dome(u, v):
+        return revolved(u, 6 - 3.5 * v**2, 4 * v)
+
+    def near_the_oculus(u, v):
+        column, row = np.floor(12 * u), np.floor(6 * v)
+        return np.isin(13 * row + column, (30, 31, 32, 43, 44, 45))
+
+    corners = triangles(dome, (12, 6), near_the_oculus)
+    with pytest.raises(vl.InputError, match="overlaps itself"):
+        build(corners, FULL | {"placement.rings": False}, cell=1)
+    unset, rings = (build(corners, FULL | {"placement.rings": on}, cell=1) for on in (None, True))
+    assert unset.stack == rings.stack
+
+
 def test_rings_need_two_edges():
     with pytest.raises(vl.InputError, match="needs two edges"):
         build(triangles("wall"), FULL | {"placement.rings": True})

@@ -222,6 +222,8 @@ def _scale(model: Model, given: float | None, axes: int = 3, enlarge: bool = Fal
         advice = f"set drawing.scale={fitting}"
         require_within(round(side / given), MAX_PAPER, "mm along a drawing", advice)
         if side / given < SMALLEST_VIEW:
+            if side / fitting < SMALLEST_VIEW:
+                advice = "lower drawing.scale, or leave it out"
             raise InputError(f"at 1:{given:g} the drawing is {side / given:.2g} mm long; {advice}")
         return given
     if side > LARGEST_VIEW:

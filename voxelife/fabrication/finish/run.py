@@ -126,8 +126,9 @@ def _simplified_with_steps(
     """Simplify the form and apply the steps, again if they add too many triangles."""
     most, fewer = simplify.triangles, simplify
     setting = printer, steps.piece.transform, steps.piece.units
+    light = simplify.apply(shape, *setting)
     for _ in range(SIMPLIFY_TRIES):
-        result, crumbs = _with_steps(fewer.apply(shape, *setting), steps, floors)
+        result, crumbs = _with_steps(light, steps, floors)
         count = Model(result.layers).triangles
         if not (most and fewer.triangles) or count <= most:
             return result, crumbs
@@ -135,6 +136,10 @@ def _simplified_with_steps(
         if target < most / 4:
             break
         fewer = simplify.replace(triangles=max(target, 4))
+        try:
+            light = fewer.apply(shape, *setting)
+        except InputError:  # the form alone cannot make room, but the whole may
+            break
     note("simplify.triangles is so low that the exact faces of the finish were simplified too")
     return simplify.apply(result, *setting), crumbs
 

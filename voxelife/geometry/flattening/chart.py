@@ -1,6 +1,7 @@
 """The `Chart`: a surface as a smooth map from a flat rectangle, with its outline in that plane."""
 
 import struct
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -48,6 +49,10 @@ class Chart:
         covered = outline.intersection(shapely.box(0, 0, *size)).area
         kept, mirrored = np.abs(flat.parts)
         if abs(covered / (flat.mesh.areas @ (kept**2 - mirrored**2)) - 1) > 0.005:
+            if rings is None and not flat.period:
+                # A draped grid can overlap between two close openings, where rings do not.
+                with suppress(InputError):
+                    return cls.of(source, rings=True)
             cause = (
                 "as a spiral ramp does; split it and build each part"
                 if rings is None
