@@ -1,6 +1,7 @@
 """Finishes, measured on the exported STL."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -97,6 +98,18 @@ def test_a_bore_goes_right_through_and_is_never_under_size(tmp_path, keys):
     mesh = exported(design, tmp_path)
     assert 1.5 <= clearance(mesh) < 1.501
     assert design.report.triangles <= keys.get("simplify.triangles", np.inf)
+
+
+def test_a_design_with_floors_that_meets_a_triangle_count_meets_it_as_an_stl_too(tmp_path):
+    state = np.random.default_rng(1).random((8, 5, 5)) < 0.3
+    keys = {"finish": {"floors": 1.7}, "simplify.tolerance": 0}
+    free = block(tmp_path, state, **keys)
+    apart, fused = free.report.triangles, len(free.solid.faces)
+    assert apart < fused
+    assert len(block(tmp_path, state, **keys, simplify__triangles=fused).solid.faces) <= fused
+    with pytest.raises(vl.InputError, match="raise simplify") as end:
+        block(tmp_path, state, **keys, simplify__triangles=apart)
+    assert int(re.search(r"is ([\d,]+);", str(end.value))[1].replace(",", "")) > apart
 
 
 @pytest.mark.parametrize("upright", [False, True])

@@ -198,6 +198,8 @@ def _design(made: _Made, given: Recipe, drawn: Recipe) -> Design:
         scale=recipe.print.scale,
     )
     fuse = partial(_fused, model, placed.with_form(shape.fused_form)) if shape.fused_form else None
+    if fuse and recipe.simplify.triangles:  # the union must meet it too, so refuse before any save
+        fuse = partial(replace, fuse())
     return Design(recipe, stack, model, report, transform, shape.attachments, inputs, fuse)
 
 

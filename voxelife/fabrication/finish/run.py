@@ -140,6 +140,11 @@ def _simplified_with_steps(
             light = fewer.apply(shape, *setting)
         except InputError:  # the form alone cannot make room, but the whole may
             break
+    if simplify.tolerance is not None:  # the lightest form that is allowed
+        light = simplify.replace(triangles=None).apply(shape, *setting)
+        result, crumbs = _with_steps(light, steps, floors)
+        if most and Model(result.layers).triangles <= most:
+            return result, crumbs
     note("simplify.triangles is so low that the exact faces of the finish were simplified too")
     return simplify.apply(result, *setting), crumbs
 
