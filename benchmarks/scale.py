@@ -9,6 +9,7 @@ If a run says that it is compiling, that row is not warm, so run it again.
 
 import ctypes
 import gc
+import os
 import re
 import sys
 import time
@@ -381,6 +382,8 @@ def main(names: set[str]) -> None:
         sys.exit(f"no case for: {', '.join(missing)}")
     if unknown := names - {name for case in CASES for name in case[:2]}:
         sys.exit(f"no such stage or kind: {', '.join(sorted(unknown))}")
+    # As the command does. Idle threads of OpenBLAS spin, which would count as the stage's work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     print("| Stage | Work | Usual output | Its cost | Output × | CPU time × | Memory × | Gap |")
     print("|---" * 8 + "|")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:

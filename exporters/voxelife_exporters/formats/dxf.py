@@ -1,6 +1,8 @@
 """DXF: a drawing at full size and in world coordinates, on named and coloured layers."""
 
+from io import BufferedWriter, FileIO, TextIOWrapper
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from ezdxf import zoom
@@ -29,6 +31,7 @@ from voxelife_exporters.model.drawing import (
     is_closed,
 )
 from voxelife_exporters.model.text import identifier, one_line
+from voxelife_exporters.runtime.progress import Advance, task, track
 
 UNIT_CODES = {"in": 1, "ft": 2, "mm": 4, "cm": 5, "m": 6}
 INK = 7  # the colour that is black on paper, and white on a dark screen
@@ -62,15 +65,33 @@ def write_dxf(model: Model, path: Path) -> None:
                 entry.off()
         _draw(move_layer(layer, origin), document.modelspace(), {"layer": name})
     zoom.window(document.modelspace(), *(page.bounds() + origin).tolist())
-    document.saveas(path)
+    with (
+        task("Saving the drawing") as advance,
+        TextIOWrapper(
+            BufferedWriter(_ReportingFile(path, advance)), document.output_encoding, "dxfreplace"
+        ) as stream,
+    ):
+        document.write(stream)
+
+
+class _ReportingFile(FileIO):
+    """A new file that reports each write, since ezdxf saves a whole drawing in one slow call."""
+
+    def __init__(self, path: Path, advance: Advance) -> None:
+        super().__init__(path, "w")
+        self._advance = advance
+
+    def write(self, content: Any, /) -> int:
+        self._advance(1)
+        return super().write(content)
 
 
 def _draw(layer: DrawingLayer, space: Modelspace, on_layer: dict[str, str]) -> None:
-    for region in layer.regions:
+    for region in track(layer.regions, "Adding hatches", len(layer.regions)):
         _add_hatch(region, space, on_layer)
-    for line in layer.lines:
+    for line in track(layer.lines, "Adding lines", len(layer.lines)):
         _add_line(line, space, on_layer)
-    for label in layer.labels:
+    for label in track(layer.labels, "Adding labels", len(layer.labels)):
         words = one_line(label.text).replace("%%", "%%%%%%")  # two would start a control code
         text = space.add_text(words, height=label.height, dxfattribs=on_layer)
         text.set_placement(label.at, align=ALIGNMENTS[label.side])

@@ -19,6 +19,7 @@ from voxelife_exporters.model.instances import Instances
 from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.model.objects import NamedObject
 from voxelife_exporters.model.text import identifier, one_line
+from voxelife_exporters.runtime.progress import task, track
 
 rhino: Any = rhino3dm  # its stubs are incomplete
 
@@ -47,13 +48,18 @@ def write_3dm(model: Model, path: Path) -> None:
         _add_layer(file, layer, _colour(layer, model), np.array(model.origin))
     views = views_of(model)
     add_views(file, views, model.bounds() + model.origin)
+    with task("Compressing"):
+        _save(file, path)
+    complete_views(path, views)
+
+
+def _save(file: Any, path: Path) -> None:
     if os.fsencode(path) != str(path).encode(errors="replace"):  # `Write` takes only UTF-8 names
         options = rhino.File3dmWriteOptions()
         options.Version = VERSION
         path.write_bytes(b64decode(file.Encode(options)))
     elif not (file.Write(str(path), VERSION) and _is_whole(path)):
         raise OSError("Rhino's library could not write it; is the disk full?")
-    complete_views(path, views)
 
 
 def _set_anchor(file: Any, anchor: EarthAnchor) -> None:
@@ -99,7 +105,7 @@ def _add_layer(file: Any, layer: ModelLayer, colour: RGB, origin: NDArray[np.flo
         _add_objects(file, layer.divider(content), attributes.LayerIndex, origin)
     elif isinstance(content, Curves):
         points = [rhino.Point3d(*point) for point in (content.vertices + origin).tolist()]
-        for line in content.polylines():
+        for line in track(content.polylines(), "Adding lines"):
             _add_polyline(file, [points[n] for n in line], attributes)
     elif isinstance(content, Instances):
         _add_blocks(file, content, attributes, origin)
@@ -111,7 +117,7 @@ def _add_objects(
     file: Any, objects: Iterable[NamedObject], parent: int, origin: NDArray[np.float64]
 ) -> None:
     layers = {"": parent}
-    for one in objects:
+    for one in track(objects, "Adding objects"):
         if (name := one.sublayer and identifier(one.sublayer)) not in layers:
             above = file.Layers[parent]
             layers[name] = _new_layer(file, name, one.colour or above.Color[:3], above)
@@ -145,8 +151,8 @@ def _add_blocks(file: Any, copies: Instances, attributes: Any, origin: NDArray[n
     entries = [f"M{row}{column}" for row, column in product(range(3), range(4))]
     matrices = copies.transforms + np.outer(origin, [0, 0, 0, 1])
     materials = [] if copies.colours is None else _materials(file, attributes.Name, copies.colours)
-    for number, matrix in enumerate(matrices.reshape(-1, 12).tolist()):
-        for entry, value in zip(entries, matrix, strict=True):
+    for number, matrix in enumerate(track(matrices, "Adding blocks", len(matrices))):
+        for entry, value in zip(entries, matrix.ravel().tolist(), strict=True):
             setattr(transform, entry, value)
         if copies.colours is not None:
             attributes.ColorSource = rhino.ObjectColorSource.ColorFromObject

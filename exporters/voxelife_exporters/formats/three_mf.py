@@ -12,6 +12,7 @@ from voxelife_exporters.formats.numbers import Part, exact, lines, whole
 from voxelife_exporters.model import Model
 from voxelife_exporters.model.mesh import slabs
 from voxelife_exporters.model.text import xml_text
+from voxelife_exporters.runtime.progress import track
 
 UNIT_NAMES = {"mm": "millimeter", "cm": "centimeter", "m": "meter", "in": "inch", "ft": "foot"}
 COLOURS_ID, OBJECT_ID = 1, 2
@@ -42,7 +43,7 @@ def write_3mf(model: Model, path: Path) -> None:
             with archive.open(name, "w") as member:
                 member.write(text.encode())
         with archive.open("3D/3dmodel.model", "w", force_zip64=is_large) as member:
-            member.writelines(_document(model))
+            member.writelines(track(_document(model), "Compressing"))
 
 
 def _document(model: Model) -> Iterator[bytes]:

@@ -28,7 +28,7 @@ def task(name: str, total: int | None = None) -> AbstractContextManager[Advance]
     return listener(name, total) if listener else nullcontext(lambda steps: None)
 
 
-def track(items: Iterable[Item], name: str, total: int) -> Iterator[Item]:
+def track(items: Iterable[Item], name: str, total: int | None = None) -> Iterator[Item]:
     """Yield `items`, and report one step of progress for each."""
     with task(name, total) as advance:
         for item in items:

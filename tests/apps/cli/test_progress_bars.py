@@ -96,6 +96,13 @@ def test_slow_stages_report_as_they_go(keys, name):
     ("keys", "file", "names"),
     [
         ({"engine.layers": 3, "picture.size": 40}, "a.png", ["Casting shadows"]),
+        ({"engine.layers": 3}, "a.3mf", ["Compressing"]),
+        ({"engine.layers": 3, "form.kind": "modules"}, "a.3dm", ["Adding blocks"]),
+        (
+            {"engine.layers": 3, "form": {"kind": "truss", "solid": False}},
+            "a.dxf",
+            ["Adding lines", "Adding labels", "Saving the drawing"],
+        ),
         (
             {**HOUSING, "form.kind": "blocks", "picture.size": 40},
             "a.html",
