@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from voxelife.core.errors import InputError
 from voxelife.core.options import Options
+from voxelife.core.units import ANY_SPELLING
 from voxelife.core.unused_keys import NO_SOLID, Ignored, OnlyFor
 from voxelife.geometry.placement.scale import Length
 from voxelife_exporters.model import MILLIMETRES, Model, Units
@@ -131,6 +132,13 @@ class Printer(Options):
         """Return a peg's diameter and its clearance, in `units`."""
         scale = MILLIMETRES[units]
         return self.peg or PEG / scale, self.clearance or CLEARANCE / scale
+
+
+class PrinterInUnits(Options):
+    """The keys of a recipe that checking a mesh needs. They load much faster than all of them."""
+
+    units: Annotated[Units, ANY_SPELLING]
+    print: Printer
 
 
 def fits_bed(mesh: Mesh, bed: tuple[float, float, float]) -> bool:

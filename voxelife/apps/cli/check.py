@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,10 @@ from voxelife.apps.cli.common import FileUnitsOption, JsonOption, print_json, pr
 from voxelife.core.errors import InputError
 from voxelife.core.notes import no_effect
 from voxelife_exporters.runtime.progress import task
+
+if TYPE_CHECKING:
+    from voxelife.fabrication.printability import PrintReport
+    from voxelife_exporters.model.mesh import Mesh
 
 NOT_A_SOLID = 1
 
@@ -38,21 +42,17 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check whether a mesh is a valid solid, and how it would print. Status 1 means not valid."""
-    from voxelife.core.outputs import check_outputs, write_all
+    from voxelife.core.outputs import check_outputs
     from voxelife.core.units import checked_units
     from voxelife.fabrication.printability import PrintReport
-    from voxelife.fabrication.printer import Printer
-    from voxelife.fabrication.trouble_spots import trouble_model
+    from voxelife.fabrication.printer import Printer, PrinterInUnits
     from voxelife.geometry.meshes.export_noise import without_export_noise
     from voxelife.geometry.meshes.files import WITH_UNITS, read_mesh_file
     from voxelife.geometry.meshes.validity import Validity, inspect_solid
-    from voxelife.pipeline.recipe import Recipe
-    from voxelife_exporters.formats.png import write_png
-    from voxelife_exporters.model import Model, ModelLayer
     from voxelife_exporters.model.mesh import Mesh
 
     printer = {"bed": bed, "overhang": overhang, "density": density}
-    recipe = Recipe.load(None, {"units": units or "mm", "print": printer})
+    setup = PrinterInUnits(units=units or "mm", print=printer)
     if picture and (quick or picture.suffix.lower() != ".png"):
         raise InputError(
             f"cannot write {picture}: {'--quick makes no picture' if quick else 'use .png'}"
@@ -60,23 +60,23 @@ def check(
     if picture:
         check_outputs(picture, inputs=[mesh])
     file, notes = read_mesh_file(mesh, file_units=checked_units(file_units)), []
-    unused = [f"--{key}" for key, value in recipe.print if value != getattr(Printer(), key)]
+    unused = [f"--{key}" for key, value in setup.print if value != getattr(Printer(), key)]
     if quick and unused:
         notes.append(no_effect(unused, "--quick judges only validity"))
     if units is None and file.units:
-        recipe = recipe.replace(units=file.units, print=recipe.print.with_bed_from_mm(file.units))
-    elif file.units not in (None, recipe.units) and not (
+        setup = setup.replace(units=file.units, print=setup.print.with_bed_from_mm(file.units))
+    elif file.units not in (None, setup.units) and not (
         file_units or mesh.suffix.lower() in WITH_UNITS
     ):
-        notes.append(f"the file says that it is in {file.units}; it was read as {recipe.units}")
-        file = replace(file, units=recipe.units)
+        notes.append(f"the file says that it is in {file.units}; it was read as {setup.units}")
+        file = replace(file, units=setup.units)
 
     def judge(solid: Mesh) -> tuple[PrintReport | None, Validity]:
-        report = None if quick else PrintReport.of(solid, recipe.print, recipe.units)
+        report = None if quick else PrintReport.of(solid, setup.print, setup.units)
         return report, report.solid if report else inspect_solid(solid)
 
     with task(f"Checking {mesh.name}"):
-        solid = file.mesh(recipe.units)
+        solid = file.mesh(setup.units)
         del file  # its corners take more memory than the mesh
         report, verdict = judge(solid)
         if verdict.open_edges or verdict.flat_triangles:
@@ -85,15 +85,23 @@ def check(
                 notes += changes
                 report, verdict = judge(solid)
     if picture and report:
-        whole = Model((ModelLayer("solid", (0, 0, 0), solid),), recipe.units)
-        with task("Marking the trouble spots"):
-            model = trouble_model(solid, report, recipe.picture.view(whole))
-        write_all([picture], lambda temporary, _: write_png(model, temporary), [mesh])
+        _save_picture(picture, solid, report, source=mesh)
     if as_json:
         values = (report or verdict).as_dict()
-        print_json({"file": str(mesh), "units": recipe.units, **values, "notes": notes})
+        print_json({"file": str(mesh), "units": setup.units, **values, "notes": notes})
     else:
-        rows = verdict.rows(recipe.units) + (report.rows() if report else [])
+        rows = verdict.rows(setup.units) + (report.rows() if report else [])
         print_rows(rows + [("Note", note) for note in notes])
     if not verdict.valid:
         raise typer.Exit(NOT_A_SOLID)
+
+
+def _save_picture(path: Path, solid: "Mesh", report: "PrintReport", source: Path) -> None:
+    from voxelife.core.outputs import write_all
+    from voxelife.fabrication.trouble_spots import trouble_model
+    from voxelife.pipeline.picture_options import Picture
+    from voxelife_exporters.formats.png import write_png
+
+    with task("Marking the trouble spots"):
+        model = trouble_model(solid, report, Picture().view())
+    write_all([path], lambda temporary, _: write_png(model, temporary), [source])

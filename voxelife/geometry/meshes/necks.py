@@ -46,11 +46,10 @@ def thinnest_neck(mesh: Mesh, volume: float, pieces: int) -> Neck:
         sampler = Sampler(mesh, grid)
         depths = _sampled(sampler, grid)
         _extend_depths(depths)
-        inside = np.flatnonzero(depths > 0)
-        if not len(inside):
+        order = _deepest_first(depths.ravel(), np.flatnonzero(depths > 0))
+        if not len(order):
             return Neck(0.0, tuple(mesh.vertices[0].tolist()), 2 * step)
-        order = _deepest_first(depths.ravel(), inside)
-        parents, parts = np.full(depths.size, -1, np.int32), np.empty(len(order), np.int32)
+        parents, parts = np.zeros(depths.size, np.int32), np.empty(len(order), np.int32)
         site = _find_neck(depths.ravel(), order, depths[0].size, grid.shape[2], parents, parts)
     peaks = np.unique(parts)
     peaks = peaks[depths.ravel()[peaks] > ROUGHNESS]
@@ -71,7 +70,7 @@ def _sampled(sampler: Sampler, grid: SampleGrid) -> Depths:
     depths = np.empty(grid.shape, np.float32)
 
     def fill(layers: slice) -> None:
-        depths[layers] = sampler.depths((layers.start, 0, 0), depths[layers].shape)
+        depths[layers] = sampler.depths((layers.start, 0, 0), depths[layers].shape, margin=0)
 
     batches = list(slabs(len(depths), max(len(depths) // SLABS, 16)))
     list(track(in_parallel(fill, batches, fewest=2), "Sampling the solid", len(batches)))
@@ -110,7 +109,8 @@ def _spread_along(
 def _deepest_first(depths: NDArray[np.float32], sites: NDArray[np.intp]) -> NDArray[np.intp]:
     """Sort sites of positive depth, with ties in order. Such numbers sort as their bits do."""
     keys = -depths[sites].view(np.int32).astype(np.int64) << 32 | sites
-    return np.sort(keys) & 0xFFFFFFFF
+    keys.sort()
+    return keys & 0xFFFFFFFF
 
 
 def _gap_midpoint(one: NDArray[np.intp], other: NDArray[np.intp]) -> NDArray[np.float64]:
@@ -133,22 +133,23 @@ def _find_neck(
 ) -> int:
     """Return the neck: adding samples deepest first, it is the last to join two large parts.
 
-    `peaks` starts at −1, and becomes a union-find forest whose roots are the deepest samples.
+    `peaks` starts at 0, a site outside. It becomes a union-find forest, rooted at the deepest.
     `parts` receives the root of each sample in `order`.
     """
     weakest = order[0]
     for site in order:
-        peaks[site] = site
+        own = peaks[site] = site
         for dz in (-layer, 0, layer):
             for dx in (-row, 0, row):
                 for near in range(site + dz + dx - 1, site + dz + dx + 2):
-                    if peaks[near] < 0:
+                    above = peaks[np.uint64(near)]  # unsigned, to skip the check for a negative
+                    if (above == 0) | (above == own):
                         continue
-                    lower, higher = _peak(peaks, site), _peak(peaks, near)
+                    lower, higher = own, _peak(peaks, near)
                     if depths[lower] > depths[higher]:
                         lower, higher = higher, lower
                     if lower != higher:
-                        peaks[lower] = higher
+                        own = peaks[lower] = higher
                         if depths[lower] > BULGE * depths[site] + ROUGHNESS:
                             weakest = site
     for site in order:

@@ -56,14 +56,17 @@ class Sampler:
         """Return the x and y, in samples, of the corners of all faces near these layers."""
         return self._points[self._near(start, stop).ravel(), 1:]
 
-    def depths(self, corner: Triple, shape: Triple) -> Depths:
-        """Return the depths in a box, in samples. In plan, it must cover the mesh in its layers."""
-        squared = np.full(shape, BAND**2, np.float32)
+    def depths(self, corner: Triple, shape: Triple, margin: float = BAND) -> Depths:
+        """Return the depths in a box, in samples. In plan, it must cover the mesh in its layers.
+
+        Outside the solid, they stop at `margin`. A smaller one is quicker.
+        """
         faces = self._near(corner[0], corner[0] + shape[0])
+        outside = winding_numbers(self._points, faces, shape, corner) <= 0
+        squared = np.where(outside, np.float32(margin**2), np.float32(BAND**2))
         _fill_distances(squared, self._points, faces, np.array(corner, np.int64))
-        windings = winding_numbers(self._points, faces, shape, corner)
         distances = np.sqrt(squared, out=squared)
-        return np.negative(distances, out=distances, where=windings <= 0)
+        return np.negative(distances, out=distances, where=outside)
 
     def distance(self, sample: NDArray[np.integer]) -> float:
         """Return the exact distance from one sample to the surface, in samples."""
