@@ -110,9 +110,9 @@ def test_slow_stages_report_as_they_go(keys, name):
         ),
     ],
 )
-def test_slow_files_report_as_they_go(keys, file, names):
+def test_slow_files_report_as_they_go(tmp_path, keys, file, names):
     with listening((events := Events()).listener):
-        vl.build(vl.Recipe.load(None, keys)).save(file)
+        vl.build(vl.Recipe.load(None, keys)).save(tmp_path / file)
     assert all(events.reports[name] > 1 for name in names)
 
 
