@@ -185,6 +185,18 @@ def test_a_shape_that_changes_nothing_gets_a_note_with_the_extent(tmp_path, how,
     assert "from [-3.1, -3.1, 0] to [3.1, 3.1, 4." in note
 
 
+def test_a_shape_that_acts_only_on_the_floors_has_an_effect():
+    keys = HOLLOW["skin"] | {"form.detail": 1, "engine.envelope": {"file": "box.stl", "skin": 4}}
+    floors, shaft = {"height": 8}, {"kind": "cylinder", "radius": 2}
+    whole = build(keys, floors=floors, cut=[shaft | {"centre": [0, 0, 0]}])
+    cut = build(keys, floors=floors, cut=[shaft])
+    assert not [note for note in cut.report.notes if "finish" in note]
+    assert cut.report.volume < whole.report.volume - 10
+    (note,) = (note for note in whole.report.notes if "finish.cut[0] has no effect" in note)
+    corners = np.array(re.findall(r"[\d.]+", note.split("runs from")[1]), float)
+    assert corners == pytest.approx(whole.model.bounds().ravel(), abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

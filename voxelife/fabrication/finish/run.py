@@ -51,7 +51,8 @@ def finished(
     """
     with task("Preparing the finish"):
         tools = tools_for(finish, piece, printer)
-    steps = Steps([*tools.vessel, *tools.floors * is_fused, *tools.shapes], piece)
+    joined_floors, own_floors = (tools.floors, []) if is_fused else ([], tools.floors)
+    steps = Steps([*tools.vessel, *joined_floors, *tools.shapes], piece, own_floors)
     shape = _as_one_mesh(shape)
     if printer.support_free:
         fixtures = _fixtures(shape, steps, tools)

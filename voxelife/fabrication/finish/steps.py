@@ -1,7 +1,7 @@
 """Applies a finish's steps to a solid, drops the crumbs, and checks the result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
@@ -64,6 +64,7 @@ class Steps:
 
     steps: Sequence[Step]
     piece: Workpiece
+    beside: Sequence[Step] = ()  # solids in a layer of their own, which the cuts also act on
 
     @cached_property
     def _groups(self) -> "list[tuple[How, Manifold]]":
@@ -73,7 +74,7 @@ class Steps:
     @cached_property
     def span(self) -> Points:
         """The bounding box of the form and of all that is added."""
-        added = (bounds(step.solid) for step in self.steps if step.how == "add")
+        added = (bounds(step.solid) for step in (*self.steps, *self.beside) if step.how == "add")
         return bounding_box(np.concatenate([self.piece.box, *added]))
 
     @cached_property
@@ -105,7 +106,8 @@ class Steps:
                 if result.is_empty():
                     hows = [step.how for step in self.steps if step.key and step.how != "add"]
                     keys = " and ".join(f"finish.{how}" for how in sorted({*hows})) or "the finish"
-                    raise InputError(f"nothing is left after {keys}; {self.piece.extent}")
+                    extent = replace(self.piece, box=self.span).extent
+                    raise InputError(f"nothing is left after {keys}; {extent}")
             self._require_near(result)
             crumbs: list[float] = []
             if valid := to_valid_mesh(result, tidy=partial(self._tidied, moved, crumbs)):
@@ -191,21 +193,25 @@ class Steps:
         return np.asarray(pieces[nearest[order[np.unique(shells[order], return_index=True)[1]]]])
 
     def _note_idle_steps(self, form: "Manifold", result: "Manifold") -> None:
-        """Note the steps that left no face on the result, and took no whole piece away."""
+        """Note the steps that left no face on the result, and took nothing else away."""
         if not any(step.key for step in self.steps):
             return
         mesh = result.to_mesh()
         runs = zip(mesh.run_original_id, np.diff(mesh.run_index), strict=False)
         seen = {number for number, count in runs if count}
         idle = [step for step in self.steps if step.key and step.solid.original_id() not in seen]
-        points = as_mesh(form).vertices[::8] if idle else np.empty((0, 3))
+        if not idle:
+            return
+        before = [step for step in self.steps if step.how == "add" or not step.key]
+        uncut = [Steps(before, self.piece).applied_to(form), *(one.solid for one in self.beside)]
+        least = (HAIR * self.piece.cell) ** 3
         for how, solid, key in idle:
-            if how == "cut" and holds(solid, points).any():
-                continue
-            is_trimmed = how == "keep" and not holds(self.room, points).all()
-            if not (is_trimmed and holds(solid, points).any() and self._trims(form)):
+            acts = how != "add" and any((one ^ solid).volume() > least for one in uncut)
+            if acts and how == "keep":
+                acts = any((one - self._groups[-1][1]).volume() > least for one in uncut)
+            if not acts:
+                left = [result, *(one ^ self.room for one in uncut[1:])]
+                box = bounding_box(np.concatenate([bounds(x) for x in left if not x.is_empty()]))
                 advice = FLUSH if how == "keep" and self.piece.region else ""
-                note(no_effect([key], f"{NO_CHANGE[how]}; {self.piece.extent}{advice}"))
-
-    def _trims(self, form: "Manifold") -> bool:
-        return bool((form - self._groups[-1][1]).volume() > (HAIR * self.piece.cell) ** 3)
+                extent = replace(self.piece, box=box).extent
+                note(no_effect([key], f"{NO_CHANGE[how]}; {extent}{advice}"))
