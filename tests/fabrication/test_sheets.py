@@ -14,7 +14,7 @@ import voxelife as vl
 from voxelife.fabrication.drawings.sheets.nesting import nest
 from voxelife.fabrication.drawings.sheets.splitting import split
 from voxelife.fabrication.drawings.sheets.stock import Stock
-from voxelife.geometry.meshes.booleans import as_mesh
+from voxelife.geometry.meshes.booleans import as_mesh, union
 from voxelife_exporters.formats.dxf import write_dxf
 from voxelife_exporters.model import MILLIMETRES, Model, ModelLayer
 
@@ -121,9 +121,28 @@ def test_guides_show_where_each_piece_of_the_next_slice_goes(tmp_path):
 
 def test_specks_are_left_out_and_counted(tmp_path):
     plate = box(200, 200) - box(6.1, 6.1, at=(50, 50, 0))
-    cut = Cut(tmp_path, plate + box(5, 80, at=(300, 0, 0)) + box(7, 7, at=(400, 0, 0)), kerf=6)
+    cut = Cut(tmp_path, plate + box(5, 80, at=(300, 0, 0)) + box(7, 14, at=(400, 0, 0)), kerf=6)
     assert len(cut.lines("cut")) == 2
     assert cut.file.row()[1].endswith("2 pieces in 1 slice; left out 1 speck too small to cut")
+
+
+@pytest.mark.parametrize(("thickness", "kept"), [(0.5, 4), (3, 3), (9, 2), (18, 1)])
+def test_what_counts_as_a_speck_follows_the_thickness(tmp_path, thickness, kept):
+    posts = [box(side, side, thickness, at=(30 * side, 0, 0)) for side in (1, 2.4, 6, 20)]
+    figures = Cut(tmp_path, union(posts), thickness=thickness).file.as_dict()
+    assert (figures["pieces"], figures["specks"]) == (kept, 4 - kept)
+
+
+@pytest.mark.parametrize(("units", "side", "narrow"), [("mm", 400, 1), ("in", 130, 4)])
+def test_numbers_can_be_read_and_mark_only_their_own_piece(tmp_path, units, side, narrow):
+    """On the larger sheet, three strips lie too close together for numbers."""
+    strips = [box(0.8, 100, 1, at=(x, 0, 0)) for x in (0, 1.5, 3, 40)]
+    solid = union([*strips, box(20, 20, 1, at=(80, 0, 0))])
+    cut = Cut(tmp_path, solid, units, thickness=1, sheet=(side, side), gap=3)
+    texts = cut.space.query('TEXT[layer=="numbers"]')
+    heights = sorted(text.dxf.height * cut.unit for text in texts)
+    assert heights == pytest.approx([1.5] * narrow + [4])
+    assert len({cut.piece(name) for name in cut.texts("numbers")}) == len(heights)
 
 
 @pytest.mark.parametrize("seed", range(8))

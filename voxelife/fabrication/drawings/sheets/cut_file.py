@@ -106,7 +106,7 @@ def _sheet(number: int, placed: list[tuple[PieceGroup, Place]], stock: Stock) ->
     for group, place in placed:
         for piece, engraving in group.pieces:
             cuts += [place.of(ring) for ring in rings_of(piece.outline)[::-1]]
-            numbers.append(_moved(engraving.number, place))
+            numbers += [_moved(number, place) for number in engraving.numbers]
             guides += [place.of(line) for line in engraving.guides]
             names += [_moved(name, place) for name in engraving.names]
     edge = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * [stock.width, stock.height]

@@ -22,6 +22,7 @@ from voxelife_exporters.runtime.progress import track
 MAX_SLICES = MAX_SHEETS = 5_000
 MAX_SPAN = 10  # sheets along a slice; a larger model is most likely meant to be cut to a scale
 FINEST, CRUMB = 0.01, 0.5  # mm
+SPECK = 0.5  # of the thickness: the side of a square that is too small to handle
 SMALL_SLICE = 0.25  # of a sheet's area
 
 
@@ -81,8 +82,8 @@ def _slice(number: int, whole: list[Polygon], stock: Stock, below: MultiLineStri
 
 
 def _is_speck(face: Polygon, stock: Stock) -> bool:
-    """Return whether `face` is tiny, or nowhere wider than the kerf."""
-    if face.area <= (CRUMB * stock.millimetre) ** 2:
+    """Return whether `face` is tiny for this thickness, or nowhere wider than the kerf."""
+    if face.area <= max(CRUMB * stock.millimetre, SPECK * stock.thickness) ** 2:
         return True
     is_surely_wider = face.area > stock.kerf * face.length
     return not is_surely_wider and face.buffer(-stock.kerf / 2).is_empty
