@@ -319,8 +319,45 @@ def test_a_raked_bay_that_fits_one_panel_has_no_level_joint(tmp_path):
     stair = {"kind": "polygon", "points": [[-20, -15], [20, 5], [20, 15], [-20, -5]]}
     design = build({"engine.mask": stair, "placement.cell": 25, "panels.size": [260, 420]})
     panels = exported(design, tmp_path)
-    assert sorted(name[-2:] for name in panels) == ["C1", "C2", "C3", "C4"]
+    assert sorted(panels) == ["R1C1", "R1C2", "R1C3", "R1C4"]
     assert all((one.size <= [260, 420]).all() for one in panels.values())
+
+
+STAIR = np.array([(0, 0), (700, 440), (1000, 440), (1000, 700), (700, 700), (0, 260)])
+
+
+def test_a_landing_is_in_the_row_of_its_stair(tmp_path):
+    mask = {"kind": "polygon", "points": (STAIR / 20).tolist()}
+    design = build({"engine.mask": mask, "placement.cell": 20, "panels.size": [310, 500]})
+    assert sorted(exported(design, tmp_path)) == ["R1C1", "R1C2", "R1C3", "R1C4"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "shift"),
+    [
+        ({"placement.cell": 35}, (0, 0)),
+        ({"placement.cell": 33, "panels.size": [600, 800]}, (5200, -310)),
+        ({"placement.cell": [35, 4, 27]}, (-90, 3000)),
+        ({"engine.size": [60, 50], "seed.pattern": "r-pentomino"}, (7, 7)),
+    ],
+)
+def test_a_drawn_outline_stands_where_it_was_drawn(tmp_path, keys, shift):
+    drawing, corners = ezdxf.new(units=4), STAIR + shift
+    drawing.modelspace().add_lwpolyline(corners.tolist(), close=True)
+    drawing.saveas(tmp_path / "stair.dxf")
+    design = build({"engine.mask": str(tmp_path / "stair.dxf"), "form.plate_thickness": 4} | keys)
+    expected = np.insert([corners.min(axis=0), corners.max(axis=0)], 1, [-2, 2], axis=1)
+    for one in design, vl.build(*design.save(tmp_path / "a.toml")):
+        assert one.model.bounds() + one.model.origin == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_margins_leave_no_slits_or_pinholes(tmp_path, seed):
+    mask = {"kind": "polygon", "points": (STAIR / 20).tolist()}
+    keys = {"engine.mask": mask, "placement.cell": 20, "panels.size": [510, 800]}
+    panels = exported(build(keys | {"form.plate_thickness": 2, "random_seed": seed}), tmp_path)
+    holes = np.concatenate([one.holes for one in panels.values()])
+    assert 2 * shapely.length(shapely.maximum_inscribed_circle(holes, 0.01)).min() > 9
 
 
 def test_an_elevation_fills_the_material_and_not_the_holes():

@@ -75,6 +75,8 @@ def _as_cells(recipe: Recipe, geometry: CadInputs) -> Recipe:
     space = engine.soup_defaults(pattern)[0]
     solid = mended(geometry.envelope) if geometry.envelope else None
     grid = _grid(geometry, solid, recipe, "hexagonal" if space == "hexagonal" else "square")
+    if recipe.form.is_plate:  # the drawing's y is the wall's height
+        grid = replace(grid, cell=(grid.cell[0], grid.cell[2], grid.cell[2]))
     # Plain growth keeps the grid that starts at the envelope's corner.
     is_centred = bool(value_at(engine, "envelope.skin")) or is_steered(engine)
     if is_centred and solid is not None and not geometry.seed:
@@ -108,7 +110,21 @@ def _as_cells(recipe: Recipe, geometry: CadInputs) -> Recipe:
     if envelope:
         engine = _with_envelope(engine, envelope, live, corner, pattern.is_soup)
     engine, placement = _positioned(recipe, engine, pattern, corner, grid)
-    return recipe.replace(seed=seed, engine=engine, placement=placement)
+    made = recipe.replace(seed=seed, engine=engine, placement=placement)
+    if recipe.form.is_plate and value_at(placement, "at") != value_at(recipe, "placement.at"):
+        return _stood_upright(made, grid, region, middle)
+    return made
+
+
+def _stood_upright(
+    recipe: Recipe, grid: DrawingGrid, region: "Region | None", seed_middle: Points
+) -> Recipe:
+    """Place a screen as if its drawing were turned upright about the x axis."""
+    from voxelife.pipeline.screen_wall import standing_at
+
+    corners = grid.centres(seed_middle[None]) if region is None else region.bounds
+    middle = np.reshape(corners, (-1, 2)).mean(axis=0) * grid.cell[:2] + grid.origin[:2]
+    return recipe.replace(placement=standing_at(recipe, middle))
 
 
 def _drawn_seed(

@@ -29,8 +29,9 @@ from voxelife.geometry.fields.field import Sampled, sample_keys
 from voxelife.geometry.fields.image import ImageField, read_tones
 from voxelife.geometry.fields.rasters import unpacked
 from voxelife.geometry.fields.scene import Scene
-from voxelife.geometry.placement.placement import BoardRequest
+from voxelife.geometry.placement.placement import BoardRequest, Placement
 from voxelife.geometry.placement.scale import as_length, triple
+from voxelife.geometry.placement.transform import Points
 from voxelife.pipeline.recipe import Recipe
 from voxelife_exporters.model import MILLIMETRES
 from voxelife_exporters.runtime.progress import track
@@ -82,6 +83,15 @@ def wall_board(recipe: Recipe) -> tuple[Seeded, Pattern]:
         return _flat_board(recipe, columns, layers)[::2]
     assert isinstance(recipe.engine, Seeded)
     return resolve_seed(recipe.engine, recipe.seed, recipe.random_seed)[::2]
+
+
+def standing_at(recipe: Recipe, middle: Points) -> Placement:
+    """Return the placement that stands a wall in the plane y = 0, with its middle at this x, z."""
+    mask = value_at(recipe, "engine.mask")
+    sized, columns, layers = _sized(recipe, area_of(mask) if mask else None)
+    width, _, height = triple(sized.placement.cell)
+    x, z = (middle - [(columns - 1) * width / 2, layers * height / 2]).tolist()
+    return recipe.placement.replace(at=(x, 0, z))
 
 
 def whole_wall(scene: Scene) -> Scene:
@@ -295,7 +305,7 @@ def _placed(growth: Growth[Recipe], outline: "Region | None") -> Growth[Recipe]:
     assert isinstance(form, Screen)
     if not (placement.is_sized or placement.height):
         placement = placement.replace(cell=CELL * millimetre)
-    wall = replace(stack, wrap_axis=2 if placement.joins_sides else None)
+    wall = replace(stack, origin=(0, 0), wrap_axis=2 if placement.joins_sides else None)
     if placement.arranged(stack).wrap_axis == 0:
         raise InputError("a screen cannot close into a ring; use placement.kind = cylinder")
     if placement.board:

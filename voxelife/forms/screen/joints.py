@@ -1,5 +1,7 @@
 """Chooses where the joints between panels run, and cuts a region of the flat wall along them."""
 
+from bisect import bisect_left
+from collections import defaultdict
 from itertools import pairwise
 from math import ceil
 from typing import NamedTuple
@@ -55,12 +57,22 @@ def pieces_of(region: Region, wall: FlatWall, size: Points, joint: float) -> lis
             pieces += [
                 PanelPlace(int(row), column, part, frame) for part in polygons_of(strip & frame)
             ]
-    return [
+    pieces = [
         piece._replace(area=part)
         for piece in _without_slivers(pieces, size, least)
         for part in polygons_of(piece.area & _inset(piece.frame, wall, joint / 2))
         if not part.buffer(-min(joint, least) / 4).is_empty
     ]
+    return _in_rows(pieces)
+
+
+def _in_rows(pieces: list[PanelPlace]) -> list[PanelPlace]:
+    """Number the rows by only those level joints that divide some column."""
+    columns = defaultdict(list)
+    for piece in pieces:
+        columns[piece.column].append(piece.row)
+    joints = sorted({n for rows in columns.values() for n in range(min(rows), max(rows))})
+    return [piece._replace(row=bisect_left(joints, piece.row)) for piece in pieces]
 
 
 class _Edges(NamedTuple):

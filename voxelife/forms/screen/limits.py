@@ -17,6 +17,8 @@ Polygons = NDArray[Any]  # of shapely polygons
 
 ARC = 4  # segments in a quarter circle
 CHORD = 1.05  # an arc with this much more radius has its segments outside the true circle
+# An opening at a margin is closed if it is narrower than both of these.
+SLIT, TRIMMED = 0.5, 0.8  # cells; of the width that it would have with no margin
 TRIMS = 4  # rounds of trimming cores that are too close, before the smaller ones are dropped
 
 
@@ -44,7 +46,7 @@ class Limits(NamedTuple):
         return CHORD * self.gap / 2 - self.radius
 
 
-def openings_in(bays: Polygons, room: Region, limits: Limits) -> Polygons:
+def openings_in(bays: Polygons, room: Region, limits: Limits, cell: float) -> Polygons:
     """Return the openings that fit into `bays`, which do not overlap, and into `room`."""
     inner = room.buffer(-CHORD * (limits.radius + limits.tolerance), quad_segs=ARC)
     shapely.prepare(inner)
@@ -53,12 +55,22 @@ def openings_in(bays: Polygons, room: Region, limits: Limits) -> Polygons:
     at_edge = ~shapely.contains(inner, cores)
     cut, rooms = cores[at_edge], polygons_of(inner)
     core, part = shapely.STRtree(rooms).query(cut)
-    cores = np.concatenate([cores[~at_edge], shapely.intersection(cut[core], rooms[part])])
+    trimmed = _without_slits(shapely.intersection(cut[core], rooms[part]), cut[core], limits, cell)
+    cores = np.concatenate([cores[~at_edge], trimmed])
     cores = _without_islands(polygons_of(cores), limits.gap)
     if limits.largest:
         cores = _narrowed(cores, limits.largest / 2 - limits.radius - 3 * limits.tolerance, limits)
     holes = shapely.buffer(_apart(cores, limits.gap), limits.radius, quad_segs=ARC)
     return np.asarray(shapely.simplify(holes, limits.tolerance, preserve_topology=False))
+
+
+def _without_slits(trimmed: Polygons, whole: Polygons, limits: Limits, cell: float) -> Polygons:
+    """Return the parts of cores that a margin has trimmed, less the slits and pinholes it left."""
+    parts, source = shapely.get_parts(trimmed, return_index=True)
+    parts, source = (one[shapely.area(parts) > 0] for one in (parts, source))
+    widths, before = (2 * (_radii(x, limits.tolerance) + limits.radius) for x in (parts, whole))
+    is_slit = widths < np.minimum(SLIT * cell, TRIMMED * before[source])
+    return np.asarray(parts[~is_slit])
 
 
 def _without_islands(cores: Polygons, gap: float) -> Polygons:

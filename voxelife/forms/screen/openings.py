@@ -111,7 +111,7 @@ class Perforator:
         outlines = np.asarray(shapely.linearrings(points, indices=owners))
         bays = shapely.polygons(outlines[~shapely.is_ccw(outlines)])
         bays = shapely.simplify(bays, self.limits.tolerance, preserve_topology=False)
-        return openings_in(np.asarray(bays), self.room, self.limits)
+        return openings_in(np.asarray(bays), self.room, self.limits, min(self.cell))
 
 
 def coverage(polygons: Polygons, shape: tuple[int, int], cell: tuple[float, float]) -> Shares:
