@@ -107,6 +107,16 @@ def test_the_schedule_and_report_have_sun_when_asked(small, tmp_path):
     assert len(both) == len(flats) + design.scheme.gardens.max()
 
 
+@pytest.mark.parametrize("keys", [{}, {"sun__minutes": 60}])
+def test_a_table_of_sun_brings_its_rows_to_the_report(small, voxelife, tmp_path, keys):
+    (tmp_path / "a.toml").write_text(small(form__kind="blocks", **keys).to_toml(), "utf-8")
+    lines = voxelife("build", tmp_path / "a.toml", "-o", tmp_path / "a.sun.csv")[1].splitlines()
+    rows = csv.DictReader((tmp_path / "a.sun.csv").read_text().splitlines())
+    least = min(float(row["sun_hours"]) for row in rows if row["type"] == "flat")
+    assert [line.split()[0] for line in lines].count("Sun") == 1
+    assert f"and the darkest {least:.1f}" in " ".join(" ".join(lines).split())
+
+
 def test_without_open3d_only_the_sun_is_missing(small, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "open3d", None)
     vl.build(small()).save(tmp_path / "a.html", tmp_path / "a.csv")

@@ -1,6 +1,6 @@
 """The `Attachment` protocol: data that an engine or a form adds to a design."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple, Self, TypeVar
 
 from voxelife_exporters.model import Model
@@ -28,6 +28,10 @@ class Attachment:
         return model
 
     def summary(self) -> Summary:
+        return Summary()
+
+    def summary_for(self, uses: Collection[str]) -> Summary:
+        """Return the figures that only these outputs work out, such as `.sun`."""
         return Summary()
 
 

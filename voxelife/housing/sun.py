@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from voxelife.core.attachment import Summary
 from voxelife.core.errors import InputError
 from voxelife.core.wording import counted
 from voxelife.geometry.placement.transform import Points
@@ -136,6 +137,10 @@ class Sunlight:
 
     def __str__(self) -> str:
         return self.sentences()[0]
+
+    def summary(self) -> Summary:
+        rows = tuple(zip(("Sun", "Least sun", "Shade"), self.sentences(), strict=False))
+        return Summary(rows, {**self.metrics(), "dark_flat_numbers": self.dark_flats})
 
     def metrics(self) -> dict[str, float | None]:
         shade = self.shade

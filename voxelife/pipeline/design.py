@@ -1,6 +1,6 @@
 """The `Design`: what a build returns, and how it is saved."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -174,6 +174,11 @@ class Design:
         """Return a copy whose report has these notes before its own."""
         every = tuple(dict.fromkeys((*notes, *self.report.notes)))
         return replace(self, report=replace(self.report, notes=every))
+
+    def with_summaries_for(self, uses: Collection[str]) -> Self:
+        """Return a copy whose report also has the figures that these outputs work out."""
+        every = (*self.report.summaries, *(one.summary_for(uses) for one in self.attachments))
+        return replace(self, report=replace(self.report, summaries=every))
 
     def losses_in(self, *paths: str | Path) -> list[str]:
         """Return a note for each thing about the design that these files cannot hold."""

@@ -102,6 +102,7 @@ def build(
         built = built.with_notes([*name_notes(outputs, built.model), *built.notes_for(*outputs)])
     with warnings.catch_warnings(action="ignore", category=NoteWarning):
         paths = built.save(*outputs)
+    built = built.with_summaries_for(uses)
     analysis = built.structure if loaded.structure and structure is not False else None
     sheets = built.sheets if ".sheets" in uses else None
     if as_json:

@@ -1,6 +1,6 @@
 """Attach a scheme's documents to its model. Each is made only when it is needed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -26,7 +26,12 @@ class Documents(Attachment):
 
     @cached_property
     def sunlight(self) -> Sunlight | None:
-        return self.sun.on(self.scheme) if self.sun else None
+        """The sun hours, if the recipe asks for them."""
+        return self._sunlight if self.sun else None
+
+    @cached_property
+    def _sunlight(self) -> Sunlight:
+        return (self.sun or Sun()).on(self.scheme)
 
     @cached_property
     def areas(self) -> "Areas":
@@ -45,7 +50,7 @@ class Documents(Attachment):
             "types": partial(schedules.type_table, areas),
             "areas": partial(schedules.area_table, areas),
             "limits": partial(schedules.limit_table, scheme),
-            "sun": partial(schedules.sun_table, scheme, self.sun or Sun()),
+            "sun": lambda: schedules.sun_table(scheme, self._sunlight),
         }
         if self.commons:
             tables["slots"] = partial(schedules.slot_table, scheme, self.commons)
@@ -75,10 +80,11 @@ class Documents(Attachment):
             length = lengths((significant(longest, 3),), self.scheme.units)
             rows = (("Exits", f"the longest route from a core to the street is {length}"), *rows)
             values = {**values, "longest_exit_route": longest}
-        if light := self.sunlight:
-            rows += tuple(zip(("Sun", "Least sun", "Shade"), light.sentences(), strict=False))
-            values = {**values, **light.metrics(), "dark_flat_numbers": light.dark_flats}
-        return Summary(rows, values, notes)
+        sun = self.sunlight.summary() if self.sunlight else Summary()
+        return Summary(rows + sun.rows, {**values, **sun.values}, notes)
+
+    def summary_for(self, uses: Collection[str]) -> Summary:
+        return self._sunlight.summary() if ".sun" in uses and not self.sun else Summary()
 
 
 def _with_data(layer: ModelLayer, flats: Table) -> ModelLayer:

@@ -9,7 +9,7 @@ from voxelife.housing.layout.commons_brief import CommonsBrief
 from voxelife.housing.layout.vacancies import offers
 from voxelife.housing.site.scheme import Scheme
 from voxelife.housing.site.uses import Numbers
-from voxelife.housing.sun import Sun, Sunlight
+from voxelife.housing.sun import Sunlight
 from voxelife_exporters.model import Columns
 
 
@@ -69,9 +69,8 @@ def area_table(areas: Areas) -> Columns:
     }
 
 
-def sun_table(scheme: Scheme, sun: Sun) -> Columns:
+def sun_table(scheme: Scheme, light: Sunlight) -> Columns:
     """Return the sun hours: a row for each flat, and then for each garden."""
-    light = sun.on(scheme)
     flats, gardens = (_groups(scheme, n, "number") for n in (scheme.flats, scheme.gardens))
     return {
         "type": np.array(["flat"] * len(light.flats) + ["garden"] * len(light.gardens), object),
