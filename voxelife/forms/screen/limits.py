@@ -67,7 +67,8 @@ def openings_in(bays: Polygons, room: Region, limits: Limits, cell: float) -> Po
 def _without_slits(trimmed: Polygons, whole: Polygons, limits: Limits, cell: float) -> Polygons:
     """Return the parts of cores that a margin has trimmed, less the slits and pinholes it left."""
     parts, source = shapely.get_parts(trimmed, return_index=True)
-    parts, source = (one[shapely.area(parts) > 0] for one in (parts, source))
+    has_area = shapely.area(parts) > 0
+    parts, source = parts[has_area], source[has_area]
     widths, before = (2 * (_radii(x, limits.tolerance) + limits.radius) for x in (parts, whole))
     is_slit = widths < np.minimum(SLIT * cell, TRIMMED * before[source])
     return np.asarray(parts[~is_slit])

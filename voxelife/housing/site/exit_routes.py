@@ -76,7 +76,7 @@ def _centre_line(way: list[Cell], ground: Ground) -> shapely.LineString:
     line = shapely.LineString(points)
     core = shapely.box(*(middles[0] - 0.5 + HAIR), *(middles[0] + 0.5 - HAIR))
     start, end = (_distance_within(line, area) for area in (core, ground.land))
-    return shapely.LineString(substring(line, start, max(end, start + HAIR)))
+    return shapely.LineString(substring(line, start, max(end, start + HAIR)).coords)
 
 
 def _distance_within(line: shapely.LineString, area: BaseGeometry) -> float:
@@ -97,7 +97,7 @@ def _shortest(start: Points, end: Points, area: BaseGeometry) -> list[Points]:
     shapely.prepare(area := area.buffer(HAIR))
     lengths = np.zeros((len(points), len(points)))
     lengths[one, other] = (shapely.length(lines) + HAIR) * shapely.covers(area, lines)
-    nearer = dijkstra(lengths, directed=False, indices=1, return_predecessors=True)[1]
+    nearer = dijkstra(lengths, directed=False, indices=[1], return_predecessors=True)[1][0]
     chain = [nearer[0]]
     while chain[-1] != 1:
         chain.append(nearer[chain[-1]])

@@ -49,9 +49,9 @@ class Ground:
         is_cut = shapely.intersects(walls, paths) & ~buildable
         paths[is_cut] = shapely.difference(paths[is_cut], walls)
         paths[rim] = shapely.difference(_crosses(x[rim], y[rim], half), fences)
-        for cell in map(tuple, np.argwhere(shapely.get_num_geometries(paths) > 1)):
-            parts = shapely.get_parts(paths[cell])
-            paths[cell] = max(parts, key=lambda part: ((part & land).area, part.area))
+        for row, column in np.argwhere(shapely.get_num_geometries(paths) > 1).tolist():
+            parts = shapely.get_parts(paths[row, column])
+            paths[row, column] = max(parts, key=lambda part: ((part & land).area, part.area))
         street = ~(shapely.covers(inside, paths) | shapely.is_empty(paths) | buildable)
         return cls(land, margin, paths, street)
 
