@@ -48,7 +48,7 @@ class Ground:
         paths[~shapely.dwithin(land, paths, width)] = shapely.Polygon()
         is_cut = shapely.intersects(walls, paths) & ~buildable
         paths[is_cut] = shapely.difference(paths[is_cut], walls)
-        paths[rim] = shapely.difference(_crosses(x[rim], y[rim], half), fences)
+        paths[rim] = shapely.difference(_crosses(np.argwhere(rim) - margin, half), fences)
         for row, column in np.argwhere(shapely.get_num_geometries(paths) > 1).tolist():
             parts = shapely.get_parts(paths[row, column])
             paths[row, column] = max(parts, key=lambda part: ((part & land).area, part.area))
@@ -92,9 +92,9 @@ class Ground:
         return np.asarray(leads[labels])
 
 
-def _crosses(x: NDArray[np.integer], y: NDArray[np.integer], half: float) -> Shapes:
+def _crosses(cells: NDArray[np.intp], half: float) -> Shapes:
     """Return the paths through each cell, which reach just far enough to meet those outside."""
-    out = half + 2 * HAIR
+    (y, x), out = cells.T, half + 2 * HAIR
     across = shapely.box(x - out, y + half, x + 1 + out, y + 1 - half)
     down = shapely.box(x + half, y - out, x + 1 - half, y + 1 + out)
     return np.asarray(shapely.union(across, down))
