@@ -126,11 +126,19 @@ def test_specks_are_left_out_and_counted(tmp_path):
     assert cut.file.row()[1].endswith("2 pieces in 1 slice; left out 1 speck too small to cut")
 
 
-@pytest.mark.parametrize(("thickness", "kept"), [(0.5, 4), (3, 3), (9, 2), (18, 1)])
+@pytest.mark.parametrize(("thickness", "kept"), [(0.5, 7), (3, 6), (9, 5), (18, 4)])
 def test_what_counts_as_a_speck_follows_the_thickness(tmp_path, thickness, kept):
-    posts = [box(side, side, thickness, at=(30 * side, 0, 0)) for side in (1, 2.4, 6, 20)]
+    posts = [
+        box(side, side, thickness, at=(30 * side, 0, 0)) for side in (1, 2.4, 6, 20, 21, 22, 23)
+    ]
     figures = Cut(tmp_path, union(posts), thickness=thickness).file.as_dict()
-    assert (figures["pieces"], figures["specks"]) == (kept, 4 - kept)
+    assert (figures["pieces"], figures["specks"]) == (kept, 7 - kept)
+
+
+def test_thin_posts_are_no_specks_if_the_model_is_made_of_them(tmp_path):
+    posts = [box(5, 5, 54, at=(x, 0, 0)) for x in (0, 50, 95)]
+    figures = Cut(tmp_path, union([*posts, box(100, 100)])).file.as_dict()
+    assert (figures["pieces"], figures["specks"]) == (7, 0)
 
 
 @pytest.mark.parametrize(("units", "side", "narrow"), [("mm", 400, 1), ("in", 130, 4)])

@@ -23,6 +23,7 @@ MAX_SLICES = MAX_SHEETS = 5_000
 MAX_SPAN = 10  # sheets along a slice; a larger model is most likely meant to be cut to a scale
 FINEST, CRUMB = 0.01, 0.5  # mm
 SPECK = 0.5  # of the thickness: the side of a square that is too small to handle
+USUAL = 0.25  # of the median area; a larger piece is no speck, or a truss would lose its bars
 SMALL_SLICE = 0.25  # of a sheet's area
 
 
@@ -51,17 +52,29 @@ def slices_of(model: Model, stock: Stock) -> Iterator[Slice]:
         raise InputError("drawing.gap and drawing.kerf leave no room on drawing.sheet")
     solids, joints = [solid for _, solid in solids_of(model)], MultiLineString()
     area = sum(solid.volume() for solid in solids) / step / stock.scale**2
+    levels = []
     for index in track(range(count), "Slicing", count):
         cuts = [solid.slice(low + (index + 0.5) * step) for solid in solids]
         cut = CrossSection.batch_boolean(cuts, OpType.Add).scale((1 / stock.scale,) * 2)
         faces = islands(cut.simplify(FINEST * stock.millimetre))
         _require_few_sheets(faces, area, stock)
-        yield (made := _slice(index + 1, faces, stock, joints))
+        levels.append(faces)
+    least = _speck_area([face.area for faces in levels for face in faces], stock)
+    for number, faces in enumerate(track(levels, "Dividing the slices", count), 1):
+        yield (made := _slice(number, faces, stock, joints, least))
         joints = made.joints
 
 
-def _slice(number: int, whole: list[Polygon], stock: Stock, below: MultiLineString) -> Slice:
-    faces = [face for face in whole if not _is_speck(face, stock)]
+def _speck_area(areas: list[float], stock: Stock) -> float:
+    """Return the area up to which a piece is a speck, in a model with pieces of these areas."""
+    usual = float(np.median(areas or 0))
+    return max(min((SPECK * stock.thickness) ** 2, USUAL * usual), (CRUMB * stock.millimetre) ** 2)
+
+
+def _slice(
+    number: int, whole: list[Polygon], stock: Stock, below: MultiLineString, least: float
+) -> Slice:
+    faces = [face for face in whole if not _is_speck(face, stock, least)]
     specks, joints = len(whole) - len(faces), []
     if is_together := not faces or _stays_together(faces, stock):
         pairs = _merged(faces, stock)
@@ -71,7 +84,7 @@ def _slice(number: int, whole: list[Polygon], stock: Stock, below: MultiLineStri
             more, lines = split(face, stock, below)
             parts += more
             joints += lines
-        pairs = [(part, _outline(part, stock)) for part in parts if not _is_speck(part, stock)]
+        pairs = [(x, _outline(x, stock)) for x in parts if not _is_speck(x, stock, least)]
         specks += len(parts) - len(pairs)
     pairs.sort(key=lambda pair: (-pair[1].bounds[3], pair[1].bounds[0]))
     pieces = [
@@ -81,9 +94,9 @@ def _slice(number: int, whole: list[Polygon], stock: Stock, below: MultiLineStri
     return Slice(number, pieces, is_together, MultiLineString(joints), specks)
 
 
-def _is_speck(face: Polygon, stock: Stock) -> bool:
-    """Return whether `face` is tiny for this thickness, or nowhere wider than the kerf."""
-    if face.area <= max(CRUMB * stock.millimetre, SPECK * stock.thickness) ** 2:
+def _is_speck(face: Polygon, stock: Stock, least: float) -> bool:
+    """Return whether `face` has at most the `least` area, or is nowhere wider than the kerf."""
+    if face.area <= least:
         return True
     is_surely_wider = face.area > stock.kerf * face.length
     return not is_surely_wider and face.buffer(-stock.kerf / 2).is_empty
