@@ -214,7 +214,7 @@ def _peaks(
     """Return each bar's peak tension, compression, moment, torque, stress and deflection."""
     tension, moment, torque, _ = _along_bars(truss, load, forces)
     stress = Sections.of(truss).stresses(tension, moment, torque)
-    deflection = np.linalg.norm(_deflections(truss, structure, load, ends), axis=2)
+    deflection = _deflections(truss, structure, load, ends)
     values = tension, -tension, moment, torque, stress, deflection
     return np.maximum([value.max(axis=0) for value in values], 0)
 
@@ -226,15 +226,16 @@ def _along_bars(truss: Truss, load: Floats, forces: Floats) -> tuple[Floats, ...
     tension = -np.vecdot(push, e) - x * np.vecdot(load, e)
     torque = np.vecdot(turn, e)
     a, b, c = turn - torque[:, None] * e, np.cross(push, e), np.cross(load, e) / 2
-    moment = np.sqrt(sum((a[:, n] + x * (b[:, n] + x * c[:, n])) ** 2 for n in range(3)))
-    shear = np.sqrt(sum((b[:, n] + 2 * x * c[:, n]) ** 2 for n in range(3)))
+    length, s = truss.lengths[:, None], STATIONS
+    moment = _magnitudes([s**0, s, s**2], [a, b * length, c * length**2])
+    shear = _magnitudes([s**0, 2 * s], [b, c * length])
     return tension, moment, np.broadcast_to(abs(torque), x.shape), shear
 
 
 def _deflections(truss: Truss, structure: Structure, load: Floats, ends: Floats) -> Floats:
-    """Return each station's displacement: a cubic between the ends, plus the bar's own sag."""
+    """Return how far each station moves: a cubic between the ends, plus the bar's own sag."""
     sections, young = Sections.of(truss), structure.properties.stiffness * 1e9
-    e, length, s = truss.directions, truss.lengths[:, None], STATIONS[:, None, None]
+    e, length, s = truss.directions, truss.lengths[:, None], STATIONS
     start, start_turn, end, end_turn = np.split(ends, 4, axis=1)
     chord = end - start
     sideways = chord - np.vecdot(chord, e)[:, None] * e
@@ -243,5 +244,11 @@ def _deflections(truss: Truss, structure: Structure, load: Floats, ends: Floats)
     sag = (load - lengthwise) * length**4 / (24 * young * sections.inertias[:, None])
     stretch = lengthwise * length**2 / (2 * young * sections.areas[:, None])
     bulge = s * (1 - s)
-    off_chord = bulge * ((1 - s) * leaving - s * arriving + bulge * sag + stretch)
-    return np.asarray(start + s * chord + off_chord)
+    shapes = [s**0, s, bulge * (1 - s), -bulge * s, bulge**2, bulge]
+    return _magnitudes(shapes, [start, chord, leaving, arriving, sag, stretch])
+
+
+def _magnitudes(shapes: list[Floats], vectors: list[Floats]) -> Floats:
+    """Return the length of the sum of each shape, (stations,), times its vectors, (bars, 3)."""
+    weights = np.column_stack(shapes)
+    return np.asarray(np.sqrt(sum((weights @ axis) ** 2 for axis in np.stack(vectors, axis=1).T)))

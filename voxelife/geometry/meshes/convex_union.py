@@ -98,7 +98,8 @@ def _edges(solids: Solids, lines: Indices) -> tuple[Indices, Floats]:
         count = _trace(*solids, lines, np.empty((len(solids.boxes) + 1, 4)), edges, ends)
         return traced(lines, count) if count > room else (edges[:count].copy(), ends[:count].copy())
 
-    found, seen, size = [], np.empty(0, np.int64), len(solids.planes)
+    found: list[tuple[Indices, Floats]] = []
+    seen, size = np.empty(0, np.int64), len(solids.planes)
     with task("Fusing solids") as advance:
         while len(lines):
             before = len(found)
