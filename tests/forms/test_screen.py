@@ -253,6 +253,17 @@ def test_a_stretched_screen_is_valid_but_has_no_cut_file(tmp_path, placement):
         design.save(tmp_path / "a.dxf")
 
 
+def test_a_screen_that_bends_in_its_own_plane_has_no_triangle_turned_over():
+    ring = {"kind": "ring", "arc": 90, "cell": [1.61, 27.5, 17.4], "taper": 0.67, "mirror": True}
+    form = {"kind": "screen", "size": [60.8, 65.6], "open": 1, "smallest_hole": 1.09}
+    engine = {"kind": "elementary", "rule": "84"}
+    design = vl.build(vl.Recipe(engine=engine, form=form, placement=ring, random_seed=7))
+    corners = design.solid.corners().astype(float)
+    bottom = corners[(corners[..., 2] < 0.01).all(axis=1)]
+    facing = np.cross(bottom[:, 1] - bottom[:, 0], bottom[:, 2] - bottom[:, 0])[:, 2]
+    assert len(facing) and (facing < 0).all()
+
+
 def test_a_thin_screen_follows_a_helix(tmp_path):
     turns = np.linspace(0, 2.08, 30)
     points = 390 * np.column_stack([np.cos(turns), np.sin(turns), 0.55 * turns])

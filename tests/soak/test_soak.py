@@ -78,6 +78,10 @@ def test_a_clear_volume_is_drawn_and_built(outcome, tmp_path):
         ("placement", "surface", "placement.file", ".3dm"),
         ("placement", "surface", "placement.file", ".3mf"),
         ("engine", "housing", "site.neighbours", ".geojson"),
+        ("engine", "housing", "site.crs", ""),
+        ("engine", "life", "engine.rule", "])"),  # a function
+        ("form", "screen", "form.open", ")"),
+        ("placement", "surface", "placement.cad_layer", ""),
         ("engine", "stack", "engine.file", ".vox"),
         ("engine", "sproutlife", "engine.genomes", ".txt']"),
     ],
@@ -95,7 +99,7 @@ def test_a_feature_is_drawn_and_built(outcome, tmp_path, section, kind, key, end
 
 def test_each_kind_of_field_is_drawn(tmp_path):
     _, draw = BY_HAND["Life.density"]
-    engines = ({"density": draw(Dice(str(n), BY_HAND, tmp_path))} for n in range(30))
+    engines = ({"density": draw(Dice(str(n), BY_HAND, tmp_path))} for n in range(60))
     kinds = {value_at(Recipe(engine=engine), "engine.density.kind") for engine in engines}
     assert kinds >= {"gradient", "attractor", "image", "mix", "array"}
 
@@ -122,7 +126,7 @@ def test_what_is_drawn_by_hand_is_still_an_option():
 
 
 def test_a_number_always_stands_for_the_same_recipe(tmp_path):
-    command = [sys.executable, ROOT / "tests/run_soak.py", "--replay", "6", tmp_path]
+    command = [sys.executable, ROOT / "tests/run_soak.py", "--replay", "7", tmp_path]
     subprocess.run(command, check=True)
     drawn = Recipe.load(tmp_path / "drawn.toml")
-    assert drawn == Recipe(**recipe_keys(6, tmp_path.resolve()))
+    assert drawn == Recipe(**recipe_keys(7, tmp_path.resolve()))

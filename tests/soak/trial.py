@@ -116,7 +116,10 @@ def _judge(design, path):
     is_lifted = any("above the ground" in note for note in design.report.notes)
     is_drawn = placement.kind in ("curve", "surface") or getattr(placement, "at", None)
     if not (is_drawn or is_lifted):
-        assert abs(solid.stretched[:, 2].min()) < ROUNDING, "it does not stand on z = 0"
+        is_small = is_stl and design.recipe.print.scale  # a scale model stands on the origin
+        ground = (design.scheme and not is_small and design.recipe.site.level) or 0
+        gap = solid.points[:, 2].min() - ground
+        assert abs(gap) < ROUNDING * solid.reach[2], f"it does not stand on z = {ground}"
     if placement.height:
         assert np.isclose(design.report.size[2], placement.height, rtol=2e-4, atol=0)
     is_too_simple = design.report.as_dict().get("simplified", {}).get("cells_outside")

@@ -197,6 +197,14 @@ def test_an_edit_is_kept():
     assert not cells[47, 13:19, 13:19].any()
 
 
+def test_a_cylinder_that_is_sized_for_less_than_its_region_builds_again():
+    engine = vl.Life(layers=2, density=[0.261, 1], weave=1, size=[14, 12])
+    keys = {"seed": {"pattern": "beacon"}, "placement": {"kind": "cylinder", "cell": 4}}
+    design = vl.build(vl.Recipe(engine=engine, form={"kind": "blocks"}, **keys))
+    assert design.recipe.placement.radius < 4 * 12 / 2
+    assert vl.build(design.recipe).stack == design.stack
+
+
 def test_strands_cross_the_seam_of_a_cylinder():
     keys = {"size": [64, 2], "boundary": "wrap", "layers": 96, "density": 0.3, "weave": 0.8}
     cells = cells_of(placement={"kind": "cylinder"}, **keys)

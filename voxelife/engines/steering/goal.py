@@ -96,13 +96,16 @@ class Goal(Attachment):
         if isinstance(field, float):
             target[region.cells] = as_levels(np.array(field))
         else:
-            sized, scene = _placed(region, lattice, placement, units)
-            if recipe:
-                scene = replace(scene, surroundings=recipe.surroundings, attachments=found)
             is_bent = not placement.has_level_layers or (
                 placement.joins_sides and isinstance(field, FieldKind)
             )
-            if is_absolute(field) or is_bent:
+            is_fixed = is_absolute(field) or is_bent
+            # A cylinder that is sized for the grown cells may be too tight for the whole region.
+            is_unrolled = placement.joins_sides and not is_fixed
+            sized, scene = _placed(region, lattice, Column() if is_unrolled else placement, units)
+            if recipe:
+                scene = replace(scene, surroundings=recipe.surroundings, attachments=found)
+            if is_fixed:
                 placement = sized.fixed(scene.transform)
             axis, hint = scene.transform.stack.axis, where_to_look(field, scene)
             lift = scene.lift if is_absolute(field) and not placement.has_level_layers else 0.0

@@ -280,7 +280,7 @@ def _meshed(
     groups: "list[Sequence[Plate]]", cutting: ScreenPlates, limits: "Limits", painter: Painter
 ) -> tuple[ModelLayer, list[slice]]:
     """Return the plates as a valid solid, and the faces of each group of plates."""
-    from voxelife.forms.screen.meshing import on_facets, plate_surface
+    from voxelife.forms.screen.meshing import is_folded, on_facets, plate_surface
 
     wall, thickness, finest = cutting.wall, cutting.thickness, limits.tolerance / 3
     transform, colour = wall.transform, painter.overall if painter.varies else _dark(painter)
@@ -302,6 +302,8 @@ def _meshed(
             parts = [meshed(group, creased) for group in groups]
             mesh = replace(joined(parts), faceted=True, is_curved=not transform.is_axis_aligned)
         with task("Checking the plate"):
+            if not (creased or wall.unrolls) and any(map(is_folded, parts)):
+                continue
             if is_sure or inspect_solid(merged_by_position(mesh.vertices, mesh.faces)).valid:
                 ends = np.cumsum([0, *(len(part.faces) for part in parts)]).tolist()
                 layer = ModelLayer("screen", colour, mesh, is_perforated=True)

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 from voxelife.forms.isosurface.weld import GridMesh
 from voxelife.forms.screen.wall import FlatWall
 from voxelife.geometry.placement.transform import Points
+from voxelife_exporters.model.mesh import Mesh, area_vectors, unit
+
+TURNED_OVER = -0.9  # the cosine between a triangle's normal and the way out of the plate
 
 
 def plate_surface(
@@ -52,6 +55,18 @@ def on_facets(points: Points, wall: FlatWall, step: float) -> Points:
     middle = first + step * np.where(up > across, [1, 0, 0], [0, 0, 1])
     a, b, c = map(wall.transform.to_world, (first, middle, first + step * plane))
     return np.asarray(a + np.maximum(up, across) * (b - a) + np.minimum(up, across) * (c - b))
+
+
+def is_folded(plate: Mesh) -> bool:
+    """Return whether a bend within the plate's own plane has turned a triangle over.
+
+    It then lies flat on its neighbours, where a search for crossings does not find it.
+    """
+    half, points = len(plate.vertices) // 2, plate.vertices.astype(float)
+    is_back = plate.faces >= half
+    faces = plate.faces[is_back.all(axis=1) | ~is_back.any(axis=1)]
+    outward = points[faces[:, 0]] - points[(faces[:, 0] + half) % len(points)]
+    return bool((np.vecdot(unit(area_vectors(points[faces])), unit(outward)) < TURNED_OVER).any())
 
 
 def _triangles(
