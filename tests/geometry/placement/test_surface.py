@@ -512,19 +512,19 @@ def test_a_dome_with_an_oculus_grows_in_rings_if_asked(rings):
     assert not any("no effect" in text for text in design.report.notes)
 
 
-def test_a_dome_grows_in_rings_where_a_draped_grid_would_overlap():
+@pytest.mark.parametrize("radius", [4.5, 6])
+def test_a_wide_window_in_a_dome_with_an_oculus_stays_open(radius):
     def dome(u, v):
-        return revolved(u, 6 - 3.5 * v**2, 4 * v)
+        return revolved(u, radius - 3.5 * v**2, 4 * v)
 
-    def near_the_oculus(u, v):
-        column, row = np.floor(12 * u), np.floor(6 * v)
-        return np.isin(13 * row + column, (30, 31, 32, 43, 44, 45))
+    def wide(u, v):
+        return np.isin(13 * np.floor(6 * v) + np.floor(12 * u), (30, 31, 32, 43, 44, 45))
 
-    corners = triangles(dome, (12, 6), near_the_oculus)
-    with pytest.raises(vl.InputError, match="overlaps itself"):
-        build(corners, FULL | {"placement.rings": False}, cell=1)
-    unset, rings = (build(corners, FULL | {"placement.rings": on}, cell=1) for on in (None, True))
-    assert unset.stack == rings.stack
+    nodes = build(triangles(dome, (12, 6), wide), LINES, cell=0.5).transform.nodes()
+    around, up = np.arctan2(nodes[:, 1], nodes[:, 0]) / TURN % 1, nodes[:, 2] / 4
+    is_level_with_it = abs(up - 0.5) < 0.08
+    assert not (is_level_with_it & (abs(around - 0.46) < 0.08)).any()
+    assert (is_level_with_it & (around > 0.7)).any()
 
 
 def test_rings_need_two_edges():

@@ -40,8 +40,8 @@ class Chart:
     is_tube: bool
 
     @classmethod
-    def of(cls, source: OpenMesh, rings: bool | None = None) -> Self:
-        flat = flattened(source, rings)
+    def of(cls, source: OpenMesh, rings: bool | None = None, *, conformal: bool = False) -> Self:
+        flat = flattened(source, rings, conformal=conformal)
         flat = replace(flat, places=flat.places - _corner(flat))
         loops = [flat.loop(loop) for loop in flat.mesh.source.loops]
         size = abs(flat.period) or float(flat.places.real.max()), float(flat.places.imag.max())
@@ -49,10 +49,10 @@ class Chart:
         covered = outline.intersection(shapely.box(0, 0, *size)).area
         kept, mirrored = np.abs(flat.parts)
         if abs(covered / (flat.mesh.areas @ (kept**2 - mirrored**2)) - 1) > 0.005:
-            if rings is None and not flat.period:
-                # A draped grid can overlap between two close openings, where rings do not.
+            if len(source.loops) > 1 and not conformal:
+                # A window can close up, to save the faces round it from changing their size.
                 with suppress(InputError):
-                    return cls.of(source, rings=True)
+                    return cls.of(source, rings, conformal=True)
             cause = (
                 "as a spiral ramp does; split it and build each part"
                 if rings is None

@@ -78,16 +78,19 @@ class Flat:
         return float(np.quantile(self.stretches, 0.98, weights=areas, method="inverted_cdf"))
 
 
-def flattened(source: OpenMesh, rings: bool | None = None) -> Flat:
-    """Lay the sheet flat, with v running up it. `rings` says whether it is a tube, if known."""
+def flattened(source: OpenMesh, rings: bool | None = None, *, conformal: bool = False) -> Flat:
+    """Lay the sheet flat, with v running up it. `rings` says whether it is a tube, if known.
+
+    If `conformal`, faces keep their shapes, however much their sizes must change.
+    """
     if rings and len(source.loops) < 2:
         raise InputError(
             f"placement.rings needs two edges, and {source.name} has one; open its top"
         )
-    flat = _least_stretched(source, rings)
+    flat = _least_stretched(source, rings, conformal)
     # Each face stretches evenly, so large ones cannot follow a curved surface.
     if flat.stretch > 1.01 and (finer := source.subdivided(MOST_VERTICES)) is not source:
-        flat = _least_stretched(finer, rings)
+        flat = _least_stretched(finer, rings, conformal)
     if not flat.stretch <= MOST_STRETCH:
         worst = (flat.mesh.areas * (flat.stretches >= flat.stretch)).argmax()
         place = point_text(flat.mesh.surface.corners()[worst].mean(axis=0))
@@ -100,14 +103,15 @@ def flattened(source: OpenMesh, rings: bool | None = None) -> Flat:
     return level if level.stretch <= max(SLIGHT, 1.05 * flat.stretch) else flat
 
 
-def _least_stretched(source: OpenMesh, rings: bool | None) -> Flat:
+def _least_stretched(source: OpenMesh, rings: bool | None, conformal: bool) -> Flat:
     """Read it as a sheet or a tube. How its loops turn suggests which, and the stretch decides."""
     kinds = ["sheet", "tube"][: len(source.loops)] if rings is None else [("sheet", "tube")[rings]]
     if len(kinds) > 1 and source.turning(source.loops[1]) > -0.5:
         kinds.reverse()
     flats = []
     for kind in kinds:
-        flats.append(_relaxed(_conformal(_Mesh.of(source, kind == "tube")), SCALING[kind]))
+        scaling = 1 if conformal else SCALING[kind]
+        flats.append(_relaxed(_conformal(_Mesh.of(source, kind == "tube")), scaling))
         if flats[-1].stretch < SLIGHT:
             break
     return min(flats, key=lambda one: one.stretch / (SLIGHT if one is flats[0] else 1))
