@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from manifold3d import Manifold
 
 import voxelife as vl
-from solids import build_array, judged, noise, reloaded
+from solids import build_array, centres, judged, noise, reloaded
 from voxelife.geometry.meshes.booleans import as_mesh
 from voxelife.geometry.meshes.merging import merged_by_position
 from voxelife.geometry.meshes.sinking import Cut
@@ -147,3 +147,13 @@ def test_modules_that_overlap_are_one_piece_with_their_base(tmp_path, shape, fus
     design = build_array(tmp_path, np.ones((3, 2, 2)), form=form, repair__base=True)
     verdict = reloaded(design, tmp_path / "a.stl")[1]
     assert (verdict.valid, verdict.pieces, design.report.pieces) == (True, 1, 1)
+
+
+def test_a_base_in_a_loft_that_widens_holds_the_cells_that_it_replaces(tmp_path):
+    plans = {3.18: {"kind": "ring", "radius": 3.48}, 11.24: {"kind": "disc", "radius": 3.08}}
+    plans[17.68] = {"kind": "disc", "radius": 3.31, "at": [1, 1]}
+    loft = [{"height": height, "plan": plan} for height, plan in plans.items()]
+    keys = {"engine": {"kind": "life3d", "loft": loft, "weave": 0.32, "generations": 1}}
+    keys |= {"seed.soup": {"size": 6, "density": 0.516}, "random_seed": 72, "repair.base": True}
+    design = vl.build(vl.Recipe.load(None, keys | {"form": "octahedra", "placement.cell": 1.59}))
+    assert judged(design, tmp_path / "a.stl").holds(centres(design)).all()

@@ -51,7 +51,7 @@ def add_base(
         outlines = _outlines(BasePlate.under(cells, feet, skin, rim), cell, np.inf)
         bottom = float(box[0, 2]) - (layers + CLEARANCE) * cell
         if envelope:
-            outlines = _clip_to_envelope(envelope, outlines, transform, layers, [])
+            outlines = _clip_to_envelope(envelope, outlines, transform, layers, [], -np.inf)
             bottom = min(cells[0, 2] - transform.cell[2] / 2, box[0, 2] - cell / 2)
         return _under_modules(shape, outlines, bottom, float(box[0, 2]), cell)
 
@@ -63,7 +63,7 @@ def add_base(
             outlines = _outlines(plate, cell, cut.clearance(plate.middle) if plate.hole else 0)
             if envelope:
                 loops = [cut.points[loop, :2] for loop in cut.loops]
-                outlines = _clip_to_envelope(envelope, outlines, transform, layers, loops)
+                outlines = _clip_to_envelope(envelope, outlines, transform, layers, loops, height)
             if mesh := cut.on_slab(outlines, layers * cell):
                 pieces = count_bodies(mesh) if shape.pieces > 1 or envelope else 1
                 fused = replace(first, content=mesh)
@@ -122,15 +122,21 @@ def _clip_to_envelope(
     transform: GridTransform,
     layers: int,
     feet: list[NDArray[np.float32]],
+    top: float,
 ) -> list[Outline]:
-    """Return the outlines of the part of a plate inside the envelope, or under the `feet`."""
+    """Return the outlines of the part of a plate inside the envelope, or under the `feet`.
+
+    It also holds the first layer, and every cell under its `top`, since it takes their place.
+    """
     import shapely
 
     stack, cell = transform.stack, np.array(transform.cell[:2])
     envelope = envelope.in_box_of(stack)
     floor = -envelope.corner[0]
     plan = np.argwhere(envelope.cells[floor : floor + layers].all(axis=0)) + envelope.corner[1:]
-    sites = np.vstack([np.insert(plan, 0, 0, axis=1), stack.cells[stack.cells[:, 0] == 0]])
+    lowest = stack.cells[stack.cells[:, 0] < layers]
+    buried = lowest[(lowest[:, 0] == 0) | (transform.to_world(lowest)[:, 2] < top)]
+    sites = np.vstack([np.insert(plan, 0, 0, axis=1), buried])
     centres = transform.to_world(sites)[:, :2]
     room = shapely.union_all(shapely.box(*(centres - 0.51 * cell).T, *(centres + 0.51 * cell).T))
     plate = room & shapely.Polygon(outlines[0], outlines[1:])
