@@ -77,3 +77,11 @@ def test_a_curved_surface_that_is_far_too_thick_is_refused(tmp_path, thickness):
     placement = {"kind": "surface", "file": file, "thickness": thickness, "rows": 2, "cell": 5}
     with pytest.raises(vl.InputError, match="bends too tightly"):
         vl.build(vl.Recipe(placement=placement))
+
+
+@pytest.mark.parametrize("taper", [1, 1.5])
+def test_a_speck_that_is_less_than_a_unit_from_the_origin_gets_its_own(taper):
+    placement = {"kind": "column", "cell": 2e-6, "at": [0.4, 0, 0.3], "taper": taper}
+    design = vl.build(vl.Recipe(engine={"layers": 8}, form={"kind": "blocks"}, placement=placement))
+    assert np.abs(design.model.bounds()).max() < 1e-3
+    assert design.model.origin[2] + design.model.bounds()[0, 2] == pytest.approx(0.3, abs=1e-9)

@@ -41,7 +41,9 @@ def cell_steps(lattice: str) -> Points:
 
 def origin_for(point: Points, size: float) -> Points:
     """Return the local origin for a model of this size at this point: zero unless it is far."""
-    return np.asarray(point.round() * (np.abs(point).max() > FAR_AWAY * size) + 0.0)
+    near = FAR_AWAY * size
+    decimals = -int(np.floor(np.log10(near))) if 0 < near < 1 else 0  # a whole unit may be far
+    return np.asarray(point.round(decimals) * (np.abs(point).max() > near) + 0.0)
 
 
 def plan_box(stack: Stack) -> tuple[Points, Points]:
