@@ -55,6 +55,7 @@ SOLIDS = {
     "cubes": cubes(np.ones((3, 3, 2))),
     "wedges": wedges(),
 }
+LIGHT_WELL = cubes(np.arange(27).reshape(3, 3, 3) // 3 != 4)
 
 
 def flip(share):
@@ -327,3 +328,76 @@ def test_a_missing_bottom_stays_level_beside_a_hole_in_a_wall(seed):
     at_foot = np.flatnonzero((corners[..., 2] == 0).any(axis=1))
     holes = np.random.default_rng(seed).choice(at_foot, 3, replace=False)
     assert cells(Triangles(np.delete(corners, holes, axis=0), "it")).sum() == 12 * 12 * 10
+
+
+def some_missing(parts, rng):
+    count = sum(map(len, parts))
+    gone = rng.choice(count, max(1, int(count * rng.uniform(0, 0.08))), replace=False)
+    kept = np.split(
+        ~np.isin(np.arange(count), gone), np.cumsum([len(part) for part in parts[:-1]], dtype=int)
+    )
+    return [part[rows] for part, rows in zip(parts, kept, strict=True)]
+
+
+def damaged_at_random(seed):
+    """Return a solid's name and its triangles, with several kinds of damage."""
+    rng, name = np.random.default_rng(seed), list(SOLIDS)[seed % len(SOLIDS)]
+    parts = list(map(corners_of, SOLIDS[name]))
+    steps = a_hole, some_missing, no_bottom, t_junctions, duplicates, flip(0.1), flip_a_shell
+    for step in *steps, ground, noise(1e-5):
+        if rng.random() < (0.7 if step is some_missing else 0.3):
+            parts = step(parts, rng)
+    return name, Triangles(rng.permutation(np.concatenate(parts)), "it")
+
+
+@pytest.mark.parametrize("seed", [40, 166, 236, 740, 838, 3517, 3853, *range(5000, 5014)])
+def test_a_solid_with_random_damage_has_the_cells_of_the_clean_one(seed):
+    name, triangles = damaged_at_random(seed)
+    expected = np.reshape(union(name).winding_number(POINTS - OFFSET), SHAPE) > 0
+    assert np.array_equal(cells(triangles), expected)
+
+
+@pytest.mark.parametrize(
+    ("seeds", "cause"),
+    [
+        ((464, 699, 1132), r"has a hole from \(.*do not show what shape is missing"),
+        ((594, 3410, 4124), r"too many holes to close: 1 open surface from \(0, 0, 0\)"),
+    ],
+)
+def test_damage_that_hides_the_shape_is_refused(seeds, cause):
+    for seed in seeds:
+        with pytest.raises(InputError, match=cause):
+            mended(damaged_at_random(seed)[1])
+
+
+@pytest.mark.parametrize("damage", [no_bottom, some_missing])
+def test_a_light_well_among_touching_solids_stays_open(damage):
+    parts = damage(list(map(corners_of, LIGHT_WELL)), np.random.default_rng(0))
+    assert cells(Triangles(np.concatenate(parts), "it")).sum() == 24 * 4**3
+
+
+def test_a_missing_face_of_a_roof_is_filled_although_none_is_parallel_to_it():
+    roof = Manifold.hull_points([(0, 0, 4), (12, 0, 4), (12, 12, 4), (0, 12, 4), (5, 7, 10)])
+    walls, faces = corners_of(box((0, 0, 0), (12, 12, 4))), corners_of(roof)
+    holed = np.delete(faces, faces[..., 2].max(axis=1).argmax(), axis=0)
+    assert np.array_equal(*(cells(Triangles(np.r_[walls, x], "it")) for x in (holed, faces)))
+
+
+def test_touching_buildings_may_have_uneven_feet():
+    corners = np.concatenate(no_bottom(list(map(corners_of, SOLIDS["terrace"])), None))
+    x, y, z = corners.transpose(2, 0, 1)
+    z[z == 0] = -0.1 - np.sin(x + 2 * y)[z == 0] ** 2 / 3
+    assert cells(Triangles(corners, "it")).sum() == 12 * 4 * 4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_bumpy_solid_may_have_holes_of_several_faces(seed):
+    rng, ball = np.random.default_rng(seed), Manifold.sphere(5, 64).to_mesh64()
+    points = np.array(ball.vert_properties)[:, :3]
+    points *= 1 + 0.1 * np.sin(points @ rng.normal(size=(3, 3))).prod(axis=1, keepdims=True)
+    corners = points[np.array(ball.tri_verts)]
+    gaps = np.linalg.norm(corners.mean(axis=1)[:, None] - rng.choice(points, 5), axis=2).min(axis=1)
+    solid = mended(Triangles(corners[gaps > 1], "it"))
+    assert np.linalg.det(solid.corners()).sum() == pytest.approx(
+        np.linalg.det(corners).sum(), rel=0.01
+    )

@@ -23,6 +23,8 @@ UPRIGHT = np.cos(np.radians(55))  # the same, for a rim that is not planar
 SPANNED = 0.7  # a sheet's rim encloses at least this share of the sheet's area
 WIDEST = 0.6  # the most area that uneven holes may have, as a share of the surface around them
 PLANAR = 1e-4  # of a loop's size
+WRAPS = 0.52  # of its convex hull; a fold or a bent sheet covers about a half, or less
+THICK = 0.01  # a volume, over its area to the power of 1.5; a cube has 0.07
 MANY_HOLES = 100
 MOST_CORNERS = 120  # of a hole, for the search for the least area
 
@@ -49,6 +51,18 @@ def is_sheet(surface: HalfEdgeMesh) -> Mask:
     is_level = np.bincount(rims, tilts * np.linalg.norm(heads - tails, axis=1), count) > 0
     is_spanned = enclosed > SPANNED * np.bincount(regions, surface.areas)
     return np.asarray((is_level & is_spanned)[regions])
+
+
+def broken_solids(surface: HalfEdgeMesh) -> HalfEdgeMesh:
+    """Return the pieces that wrap most of their convex hull, as a folded sheet does not."""
+    from manifold3d import Manifold
+
+    is_broken = np.zeros(len(surface.faces), bool)
+    for rows in groups(surface.pieces()) if len(surface.faces) else ():
+        hull = Manifold.hull_points(surface.vertices[np.unique(surface.faces[rows])])
+        is_thick = hull.volume() > THICK * hull.surface_area() ** 1.5
+        is_broken[rows] = is_thick and surface.areas[rows].sum() > WRAPS * hull.surface_area()
+    return surface.select(is_broken)
 
 
 def with_holes_filled(surface: HalfEdgeMesh) -> HalfEdgeMesh:

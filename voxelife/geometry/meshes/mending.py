@@ -6,6 +6,7 @@ A point is then inside if its winding number is positive, even where shells over
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
+from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from voxelife.core.wording import counted
 from voxelife.geometry.meshes import holes, orienting, stitching
 from voxelife.geometry.meshes.booleans import bounds, holds
 from voxelife.geometry.meshes.buried import MOST_FACES, unburied
+from voxelife.geometry.meshes.guesses import guessed
 from voxelife.geometry.meshes.half_edges import ADDED, Floats, HalfEdgeMesh, Indices, Mask, dots
 from voxelife.geometry.meshes.junctions import split_at_junctions
 from voxelife.geometry.meshes.merging import merged_by_position
@@ -25,6 +27,7 @@ from voxelife_exporters.runtime.progress import task
 NOISE = 1e-6  # of the mesh's size
 CRACKS = (1e-4, 3e-3)  # of its size; the narrowest are closed first
 THINNEST = 1e-6  # of a shell's own size; a thinner shell is a sheet with two sides
+RETRIES = 3  # each leaves out more of the faces around a filling that is a guess
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,15 @@ class Closed(NamedTuple):
         gain = other.unclosed.areas.sum() - self.unclosed.areas.sum()
         return bool(gain > 0 or (gain == 0 and self.volume > (1 + NOISE) * other.volume))
 
+    def contains(self, other: "Closed") -> bool:
+        """Return whether it holds a point just inside each face of the other's shells."""
+        if not len(self.shells.faces):
+            return False
+        faces = other.shells.select(other.shells.areas > NOISE * other.shells.areas.max())
+        points = faces.corners().mean(axis=1) - 1e-3 * faces.normals * faces.areas[:, None] ** 0.5
+        solid = solid_of(self.shells.vertices, self.shells.faces, "a shell")
+        return bool(faces.areas[~holds(solid, points)].sum() < 1e-3 * faces.areas.sum())
+
 
 def point_text(point: Floats) -> str:
     return "({:.10g}, {:.10g}, {:.10g})".format(*(point.round(3) + 0.0))
@@ -84,22 +96,19 @@ def mended(triangles: Triangles) -> HalfEdgeMesh:
     size, repairs = float(min((high - low).max(), 3 * bulk or np.inf)), list[str]()
     with task("Checking the mesh"):
         surface = welded_surface(corners)
-        vertices, faces = surface.vertices, surface.faces
-        if (surface.uses != 2).any() or stitching.is_collapsed(faces).any():
+        vertices = surface.vertices
+        if (surface.uses != 2).any() or stitching.is_collapsed(surface.faces).any():
             surface = stitched(surface, size, repairs)
-        best = _closed(surface, triangles, _without_sheets)
-        # Holes in inner walls run into those on the outside, and then the filling cuts corners.
-        has_inner_holes = (surface.uses > 2).any() and (best.shells.sources == ADDED).any()
-        if len(best.unclosed.faces) or (has_inner_holes and len(faces) <= MOST_FACES):
-            other = _closed(surface, triangles, lambda rest: _without_sheets(unburied(rest)))
-            best = other if other.is_better_than(best) else best
-        if not len(best.shells.faces):  # with nothing standing on it, a low dome is not the ground
-            best = _closed(surface, triangles, lambda rest: rest)
-        shells, labels, sheets, unclosed = best
+        shells, labels, sheets, unclosed = _best_closed(surface, triangles)
         if not len(shells.faces):
             reason = _sheets(surface, triangles) if len(surface.faces) else "faces with no area"
             hint = triangles.if_open * bool(len(surface.faces))
             raise InputError(f"{triangles.name} holds no closed solid, only {reason}{hint}")
+        if len((broken := holes.broken_solids(unclosed)).faces):
+            raise InputError(
+                f"{triangles.name} has a solid with too many holes to close: "
+                f"{_sheets(broken, triangles)}; close or delete it in your CAD program"
+            )
         repairs += _fillings(shells, triangles)
         shells = _with_cavities(shells, labels, triangles, repairs)
     if repairs:
@@ -156,6 +165,46 @@ def stitched(
     return surface
 
 
+def _best_closed(surface: HalfEdgeMesh, triangles: Triangles) -> Closed:
+    """Close the surface in the best of a few ways. Raise if the shape of a filling is a guess."""
+
+    def from_outside(doubts: Indices) -> Closed:
+        def skin(rest: HalfEdgeMesh) -> HalfEdgeMesh:
+            return _without_sheets(unburied(rest, triangles.corners, doubts))
+
+        return _closed(surface, triangles, skin)
+
+    def guesses_in(closed: Closed, *, trusts_flat: bool = False) -> HalfEdgeMesh:
+        left_out = closed.sheets.plus(closed.unclosed.faces, closed.unclosed.sources)
+        return guessed(closed.shells, surface, left_out, trusts_flat=trusts_flat)
+
+    best = plain = _closed(surface, triangles, _without_sheets)
+    # Holes in inner walls run into those on the outside, and then the filling cuts corners.
+    has_inner_holes = (surface.uses > 2).any() and (best.shells.sources == ADDED).any()
+    is_small, doubts, is_agreed = len(surface.faces) <= MOST_FACES, np.empty(0, int), True
+    if len(best.unclosed.faces) or (has_inner_holes and is_small):
+        other = from_outside(doubts)
+        best = other if other.is_better_than(best) else best
+        is_agreed = bool(len(other.unclosed.faces)) or isclose(
+            other.volume, plain.volume, rel_tol=1e-4
+        )
+    if not len(best.shells.faces):  # with nothing standing on it, a low dome is not the ground
+        best = plain = _closed(surface, triangles, lambda rest: rest)
+    guesses = more = guesses_in(best, trusts_flat=best is plain and is_agreed)
+    if not len(guesses.faces):
+        return best
+    for _ in range(RETRIES * is_small * bool((surface.uses > 2).any())):
+        other = from_outside(doubts := np.union1d(doubts, more.faces))
+        if not len((more := guesses_in(other)).faces):
+            if not len(other.unclosed.faces) and other.contains(best):
+                return other
+            break
+    raise InputError(
+        f"{triangles.name} has a hole {_largest(guesses, best.shells, triangles)}, and the faces "
+        "around it do not show what shape is missing; close it in your CAD program"
+    )
+
+
 def _without_sheets(surface: HalfEdgeMesh) -> HalfEdgeMesh:
     return surface.without(holes.is_sheet(surface))
 
@@ -191,12 +240,17 @@ def _fillings(shells: HalfEdgeMesh, triangles: Triangles) -> list[str]:
     if not is_added.any():
         return []
     caps = shells.select(is_added)
+    count = int(caps.pieces().max()) + 1
+    place = _largest(caps, shells, triangles)
+    return [f"filled {counted(count, 'hole')}{', the largest' * (count > 1)} {place}"]
+
+
+def _largest(caps: HalfEdgeMesh, shells: HalfEdgeMesh, triangles: Triangles) -> str:
+    """Return words that say where the largest piece of some added faces is."""
     pieces = caps.pieces()
-    areas = np.bincount(pieces, caps.areas)
-    largest = caps.select(pieces == areas.argmax())
-    beside = (np.isin(shells.faces, largest.faces).sum(axis=1) * ~is_added).argmax()
-    place = triangles.place(largest.corners(), int(shells.sources[beside]))
-    return [f"filled {counted(len(areas), 'hole')}{', the largest' * (len(areas) > 1)} {place}"]
+    largest = caps.select(pieces == np.bincount(pieces, caps.areas).argmax())
+    beside = np.isin(shells.faces, largest.faces).sum(axis=1) * (shells.sources != ADDED)
+    return triangles.place(largest.corners(), int(shells.sources[beside.argmax()]))
 
 
 def _outside(shells: HalfEdgeMesh, others: HalfEdgeMesh) -> HalfEdgeMesh:
