@@ -18,9 +18,10 @@ from voxelife.geometry.meshes.slicing import solid_of
 
 PARALLEL = np.radians(1)
 CONTINUES = np.cos(np.radians(20))  # a face that bends less than this continues its neighbour
-SHALLOW = np.cos(np.radians(45))  # between a filling and the smooth surface around it
 MOSTLY = 0.8  # of the length of a rim
 SMALL = 0.05  # of the mesh's size: the side of a square with the area of a harmless guess
+SMALL_IF_SMOOTH = 0.3  # the same, for a hole that no sharp edge runs into
+LARGE_PLANE = 0.1  # the same, for a plane that is more than a facet of a rough surface
 SPOTS = np.array([[2, 2, 2], [4, 1, 1], [1, 4, 1], [1, 1, 4]]) / 6  # on a face
 
 
@@ -39,39 +40,54 @@ def guessed(
     normals = unit(sums(pieces, caps.area_vectors))[pieces]
     cosines, areas = dots(caps.normals, normals), np.bincount(pieces, caps.areas)
     is_flat = np.bincount(pieces, caps.areas * (cosines < np.cos(PARALLEL))) < 1e-3 * areas
-    has_walls, is_shallow = _rim_shapes(shells, pieces, normals)
-    is_end = has_walls & ~is_flat[pieces] & (cosines > UPRIGHT)
+    is_end = _has_walls(shells, pieces, normals) & ~is_flat[pieces] & (cosines > UPRIGHT)
     if not trusts_flat:  # a dent in a bottom has walls too
         bottom = shells.faces[(shells.sources != ADDED) & (shells.normals[:, 2] < -UPRIGHT)]
         is_dent = np.bincount(pieces, np.isin(caps.faces, bottom).any(axis=1)) > 0
         is_end &= (normals[:, 2] < -UPRIGHT) & ~is_dent[pieces]
-    caps = caps.select(~(is_end | is_shallow | (is_flat[pieces] & trusts_flat)))
+    corners = shells.vertices[np.unique(shells.faces)]
+    size = np.ptp(corners, axis=0).max()
+    curves, creases = _curves_and_creases(drawn, size)
+    is_smooth = np.bincount(pieces, np.isin(caps.faces, creases).any(axis=1)) == 0
+    is_sure = (is_smooth & (areas < (SMALL_IF_SMOOTH * size) ** 2)) | (is_flat & trusts_flat)
+    caps = caps.select(~(is_end | is_sure[pieces]))
     if not len(caps.faces):
         return caps
-    corners = shells.vertices[np.unique(shells.faces)]
-    is_guess = ~(_is_parallel(caps, drawn) | _continues(caps, drawn))
+    is_guess = ~(_is_parallel(caps, drawn) | _continues(caps, curves))
     caps = _exposed(caps.select(is_guess | _passes_a_fragment(caps, left_out, corners)), shells)
     if not len(caps.faces):
         return caps
-    pieces, least = caps.pieces(), (SMALL * np.ptp(corners, axis=0).max()) ** 2
+    pieces, least = caps.pieces(), (SMALL * size) ** 2
     return caps.select(np.bincount(pieces, caps.areas)[pieces] > least)
 
 
-def _rim_shapes(shells: HalfEdgeMesh, pieces: Indices, normals: Floats) -> tuple[Mask, Mask]:
-    """Return the added faces whose hole has walls around it, and those in a smooth surface."""
+def _has_walls(shells: HalfEdgeMesh, pieces: Indices, normals: Floats) -> Mask:
+    """Return the added faces whose hole has walls around it, as the foot of a building has."""
     is_added = shells.sources == ADDED
     halves = np.array(shells.twins)
     halves = np.c_[halves, halves[::-1]]
-    cap, rim = halves[:, is_added[halves[0] // 3] & ~is_added[halves[1] // 3]]
+    cap, wall = halves[:, is_added[halves[0] // 3] & ~is_added[halves[1] // 3]]
     own = (np.cumsum(is_added) - 1)[cap // 3]
-    cosines = dots(normals[own], shells.normals[rim // 3])
+    is_steep = np.abs(dots(normals[own], shells.normals[wall // 3])) < UPRIGHT
     lengths = np.linalg.norm(shells.along(cap), axis=1)
+    scores = np.bincount(pieces[own], lengths * (is_steep - MOSTLY), pieces.max() + 1)
+    return np.asarray(scores[pieces] > 0)
 
-    def mostly(flags: Mask) -> Mask:
-        scores = np.bincount(pieces[own], lengths * (flags - MOSTLY), pieces.max() + 1)
-        return np.asarray(scores[pieces] > 0)
 
-    return mostly(np.abs(cosines) < UPRIGHT), mostly(cosines > SHALLOW)
+def _curves_and_creases(drawn: HalfEdgeMesh, size: float) -> tuple[HalfEdgeMesh, Indices]:
+    """Return the faces of curved surfaces, and the vertices on the sharp edges of large planes.
+
+    Only where such an edge ends can a corner be missing.
+    """
+    halves = np.array(drawn.twins)
+    bends = np.abs(dots(*drawn.normals[halves // 3]))
+    planes = drawn.patches(bends > np.cos(PARALLEL))
+    one, other = sides = planes[halves // 3]
+    curves = drawn.select(np.isin(planes, sides[:, (bends > SMOOTH) & (one != other)]))
+    is_large = np.bincount(planes, drawn.areas) > (LARGE_PLANE * size) ** 2
+    is_crease = (bends <= SMOOTH) & is_large[sides].any(axis=0)
+    creases = np.r_[halves[0, is_crease], np.flatnonzero(drawn.uses > 2)]
+    return curves, np.r_[drawn.tails[creases], drawn.heads[creases]]
 
 
 def _is_parallel(caps: HalfEdgeMesh, drawn: HalfEdgeMesh) -> Mask:
@@ -83,25 +99,20 @@ def _is_parallel(caps: HalfEdgeMesh, drawn: HalfEdgeMesh) -> Mask:
     return np.asarray(gaps.min(axis=0) < PARALLEL)
 
 
-def _continues(caps: HalfEdgeMesh, drawn: HalfEdgeMesh) -> Mask:
-    """Return which faces are nearly parallel to a curved, drawn one at one of their corners."""
+def _continues(caps: HalfEdgeMesh, curves: HalfEdgeMesh) -> Mask:
+    """Return which faces are nearly parallel to a face of `curves` at one of their corners."""
     from scipy.sparse import csr_array
 
-    one, other = np.array(drawn.twins) // 3
-    bends = np.abs(dots(drawn.normals[one], drawn.normals[other]))
-    planes, is_gentle = drawn.patches(bends > np.cos(PARALLEL)), bends > SMOOTH
-    is_gentle &= planes[one] != planes[other]
-    drawn = drawn.select(np.isin(planes, planes[np.r_[one[is_gentle], other[is_gentle]]]))
     ours, theirs = (
         csr_array(
             (np.ones(x.faces.size), x.tails, np.arange(0, x.faces.size + 1, 3)),
             (len(x.faces), len(x.vertices)),
             copy=True,
         )
-        for x in (caps, drawn)
+        for x in (caps, curves)
     )
     cap, face = (ours @ theirs.T).nonzero()
-    is_near = np.abs(dots(caps.normals[cap], drawn.normals[face])) > CONTINUES
+    is_near = np.abs(dots(caps.normals[cap], curves.normals[face])) > CONTINUES
     return np.bincount(cap[is_near], minlength=len(caps.faces)) > 0
 
 
