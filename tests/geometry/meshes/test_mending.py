@@ -350,7 +350,9 @@ def damaged_at_random(seed):
     return name, Triangles(rng.permutation(np.concatenate(parts)), "it")
 
 
-@pytest.mark.parametrize("seed", [40, 166, 236, 740, 838, 3517, 3853, *range(5000, 5014)])
+@pytest.mark.parametrize(
+    "seed", [40, 166, 236, 740, 838, 3517, 3853, 10106, 10909, *range(5000, 5014)]
+)
 def test_a_solid_with_random_damage_has_the_cells_of_the_clean_one(seed):
     name, triangles = damaged_at_random(seed)
     expected = np.reshape(union(name).winding_number(POINTS - OFFSET), SHAPE) > 0

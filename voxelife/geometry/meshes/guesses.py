@@ -19,6 +19,7 @@ from voxelife.geometry.meshes.slicing import solid_of
 PARALLEL = np.radians(1)
 CONTINUES = np.cos(np.radians(20))  # a face that bends less than this continues its neighbour
 MOSTLY = 0.8  # of the length of a rim
+SLOPING = np.cos(np.radians(45))  # a steeper face is no part of an uneven end
 SMALL = 0.05  # of the mesh's size: the side of a square with the area of a harmless guess
 SMALL_IF_SMOOTH = 0.3  # the same, for a hole that no sharp edge runs into
 LARGE_PLANE = 0.1  # the same, for a plane that is more than a facet of a rough surface
@@ -40,7 +41,7 @@ def guessed(
     normals = unit(sums(pieces, caps.area_vectors))[pieces]
     cosines, areas = dots(caps.normals, normals), np.bincount(pieces, caps.areas)
     is_flat = np.bincount(pieces, caps.areas * (cosines < np.cos(PARALLEL))) < 1e-3 * areas
-    is_end = _has_walls(shells, pieces, normals) & ~is_flat[pieces] & (cosines > UPRIGHT)
+    is_end = _has_walls(shells, pieces, normals) & ~is_flat[pieces] & (cosines > SLOPING)
     if not trusts_flat:  # a dent in a bottom has walls too
         bottom = shells.faces[(shells.sources != ADDED) & (shells.normals[:, 2] < -UPRIGHT)]
         is_dent = np.bincount(pieces, np.isin(caps.faces, bottom).any(axis=1)) > 0
@@ -95,7 +96,7 @@ def _is_parallel(caps: HalfEdgeMesh, drawn: HalfEdgeMesh) -> Mask:
     from scipy.spatial import KDTree
 
     tree = KDTree(np.unique(np.r_[drawn.normals, [[0, 0, 1]]].round(3), axis=0))
-    gaps = np.asarray(tree.query([caps.normals, -caps.normals])[0])
+    gaps = np.asarray(tree.query(np.array([caps.normals, -caps.normals]))[0])
     return np.asarray(gaps.min(axis=0) < PARALLEL)
 
 
@@ -135,4 +136,4 @@ def _exposed(caps: HalfEdgeMesh, shells: HalfEdgeMesh) -> HalfEdgeMesh:
     steps = 1e-3 * caps.normals * caps.areas[:, None] ** 0.5
     spots = (SPOTS @ caps.corners() + steps[:, None]).reshape(-1, 3)
     is_buried = holds(solid_of(shells.vertices, shells.faces, "a shell"), spots)
-    return caps.select(~is_buried.reshape(-1, len(SPOTS)).all(axis=1))
+    return caps.select(np.asarray(~is_buried.reshape(-1, len(SPOTS)).all(axis=1)))

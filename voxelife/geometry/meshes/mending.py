@@ -68,10 +68,16 @@ class Closed(NamedTuple):
     def volume(self) -> float:
         return float(self.shells.cones(self.labels).sum())
 
+    @property
+    def filled(self) -> float:
+        """The area of the faces that were added."""
+        return float(self.shells.areas[self.shells.sources == ADDED].sum())
+
     def is_better_than(self, other: "Closed") -> bool:
         """Return whether it leaves less open, or as little and encloses more."""
         gain = other.unclosed.areas.sum() - self.unclosed.areas.sum()
-        return bool(gain > 0 or (gain == 0 and self.volume > (1 + NOISE) * other.volume))
+        is_larger = gain == 0 and self.volume > (1 + NOISE) * other.volume
+        return bool(gain > 0 or (is_larger and not other.contains(self)))  # shells may overlap
 
     def contains(self, other: "Closed") -> bool:
         """Return whether it holds a point just inside each face of the other's shells."""
@@ -175,19 +181,21 @@ def _best_closed(surface: HalfEdgeMesh, triangles: Triangles) -> Closed:
         return _closed(surface, triangles, skin)
 
     def guesses_in(closed: Closed, *, trusts_flat: bool = False) -> HalfEdgeMesh:
+        if not closed.filled:
+            return closed.shells.select(closed.shells.sources == ADDED)
+        shells = _with_cavities(closed.shells, closed.labels, triangles, [])
         left_out = closed.sheets.plus(closed.unclosed.faces, closed.unclosed.sources)
-        return guessed(closed.shells, surface, left_out, trusts_flat=trusts_flat)
+        return guessed(shells, surface, left_out, trusts_flat=trusts_flat)
 
-    best = plain = _closed(surface, triangles, _without_sheets)
+    best = plain = _plainly_closed(surface, triangles)
     # Holes in inner walls run into those on the outside, and then the filling cuts corners.
-    has_inner_holes = (surface.uses > 2).any() and (best.shells.sources == ADDED).any()
+    has_inner_holes = (surface.uses > 2).any() and plain.filled
     is_small, doubts, is_agreed = len(surface.faces) <= MOST_FACES, np.empty(0, int), True
-    if len(best.unclosed.faces) or (has_inner_holes and is_small):
+    if len(plain.unclosed.faces) or (has_inner_holes and is_small):
         other = from_outside(doubts)
-        best = other if other.is_better_than(best) else best
-        is_agreed = bool(len(other.unclosed.faces)) or isclose(
-            other.volume, plain.volume, rel_tol=1e-4
-        )
+        best = other if other.is_better_than(plain) else plain
+        is_agreed = isclose(other.volume, plain.volume, rel_tol=1e-4)
+        is_agreed |= bool(len(other.unclosed.faces)) and not len(plain.unclosed.faces)
     if not len(best.shells.faces):  # with nothing standing on it, a low dome is not the ground
         best = plain = _closed(surface, triangles, lambda rest: rest)
     guesses = more = guesses_in(best, trusts_flat=best is plain and is_agreed)
@@ -203,6 +211,21 @@ def _best_closed(surface: HalfEdgeMesh, triangles: Triangles) -> Closed:
         f"{triangles.name} has a hole {_largest(guesses, best.shells, triangles)}, and the faces "
         "around it do not show what shape is missing; close it in your CAD program"
     )
+
+
+def _plainly_closed(surface: HalfEdgeMesh, triangles: Triangles) -> Closed:
+    """Close all but the sheets. A roof with holes may look like one, but it lies on a filling."""
+    closed = _closed(surface, triangles, _without_sheets)
+    if not closed.filled:
+        return closed
+    sheets = surface.sources[holes.is_sheet(surface.consistent())]
+    if np.isin(sheets, np.r_[closed.sheets.sources, closed.shells.sources]).all():
+        return closed
+    other = _closed(
+        surface, triangles, lambda x: x.without(np.isin(x.sources, closed.sheets.sources))
+    )
+    is_better = not len(other.unclosed.faces) and 0 < other.filled < closed.filled
+    return other if is_better else closed
 
 
 def _without_sheets(surface: HalfEdgeMesh) -> HalfEdgeMesh:
