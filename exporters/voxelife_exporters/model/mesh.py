@@ -154,9 +154,9 @@ def cone_volumes(corners: NDArray[np.float32], apex: NDArray[np.float32]) -> NDA
 
 def _prisms_volume(corners: NDArray[np.float32], level: float) -> float:
     """Return the sum of the signed volumes between the triangles and a horizontal plane."""
-    a, b, c = corners[:, :, 2].T
-    heights = a.astype(np.float64) + b + c - 3 * level
-    return float(heights @ area_vectors(corners)[:, 2]) / 6
+    a, b, c = corners.transpose(1, 2, 0).astype(np.float64, order="C")  # the terms nearly cancel
+    areas = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+    return float((a[2] + b[2] + c[2] - 3 * level) @ areas) / 6
 
 
 def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

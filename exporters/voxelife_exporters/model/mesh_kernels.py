@@ -19,7 +19,9 @@ def add_prisms(vertices: Floats, faces: Faces, total: NDArray[np.float64]) -> No
     level, volume = 3 * np.float64(vertices[0, 2]), 0.0
     for face in range(len(faces)):
         a, b, c = _corners(vertices, faces, face)
-        volume += (np.float64(a[2]) + b[2] + c[2] - level) * _area(a, b, c)[2]
+        x, y = np.float64(a[0]), np.float64(a[1])
+        area = (b[0] - x) * (c[1] - y) - (b[1] - y) * (c[0] - x)
+        volume += (np.float64(a[2]) + b[2] + c[2] - level) * area
     total[0] += volume / 6
 
 

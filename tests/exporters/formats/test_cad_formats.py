@@ -271,7 +271,7 @@ def test_a_plan_is_at_full_size_in_world_coordinates(tmp_path):
     )
     assert hole.centroid.coords[0] == pytest.approx((SURVEY[0] + 2, SURVEY[1] - 2), abs=1e-4, rel=0)
     assert outline.area == pytest.approx(35, rel=0.1)
-    assert [title.text for title in layers["titles"]] == ["Plan at 0.5 m"]
+    assert [title.text for title in layers["titles"]] == ["Plan at z = 32 m (0.5 m up)"]
 
 
 def test_svg_plans_and_sections_are_the_right_way_up_and_round(tmp_path):

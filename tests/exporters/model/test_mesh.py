@@ -1,7 +1,10 @@
-"""Normals and bounding boxes are the same on the plain and the compiled path."""
+"""Normals, volumes and bounding boxes are the same on the plain and the compiled path."""
+
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
+import trimesh
 from hypothesis import given
 
 from kernels import compiled, random_seeds
@@ -23,3 +26,14 @@ def test_the_box_round_many_points(count):
     points = np.random.default_rng(count).normal(size=(count, 3)).astype(np.float32)
     points[-1, 0] = 9
     assert np.array_equal(bounding_box(points), [points.min(axis=0), points.max(axis=0)])
+
+
+@pytest.mark.parametrize("path", [nullcontext, compiled])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_volume_of_a_long_thin_bar_is_exact(path, seed):
+    turn = trimesh.transformations.random_rotation_matrix(np.random.default_rng(seed).random(3))
+    bar = trimesh.creation.box([0.003, 0.003, 3000], turn)
+    bar.vertices = bar.vertices.astype(np.float32)
+    with path():
+        volume = Mesh(bar.vertices.astype(np.float32), bar.faces.astype(np.int32)).volume()
+    assert volume == pytest.approx(bar.volume, rel=1e-4)
