@@ -362,7 +362,7 @@ def test_a_solid_with_random_damage_has_the_cells_of_the_clean_one(seed):
 @pytest.mark.parametrize(
     ("seeds", "cause"),
     [
-        ((464, 699, 1132), r"has a hole from \(.*do not show what shape is missing"),
+        ((464, 699, 1132, 20201), r"has a hole from \(.*do not show what shape is missing"),
         ((594, 3410, 4124), r"too many holes to close: 1 open surface from \(0, 0, 0\)"),
     ],
 )

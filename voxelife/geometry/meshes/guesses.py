@@ -23,6 +23,7 @@ SLOPING = np.cos(np.radians(45))  # a steeper face is no part of an uneven end
 SMALL = 0.05  # of the mesh's size: the side of a square with the area of a harmless guess
 SMALL_IF_SMOOTH = 0.3  # the same, for a hole that no sharp edge runs into
 LARGE_PLANE = 0.1  # the same, for a plane that is more than a facet of a rough surface
+SAMPLES = 500
 SPOTS = np.array([[2, 2, 2], [4, 1, 1], [1, 4, 1], [1, 1, 4]]) / 6  # on a face
 
 
@@ -35,7 +36,7 @@ def guessed(
     `trusts_flat`, neither is one that closes any other end, or a hole that lies in one plane.
     """
     caps = shells.select(shells.sources == ADDED)
-    if not len(caps.faces):
+    if not len(caps.faces) or _is_inside_out(shells):
         return caps
     pieces = caps.pieces()
     normals = unit(sums(pieces, caps.area_vectors))[pieces]
@@ -60,6 +61,15 @@ def guessed(
         return caps
     pieces, least = caps.pieces(), (SMALL * size) ** 2
     return caps.select(np.bincount(pieces, caps.areas)[pieces] > least)
+
+
+def _is_inside_out(shells: HalfEdgeMesh) -> bool:
+    """Return whether a part is inside out, as when holes join two solids into one shell."""
+    totals = shells.areas.cumsum()
+    some = shells.select(np.searchsorted(totals, (np.arange(SAMPLES) + 0.5) / SAMPLES * totals[-1]))
+    ahead = some.corners().mean(axis=1) + 1e-3 * some.normals * some.areas[:, None] ** 0.5
+    windings = solid_of(shells.vertices, shells.faces, "a shell").winding_number(ahead)
+    return bool(np.mean(np.less(windings, 0)) > 0.02)
 
 
 def _has_walls(shells: HalfEdgeMesh, pieces: Indices, normals: Floats) -> Mask:
