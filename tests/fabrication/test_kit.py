@@ -314,6 +314,7 @@ def test_the_page_says_first_whether_the_kit_stands(tmp_path, wind, fails):
     design = build(LINES | {"engine.layers": 2, "structure.side_load": wind})
     design.save(tmp_path / "k.html")
     opening = (tmp_path / "k.html").read_text("utf-8").partition("Print the hubs")[0]
+    assert "<h1>k: assembly</h1>" in opening
     assert dict(structure_rows(design.structure))["Verdict"] in opening
     assert ("fails its structural check" in opening) == fails
 

@@ -276,6 +276,42 @@ def test_a_cut_moves_to_where_pegs_fit():
     assert all(54 < peg.at[2] < 64 for peg in parts.pegs)
 
 
+@pytest.mark.parametrize("levels", [[48.7], [40.5, 44.5, 48.7, 52.5, 56.5]])
+def test_a_cut_shaves_no_wafer_off_a_plate(levels):
+    """A cut inside a plate frees neither post, and so would be the best by its pieces alone."""
+    tower = box((8, 8, 100)) + box((8, 8, 100), (40, 0, 0))
+    for level in 0, *levels:
+        tower += box((48, 48, 2.6), (0, 0, level))
+    cut = max(part.mesh.bounds()[0, 2] for part in cut_up(tower, [60, 60, 70]).parts)
+    assert 35 < cut < 65 and not any(level < cut < level + 2.6 for level in levels)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_socket_has_a_sound_wall_along_its_whole_depth(seed):
+    random, solid = np.random.default_rng(seed), box((20, 20, 100))
+    for at in random.uniform((0, 0, 40), (20, 20, 66), (40, 3)):
+        solid -= Manifold.cube((5, 5, 0.5), center=True).rotate((9, 0, 30)).translate(at)
+    solid = max(solid.decompose(), key=Manifold.volume)
+    solid = solid.rotate((0, 90 * (seed % 2), 0))
+    pegs = cut_up(solid, [70, 70, 70]).pegs
+    assert pegs
+    for peg in pegs:  # the clearance is 0.2 mm, and the wall 0.8 mm
+        sleeve = Manifold.cylinder(peg.length + 0.98, peg.radius + 0.98, -1, 48)
+        sleeve = sleeve.rotate((0, 90 * (peg.axis == 0), 0)).translate(peg.at)
+        assert (sleeve - solid).volume() < 1e-6
+
+
+def test_a_turned_building_is_cut_square_to_its_walls():
+    mesh = as_mesh(box((100, 30, 20)).rotate((0, 0, 113)))
+    parts = Parts.of(mesh, vl.Printer(bed=[70, 70, 70]), "mm", 113)
+    sizes = np.array([np.ptp(part.mesh.bounds(), axis=0) for part in parts.parts])
+    assert sizes[:, 0] == pytest.approx([30, 30], abs=1e-3)
+    assert sizes[:, 1].sum() == pytest.approx(100 + 5, abs=1e-3)  # with the pegs
+    for layer in parts.exploded(Model((ModelLayer("a", (0, 0, 0), mesh),))).layers:
+        across = layer.content.vertices[:, :2] @ [np.cos(np.radians(23)), np.sin(np.radians(23))]
+        assert np.ptp(across) == pytest.approx(30, abs=1e-3)
+
+
 def test_a_hidden_part_has_a_label_too():
     shell, core = (as_mesh(Manifold.cube([side] * 3, center=True)) for side in (9, 1))
     layers = ModelLayer("shell", (200, 99, 99), shell), ModelLayer("core", (99, 99, 200), core)

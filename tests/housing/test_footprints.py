@@ -149,6 +149,6 @@ def test_the_report_shows_whole_buildings(small, tmp_path):
     buildings = (lot(0, -25, 40, 20), {"height": 9}), (lot(0, 90, 40, 20), {"height": 50})
     path = saved(tmp_path / "all.geojson", LAND, *buildings, (lot(55, 0, 30, 20), {"height": 9}))
     design = vl.build(small(site__outline=str(path), site__neighbours=str(path), form="blocks"))
-    shown = design.model.page().sections[0].pictures[0].layers[-1].content
-    mesh = trimesh.Trimesh(shown.vertices, shown.faces)
+    shown = design.model.page().sections[0].pictures[0].surroundings().neighbours
+    mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(shown))
     assert mesh.is_volume and mesh.volume == pytest.approx(800 * 9, rel=1e-3)

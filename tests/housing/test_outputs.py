@@ -187,6 +187,7 @@ def test_the_report_is_one_file_with_every_limit(surveyed, tmp_path):
     surveyed.save(tmp_path / "a.html")
     page = (tmp_path / "a.html").read_text("utf-8")
     assert [path.name for path in tmp_path.iterdir()] == ["a.html"]
+    assert "<h1>a: housing scheme</h1>" in page
     assert "not a building code" in page
     assert set(re.findall(r'src="(\w+):', page)) == {"data"}
     assert page.count("image/svg+xml") == 6  # each floor's plan, and its live cells

@@ -108,7 +108,7 @@ class Design:
         """The solid, cut to fit the printer's bed."""
         from voxelife.fabrication.parts.parts import Parts
 
-        return Parts.of(*self._for_printer)
+        return Parts.of(*self._for_printer, self.model.turn)
 
     @property
     def sheets(self) -> "CutFile | None":
@@ -315,7 +315,7 @@ class Design:
                 return self._fused
             case ".3mf":
                 return self._printed
-            case ".svg" | ".dxf" | ".ifc" if self.model.name == self.recipe.engine.kind:
+            case ".svg" | ".dxf" | ".ifc" | ".html" if self.model.name == self.recipe.engine.kind:
                 # The engine's kind means nothing to a reader, so the file gives the name.
                 stem = Path(path.stem).stem if view_in(path, self.model) else path.stem
                 return replace(self.model, name=stem)

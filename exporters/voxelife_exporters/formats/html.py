@@ -45,7 +45,7 @@ th { color: #666; font-weight: normal } pre { overflow: auto; max-height: 30em }
 def write_html(model: Model, path: Path) -> None:
     assert model.page, "see `refusal`"
     page = model.page()
-    title = xml_text(model.title or page.title)
+    title = xml_text(model.title or f"{model.name}: {page.subject}")
     figures = "".join(
         f"<li><b>{xml_text(n)}</b>{xml_text(what)}</li>" for n, what in page.headlines
     )

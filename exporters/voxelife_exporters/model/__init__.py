@@ -151,6 +151,15 @@ class EarthAnchor:
 
 
 @dataclass(frozen=True, eq=False)
+class Surroundings:
+    """What pictures show around a model. Its z = 0 is at the model's lowest point."""
+
+    ground: Mesh  # the plot, with vertex colours
+    neighbours: NDArray[np.float32]  # the corners of their triangles, (n, 3, 3)
+    buildings: NDArray[np.integer]  # for each triangle, the number of its building
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     """Named layers of geometry, and tables about them. Z is up."""
 
@@ -167,6 +176,7 @@ class Model:
     labels: tuple[tuple[str, tuple[float, float, float] | str], ...] = ()
     marks: tuple[tuple[RGB, tuple[float, float, float]], ...] = ()
     key: tuple[tuple[RGB | None, str], ...] = ()  # in pictures, captions; a heading has no colour
+    surroundings: Callable[[], Surroundings] | None = None  # in pictures only
     # Made on demand, like tables. The first is used if the file name names no drawing.
     drawings: Mapping[str, Callable[[], "Drawing"]] = field(default_factory=dict)
     unlisted: tuple[str, ...] = ()  # drawings that repeat another, or only say why there is none
@@ -227,6 +237,6 @@ class Section:
 class Page:
     """A one-page report on a model."""
 
-    title: str
+    subject: str  # in the heading, it follows the model's name
     headlines: Sequence[tuple[str, str]]  # numbers, each with its label
     sections: Sequence[Section]

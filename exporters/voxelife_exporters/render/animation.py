@@ -14,6 +14,12 @@ from voxelife_exporters.render.framing import fitted_camera, is_inside
 from voxelife_exporters.render.picture import prepared, sun_of
 from voxelife_exporters.render.raster import Floats
 from voxelife_exporters.render.scene import RenderScene
+from voxelife_exporters.render.surroundings import (
+    framed_points,
+    scenery,
+    surroundings_in,
+    with_scenery,
+)
 
 SIZE, LARGEST = 480, 1200  # pixels: in place of a picture's default size, and at most
 LAMPS = 8, 32
@@ -40,8 +46,10 @@ def growth(model: Model, layers: GrowthOrder) -> Iterator[Frame]:
     """Yield the finished form, for viewers that show only the first frame, and then its growth."""
     scene, view = RenderScene.of(model), for_animation(model.view)
     whole, figure = prepared(scene, view)
-    shot = Shot(view, fitted_camera(whole, whole.mesh.vertices, view), sun_of(scene, view), LAMPS)
-    yield Frame(expose(whole, shot)[0], HOLD)
+    around = surroundings_in(model, view)
+    camera = fitted_camera(whole, framed_points(whole, around, view), view)
+    shot, rest = Shot(view, camera, sun_of(scene, view), LAMPS), scenery(whole, around, [camera])
+    yield Frame(expose(with_scenery(whole, rest), shot)[0], HOLD)
 
     plinth = None
     if layers.plinth:
@@ -60,17 +68,20 @@ def growth(model: Model, layers: GrowthOrder) -> Iterator[Frame]:
             part = part.adding(plinth.mesh, plinth.normals, plinth.colours, plinth.layers)
         part = with_figure(cut_away(part, view.cutaway), figure, view)
         if len(part.mesh.faces):
-            yield Frame(expose(part, shot)[0], FLOOR if layers.are_floors else STEP)
+            picture = expose(with_scenery(part, rest), shot)[0]
+            yield Frame(picture, FLOOR if layers.are_floors else STEP)
 
 
 def turn(model: Model) -> Iterator[Frame]:
     """Yield one turn, as on a turntable under a fixed sun. An eye inside the model looks around."""
     view = for_animation(model.view)
     scene, _ = prepared(RenderScene.of(model), view)
-    pivot = scene.span / 2
-    camera = fitted_camera(scene, _swept(scene.mesh.vertices, pivot), view)
+    pivot, around = scene.span / 2, surroundings_in(model, view)
+    camera = fitted_camera(scene, _swept(framed_points(scene, around, view), pivot), view)
     if camera.eye is not None and is_inside(scene, view):
         pivot = camera.eye
+    cameras = [camera.turned(angle, pivot) for angle in range(0, 360, 30)]
+    scene = with_scenery(scene, scenery(scene, around, cameras))
     shot = Shot(view, camera, sun_of(scene, view), LAMPS, sky_maps={})
     for angle in np.arange(TURN_FRAMES) * -360 / TURN_FRAMES:
         turned = replace(shot, camera=camera.turned(angle, pivot), sun=z_rotation(angle) @ shot.sun)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from voxelife_exporters.model import RGB, Cutaway
 from voxelife_exporters.model.mesh import Mesh, joined
-from voxelife_exporters.render.camera import Vector
+from voxelife_exporters.render.camera import NEAR, Camera, Vector
 from voxelife_exporters.render.raster import Floats, Indices
 from voxelife_exporters.render.scene import RenderScene, linear
 
@@ -24,6 +24,13 @@ def cut_away(scene: RenderScene, cutaway: Cutaway | None) -> RenderScene:
     if cutaway.at is not None:
         at = (cutaway.at - scene.low[cutaway.axis]) / scene.size
     return capped(scene, cutaway.side * (along - at) + EPSILON, cutaway.colour)
+
+
+def ahead_of(scene: RenderScene, camera: Camera) -> RenderScene:
+    """Return the part of the scene that is in front of the camera's eye, if it has one."""
+    if camera.eye is None:
+        return scene
+    return clipped(scene, NEAR - camera.ahead(scene.mesh.vertices))[0]
 
 
 def clipped(

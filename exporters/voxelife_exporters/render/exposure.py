@@ -15,7 +15,7 @@ from voxelife_exporters.model import View
 from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.render.backdrop import brightness, ground_points, ground_shadow, row_colours
 from voxelife_exporters.render.camera import NEAR, Camera, Vector
-from voxelife_exporters.render.cutting import clipped
+from voxelife_exporters.render.cutting import ahead_of
 from voxelife_exporters.render.framing import is_inside
 from voxelife_exporters.render.light import UP, Lamps, ShadowMap, lamps_around
 from voxelife_exporters.render.raster import Floats, Indices, upsample
@@ -63,9 +63,7 @@ class _Lit:
 
 def expose(scene: RenderScene, shot: Shot) -> tuple[Image.Image, Indices]:
     """Return the picture, and the layer that each pixel shows, perhaps at a lower resolution."""
-    camera, shown = shot.camera, scene
-    if camera.eye is not None:
-        shown = clipped(scene, NEAR - camera.ahead(scene.mesh.vertices))[0]
+    camera, shown = shot.camera, ahead_of(scene, shot.camera)
     longer = max(camera.width, camera.height)
     coarse = camera.scaled(LIT / longer) if longer > LARGE else camera
     with task("Casting shadows", sum(shot.lamps)) as advance:

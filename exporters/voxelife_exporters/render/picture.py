@@ -12,6 +12,12 @@ from voxelife_exporters.render.figure import figure_for, with_figure
 from voxelife_exporters.render.framing import facing, fitted_camera
 from voxelife_exporters.render.rounding import rounded
 from voxelife_exporters.render.scene import RenderScene
+from voxelife_exporters.render.surroundings import (
+    framed_points,
+    scenery,
+    surroundings_in,
+    with_scenery,
+)
 from voxelife_exporters.runtime.staging import FormatError
 
 KEY_ROOM = 0.18  # of the size, kept clear on the left
@@ -28,9 +34,12 @@ def render(model: Model, view: View | None = None) -> Image.Image:
     view = view or model.view
     given, longer, sky_mesh = RenderScene.of(model), view.longer_side, None
     scene, figure = prepared(rounded(given, 1 / longer) if longer > LARGE else given, view)
+    around, aside = surroundings_in(model, view), KEY_ROOM * bool(model.key)
+    camera = fitted_camera(scene, framed_points(scene, around, view), view, aside)
+    scene = with_scenery(scene, rest := scenery(scene, around, [camera]))
     if longer > LARGE:
-        sky_mesh = with_figure(cut_away(rounded(given, SKY_PIXEL), view.cutaway), figure, view).mesh
-    camera = fitted_camera(scene, scene.mesh.vertices, view, KEY_ROOM * bool(model.key))
+        coarse = with_figure(cut_away(rounded(given, SKY_PIXEL), view.cutaway), figure, view)
+        sky_mesh = with_scenery(coarse, rest).mesh
     lamps = next((counts for most, counts in LAMPS.items() if longer <= most), MOST_LAMPS)
     shot = Shot(view, camera, sun_of(scene, view), lamps, sky_mesh=sky_mesh)
     picture, layers = expose(scene, shot)

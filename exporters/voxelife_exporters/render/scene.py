@@ -14,6 +14,7 @@ from voxelife_exporters.render.wires import FACES, wires
 
 WIRE_RADIUS = 0.0016  # of the model's size
 GAMMA = 2.2
+FIGURE, SURROUNDINGS = -1, -2  # in place of the number of a layer
 LIGHT_OF_LEVEL = (np.arange(256, dtype=np.float32) / 255) ** GAMMA
 
 
@@ -40,7 +41,7 @@ class RenderScene:
     low: NDArray[np.float64]  # the model's lowest corner
     span: NDArray[np.float64]  # of the whole model, in scene coordinates
     size: float
-    layers: Indices  # for each face, the number of its visible layer, or −1 on the figure
+    layers: Indices  # for each face, the number of its visible layer, or `FIGURE` or `SURROUNDINGS`
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -71,7 +72,9 @@ class RenderScene:
             layers,
         )
 
-    def adding(self, mesh: Mesh, normals: Floats, colours: Floats, layers: ArrayLike = -1) -> Self:
+    def adding(
+        self, mesh: Mesh, normals: Floats, colours: Floats, layers: ArrayLike = FIGURE
+    ) -> Self:
         """Return the scene with one more mesh, which is in scene coordinates."""
         return replace(
             self,
@@ -92,7 +95,7 @@ class RenderScene:
     def spots(self, points: Floats, faces: Indices) -> Spots:
         """Return the normals and colours at `points`, each of which lies on the given face."""
         spots = Spots(
-            points, np.empty_like(points), np.empty_like(points), self.layers.take(faces) < 0
+            points, np.empty_like(points), np.empty_like(points), self.layers.take(faces) == FIGURE
         )
         corners, vertices = self.mesh.faces.take(faces, axis=0), self.mesh.vertices
         blend(points, corners, vertices, self.normals, self.colours, spots.normals, spots.colours)

@@ -60,7 +60,7 @@ def kit_page(kit: Kit, analysis: Analysis, model: Model, layer_height: float) ->
     ]
     for number, step in enumerate(track(steps, "Drawing the steps", len(steps)), 1):
         sections += _step(kit, step, number)
-    return Page(f"{model.name}: assembly", headlines, sections)
+    return Page("assembly", headlines, sections)
 
 
 def _hubs(kit: Kit) -> Iterator[Section]:

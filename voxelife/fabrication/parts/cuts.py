@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from voxelife.geometry.meshes.booleans import as_mesh
+from voxelife.geometry.meshes.booleans import as_mesh, bounds
 from voxelife.geometry.meshes.shells import label_shells, shell_volumes
 from voxelife.geometry.meshes.slicing import islands
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry as Geometry
 
 CHOICES = 5  # places tried for each cut
+MORE_CHOICES = 23  # places tried if each of those leaves a wafer
+WAFER = 2 / 3  # of the thinnest peg; a cut should leave no wide sheet that is thinner
 MAX_TRIAL_TRIANGLES = 3_000_000  # times the cuts; past this, trial cuts take too long
 PEGS_PER_FACE = 3  # a face is one connected area of a cut
 PEG_LENGTHS = (1.0, 0.4)  # as shares of the full diameter; a slanting strut needs a short peg
@@ -67,23 +69,41 @@ def parts_along(span: float, room: float, peg: float) -> int:
 
 
 def cuts_along(upright: "Manifold", room: float, size: PegSize, nudge: float) -> list[float]:
-    """Return cut heights for parts that fit `room`. They free few pieces, and can hold pegs."""
+    """Return cut heights for parts that fit `room`.
+
+    In order of importance, they leave no wafers, free few pieces, and can hold pegs.
+    """
     peg = size.diameter
     low, high = upright.bounding_box()[2::3]
     cuts, count = [low], parts_along(high - low, room, peg) - 1
     for left in range(count, 0, -1):
         first, last = high - left * (room - peg), cuts[-1] + room - peg
         even = cuts[-1] + (high - cuts[-1]) / (left + 1)
-        leeway = min(even - first, last - even, room / 8)
-        # An uneven share keeps the cut off the planes that the mesh's own faces lie in.
-        places = even + leeway * np.linspace(-0.93, 0.89, CHOICES) * (1 - nudge)
+        leeway, wafers = min(even - first, last - even), dict[float, float]()
+        for reach, choices in (min(leeway, room / 8), CHOICES), (leeway, MORE_CHOICES):
+            # An uneven share keeps the cut off the planes that the mesh's own faces lie in.
+            heights = even + reach * np.linspace(-0.93, 0.89, choices) * (1 - nudge)
+            wafers |= {z: _wafer_area(upright, z, size) for z in heights}
+            if min(wafers.values()) < peg**2:
+                break
+        places = [z for z, area in wafers.items() if area < min(wafers.values()) + peg**2]
         ranked = sorted(places, key=lambda z: (*_weakness(upright, z, size), abs(z - even)))
         if count * upright.num_tri() <= MAX_TRIAL_TRIANGLES:
             rest = upright.trim_by_plane((0, 0, 1), cuts[-1]) if cuts[1:] else upright
-            cuts.append(_with_fewest_pieces(rest, ranked, peg))
+            cuts.append(_with_fewest_pieces(rest, ranked[:CHOICES], peg))
         else:
             cuts.append(float(ranked[0]))
     return cuts[1:]
+
+
+def _wafer_area(upright: "Manifold", z: float, size: PegSize) -> float:
+    """Return the area of the thin sheets that a cut shaves off, less their rims.
+
+    Every slanting face ends in a thin edge, which is too narrow to count.
+    """
+    cut, depths = upright.slice(z), WAFER * size.thinnest * np.array([0.5, 1])
+    sheets = (cut - _common_section(upright, z + side * depths) for side in (-1, 1))
+    return float(sum(sheet.offset(-size.diameter / 2).area() for sheet in sheets))
 
 
 def _weakness(upright: "Manifold", z: float, size: PegSize) -> tuple[bool, int, int]:
@@ -122,8 +142,11 @@ def joints_on(
     for cut in cuts[axis]:
         faces = list(shapely.get_parts(shapely.difference(islands(upright.slice(cut)), keep_off)))
         for length in np.multiply(PEG_LENGTHS, diameter):
-            depths = cut + np.linspace(-wall, length + wall, 5)
-            tree = shapely.STRtree(islands(_common_section(upright, depths)))
+            if not faces:
+                break
+            tree = shapely.STRtree(
+                islands(_solid_between(upright, cut - wall, cut + length + wall))
+            )
             rooms = (shapely.union_all(tree.geometries[tree.query(face)]) & face for face in faces)
             spots = [list(_spots(room, size)) for room in rooms]
             for x, y, radius in (spot for found in spots for spot in found):
@@ -133,6 +156,19 @@ def joints_on(
         for point in shapely.get_coordinates(shapely.point_on_surface(faces)):
             at = np.append(point, cut) @ upright_rotation(axis)
             yield PlainFace((at[0], at[1], at[2]))
+
+
+def _solid_between(upright: "Manifold", low: float, high: float) -> "CrossSection":
+    """Return the area that is solid at every height from `low` to `high`.
+
+    It is exact. A few cross-sections would miss a notch that lies between two of them.
+    """
+    from manifold3d import Manifold
+
+    box = bounds(upright)
+    sides = np.append(2 * np.ptp(box, axis=0)[:2], high - low)
+    slab = Manifold.cube(sides, center=True).translate((*box.mean(axis=0)[:2], (low + high) / 2))
+    return upright.slice(low) - (slab - upright).project()
 
 
 def _common_section(upright: "Manifold", heights: NDArray[np.float64]) -> "CrossSection":

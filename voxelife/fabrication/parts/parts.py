@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, groupby, pairwise
-from math import prod
+from math import prod, remainder
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -28,6 +28,7 @@ from voxelife.geometry.meshes.booleans import as_solid, bounds, to_valid_mesh
 from voxelife.geometry.meshes.shells import split_shells
 from voxelife_exporters.model import MILLIMETRES, Columns, Model, ModelLayer, Units
 from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.render.camera import z_rotation
 from voxelife_exporters.runtime.progress import track
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ COLOURS = (
 
 @dataclass(frozen=True)
 class PrintPart:
-    mesh: Mesh  # in its place in the whole
+    mesh: Mesh  # in its place in the whole, along the axes of the cuts
     box: Box
     is_cut: bool  # False for a piece of the model that no cut touches
 
@@ -119,9 +120,11 @@ class Parts:
     crumbs: int  # chips that were left out
     bed: tuple[float, float, float]
     units: Units
+    turn: float  # degrees anticlockwise from the model's axes to those of the cuts
 
     @classmethod
-    def of(cls, mesh: Mesh, printer: Printer, units: Units) -> Self:
+    def of(cls, mesh: Mesh, printer: Printer, units: Units, turn: float = 0) -> Self:
+        """Cut `mesh` square to a building's grid, which is `turn` degrees from the x axis."""
         require_within(len(mesh.faces), MAX_TRIANGLES, "triangles to cut", "set simplify.triangles")
         diameter, clearance = printer.joint_in(units)
         bed, spans = printer.bed_in(units), np.ptp(mesh.bounds(), axis=0)
@@ -130,9 +133,11 @@ class Parts:
                 f"a bed of {min(bed):g} is too small for pegs of {diameter:g}; "
                 "see print.bed and print.peg"
             )
-        boxes = _turned_to_suit(bed, spans, diameter)[0]
+        is_whole = _turned_to_suit(bed, spans, diameter)[0] == 1
+        turn = 0 if is_whole else remainder(turn, 90)
+        solid = as_solid(mesh).rotate((0, 0, -turn))
+        boxes = _turned_to_suit(bed, np.ptp(bounds(solid), axis=0), diameter)[0]
         require_within(boxes, MAX_BOXES, "bed volumes", "check print.bed and placement.cell")
-        solid = as_solid(mesh)
         size = PegSize(diameter, min(diameter, THINNEST_PEG / MILLIMETRES[units]), clearance)
         for nudge in NUDGES:
             blocks = TieredSolid.of(solid, bed, size, nudge)
@@ -148,7 +153,8 @@ class Parts:
                     )
                 ]
                 if all(one in joints for one in blocks.joints if isinstance(one, Peg)):
-                    return cls(list(compress(parts, ~is_chip)), joints, len(chips), bed, units)
+                    kept = list(compress(parts, ~is_chip))
+                    return cls(kept, joints, len(chips), bed, units, turn)
                 blocks = replace(blocks, joints=joints)  # a chip that is left out needs no peg
         raise InputError(
             "the cuts leave slivers too thin for a valid solid; change print.bed a little"
@@ -179,9 +185,9 @@ class Parts:
         boxes = groupby((part for part in self.parts if part.is_cut), lambda part: part.box)
         if loose := sum(len(list(parts)) - 1 for _, parts in boxes):
             notes.append(
-                f"the cuts free {counted(loose, 'loose piece')}, where a limb joins the rest only "
-                "beyond a cut; glue each in as a part of its own, or grow a denser pattern or a "
-                "thinner skin, so that limbs touch more often"
+                f"the cuts free {counted(loose, 'loose piece')}, where something joins the rest "
+                "only beyond a cut; glue each in as a part of its own, or make the print smaller, "
+                "so that it needs fewer cuts"
             )
         if plain := len(self.joints) - len(self.pegs):
             notes.append(
@@ -213,14 +219,13 @@ class Parts:
         layers, labels = [], []
         for number, (name, part) in enumerate(zip(self.names, self.parts, strict=True)):
             shift = gap * (part.box - middles[part.box[2]])
-            vertices = part.mesh.vertices + shift.astype(np.float32)
+            vertices = (part.mesh.vertices + shift) @ z_rotation(self.turn).T
             colour = COLOURS[number % len(COLOURS)]
             layers.append(ModelLayer(f"part-{name}", colour, replace(part.mesh, vertices=vertices)))
             labels.append((str(number + 1), layers[-1].name))
         tables = {"parts": partial(_table, self.parts)}
-        return replace(
-            whole, layers=tuple(layers), labels=tuple(labels), tables=tables, key=(), drawings={}
-        )
+        bare = replace(whole, key=(), drawings={}, surroundings=None)
+        return replace(bare, layers=tuple(layers), labels=tuple(labels), tables=tables)
 
 
 def _turned_to_suit(

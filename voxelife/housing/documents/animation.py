@@ -40,5 +40,6 @@ def _moment(model: Model, scheme: Scheme, caption: str, flat: int) -> Model:
         model.units,
         name=caption,
         view=replace(model.view, size=min(size, DEFAULT_SIZE) if isinstance(size, int) else size),
+        surroundings=model.surroundings,
         drawings={"plans": lambda: Drawing(sheets)},
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from voxelife.core.attachment import Attachment, Summary
@@ -43,6 +43,7 @@ class Documents(Attachment):
         """Add the documents. The flat schedule is the main table, unless there is one of bars."""
         from voxelife.housing.documents import animation, page, plans, schedules, storeys, vetoes
         from voxelife.housing.documents.site_plan import street_azimuth
+        from voxelife.housing.documents.surroundings import surroundings
 
         scheme, given, areas = self.scheme, model.tables, self.areas
         tables: dict[str, Table] = {
@@ -57,6 +58,7 @@ class Documents(Attachment):
         drawings = {"plans": plans.plans} | ({"vetoes": vetoes.vetoes} if scheme.outcome else {})
         if scheme.plot.sides and not (model.view.is_aimed or model.view.eye_at):
             model = replace(model, view=replace(model.view, azimuth=street_azimuth(scheme)))
+        model = replace(model, surroundings=cache(partial(surroundings, scheme)))
         return replace(
             model,
             layers=tuple(_with_data(layer, tables["flats"]) for layer in model.layers),

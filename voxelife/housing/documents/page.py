@@ -4,18 +4,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from voxelife.core.colour import rgb
 from voxelife.core.wording import figure
-from voxelife.geometry.meshes.booleans import as_mesh
 from voxelife.housing.building.layers import LAYER_OF, building_layers
-from voxelife.housing.building.parts import prism
 from voxelife.housing.documents.areas import Areas
 from voxelife.housing.documents.pin_report import outcome_of
 from voxelife.housing.documents.plans import COLOURS, automaton_sheets, floor_name, plans
 from voxelife.housing.documents.schedules import flat_table
-from voxelife.housing.documents.site_plan import SitePlan
 from voxelife.housing.documents.vetoes import vetoes_section
 from voxelife.housing.site.flat_types import area_text
 from voxelife.housing.site.scheme import Scheme
@@ -46,8 +42,6 @@ KEY = {
     "clear": "Kept clear",
 }
 DARKEST = 16  # the flats in the table of sun
-NEAR = 0.5  # of the site's size: neighbours that are farther off are left out of pictures
-WIDEST = 3  # of the site's size: a wider piece of mesh, such as the ground, is shown only in part
 
 
 def page(model: Model, areas: Areas, sun: Sun | None) -> Page:
@@ -62,7 +56,7 @@ def page(model: Model, areas: Areas, sun: Sun | None) -> Page:
     sheets = plans(scheme).sheets
     drawn = {layer.name for sheet in sheets for layer in sheet.layers}
     key = [(rgb(COLOURS[name]), label) for name, label in KEY.items() if name in drawn]
-    views = [_picture(model, scheme, model.layers, turn) for turn in (0, 180)]
+    views = [_picture(model, model.layers, turn) for turn in (0, 180)]
     moves = [[state.event] for state in scheme.history()[1:]]
     pins = [[pin.name, outcome_of(pin, scheme)] for pin in scheme.pins]
     notes = " ".join(f"Note: {note}." for note in (*scheme.notes, *areas.notes()))
@@ -80,7 +74,7 @@ def page(model: Model, areas: Areas, sun: Sun | None) -> Page:
         _schedule(areas, light),
         *([vetoes_section(scheme)] if scheme.outcome else []),
     ]
-    return Page(f"{model.name.capitalize()} scheme", _headlines(areas), sections)
+    return Page("housing scheme", _headlines(areas), sections)
 
 
 def _headlines(areas: Areas) -> list[tuple[str, str]]:
@@ -155,7 +149,7 @@ def _sun(model: Model, scheme: Scheme, light: Sunlight) -> Section:
     text = " ".join(f"{words[0].upper()}{words[1:]}." for words in light.sentences())
     between = (f"{low:g} to {high:g}" for low, high in pairwise(steps))
     labels = [f"under {steps[0]:g} hours", *between, f"{steps[-1]:g} or more"]
-    pictures = [_picture(model, scheme, layers, turn) for turn in (0, 180)]
+    pictures = [_picture(model, layers, turn) for turn in (0, 180)]
     darkest = light.darkest_first[:DARKEST]
     rows = [
         ["Darkest flats", *map(str, darkest)],
@@ -191,39 +185,8 @@ def _entry(value: object) -> str:
     return f"{value:,.1f}" if isinstance(value, float) else str(value)
 
 
-def _picture(model: Model, scheme: Scheme, layers: tuple[ModelLayer, ...], turn: float) -> Model:
-    """Return a model of `layers` on the site, with the nearby neighbours."""
-    site, size = SitePlan.of(scheme), model.view.size
-    grounds = {"#d5d9bf": site.land - site.clear, "#9db87c": site.clear, "#b9bbbe": site.streets}
-    top = scheme.grid.ground
-    context = [
-        ModelLayer("site", rgb(colour), as_mesh(prism(region, top - 0.1 * scheme.grid.storey, top)))
-        for colour, region in grounds.items()
-        if region.area
-    ]
-    if around := scheme.neighbours:
-        near = _nearby(around.corners(), np.reshape(site.land.bounds, (2, 2))).reshape(-1, 3)
-        if len(near):
-            near[:, 2] = near[:, 2].clip(0) + top
-            mesh = replace(around, vertices=near, faces=around.faces[: len(near) // 3])
-            context.append(ModelLayer("neighbours", rgb("#e4e1da"), mesh))
-    size = min(size, 900) if isinstance(size, int) else size
+def _picture(model: Model, layers: tuple[ModelLayer, ...], turn: float) -> Model:
+    """Return a model of `layers` on the site, seen from `turn` degrees further round."""
+    size = min(model.view.size, 900) if isinstance(model.view.size, int) else model.view.size
     view = replace(model.view, size=size, azimuth=model.view.azimuth + turn)
-    return Model((*layers, *context), model.units, name="The scheme on its site", view=view)
-
-
-def _nearby(triangles: NDArray[np.float32], box: NDArray[np.float64]) -> NDArray[np.float32]:
-    """Return the triangles of the whole buildings that are near a site's bounding box."""
-    import trimesh
-    from scipy import ndimage
-
-    mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))
-    pieces = trimesh.graph.connected_component_labels(mesh.face_adjacency, len(triangles))
-    plans, numbers = triangles[..., :2], np.arange(pieces.max() + 1)
-    size = np.ptp(box, axis=0).max()
-    low = np.transpose([ndimage.minimum(x, pieces, numbers) for x in plans.min(axis=1).T])[pieces]
-    high = np.transpose([ndimage.maximum(x, pieces, numbers) for x in plans.max(axis=1).T])[pieces]
-    is_wide = (high - low).max(axis=1) > WIDEST * size
-    places = np.where(is_wide[:, None, None], plans, (low + high)[:, None] / 2)
-    away = np.maximum(box[0] - places, places - box[1]).max(axis=(1, 2))
-    return np.asarray(triangles[away <= NEAR * size])
+    return replace(model, layers=layers, name="The scheme on its site", view=view)
