@@ -314,7 +314,7 @@ def test_the_page_says_first_whether_the_kit_stands(tmp_path, wind, fails):
     design = build(LINES | {"engine.layers": 2, "structure.side_load": wind})
     design.save(tmp_path / "k.html")
     opening = (tmp_path / "k.html").read_text("utf-8").partition("Print the hubs")[0]
-    assert "<h1>k: assembly</h1>" in opening
+    assert "<h1>glider: assembly</h1>" in opening
     assert dict(structure_rows(design.structure))["Verdict"] in opening
     assert ("fails its structural check" in opening) == fails
 
@@ -331,3 +331,9 @@ def test_the_plates_are_pictured_without_the_eye_figure_and_cutaway_of_the_kit(t
 
 def test_the_default_precision_for_tiny_cells_is_still_a_length():
     assert kit_form(vl.Trussed(), 1e-6, "mm").precision == 1e-7
+
+
+def test_the_page_of_a_kit_with_no_name_takes_the_name_of_its_file(tmp_path):
+    design = build(LINES | {"seed.pattern": np.ones((2, 2), bool), "engine.layers": 2})
+    design.save(tmp_path / "shelf.html")
+    assert "<h1>shelf: assembly</h1>" in (tmp_path / "shelf.html").read_text("utf-8")
