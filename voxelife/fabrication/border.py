@@ -15,9 +15,10 @@ from voxelife.forms.shape import Shape
 from voxelife.geometry.meshes.booleans import as_solid, evaluated, to_valid_mesh
 from voxelife.geometry.meshes.colouring import colour_by_nearest
 from voxelife.geometry.meshes.half_edges import HalfEdgeMesh
+from voxelife.geometry.meshes.shells import label_shells, select_vertices, shell_volumes
 from voxelife.geometry.placement.surface_grid import OVERHANG, SurfaceGrid
 from voxelife.geometry.placement.transform import Points
-from voxelife_exporters.model.mesh import Mesh
+from voxelife_exporters.model.mesh import Mesh, bounding_box
 from voxelife_exporters.runtime.progress import task
 
 # In cells: the frame's width, how far it stands proud, and how far past the edge the form is cut.
@@ -26,11 +27,12 @@ SIZES = (1.43, 0.13, 2.0), (1.38, 0.21, 1.1)
 CUT_BACK = 0.29  # to a line that lies within the frame, so that no faces coincide
 NUDGE = 0.0031, 0.0073  # off the lines of symmetry, where corners would meet edges of the form
 SEGMENT = 0.7
+CRUMB = 0.1  # of a cell's volume
 MOST_TRIANGLES = 3_000_000
 STEPPED = "the border follows the steps of the cells, because {}"
 
 
-def with_border(shape: Shape, grid: SurfaceGrid) -> Shape:
+def with_border(shape: Shape, grid: SurfaceGrid, centres: Points) -> Shape:
     """Return a solid shape cut to the surface's outline, and joined to a frame along it."""
     first, *others = shape.layers
     form = first.content
@@ -52,8 +54,20 @@ def with_border(shape: Shape, grid: SurfaceGrid) -> Shape:
         else:
             note(STEPPED.format("an exact one gave no valid solid"))
             return shape
-    mesh = colour_by_nearest(replace(valid[0], is_curved=True), form.vertices, form.colours)
-    return replace(shape, layers=(replace(first, content=mesh), *others), pieces=valid[1])
+    mesh, pieces = _without_crumbs(valid[0], centres, float(np.prod(grid.cell)))
+    mesh = colour_by_nearest(replace(mesh, is_curved=True), form.vertices, form.colours)
+    return replace(shape, layers=(replace(first, content=mesh), *others), pieces=pieces)
+
+
+def _without_crumbs(mesh: Mesh, centres: Points, cell_volume: float) -> tuple[Mesh, int]:
+    """Drop the small bodies around no cell's centre, which the cut leaves of a swollen form."""
+    shells = label_shells(len(mesh.vertices), mesh.faces)
+    kept = shell_volumes(mesh, shells) >= CRUMB * cell_volume
+    for shell in np.flatnonzero(~kept):
+        low, high = bounding_box(mesh.vertices[shells == shell])
+        kept[shell] = ((centres >= low) & (centres <= high)).all(axis=1).any()
+    vertices, faces = select_vertices(mesh.vertices, mesh.faces, kept[shells])
+    return replace(mesh, vertices=vertices, faces=faces), int(kept.sum())
 
 
 def _band(grid: SurfaceGrid, start: float, end: float, depth: float) -> Manifold:

@@ -49,7 +49,8 @@ def _apply_form(placed: PlacedCells, is_fused: bool = False) -> Shape:
     if isinstance(placement, Surface) and placement.border and recipe.form.can_be_support_free:
         from voxelife.fabrication.border import with_border
 
-        return with_border(shape, placement.grid)
+        centres = placed.transform.to_world(placed.transform.stack.cells)
+        return with_border(shape, placement.grid, centres)
     return shape
 
 
