@@ -7,16 +7,16 @@ import numpy as np
 
 from voxelife_exporters.model import Model, Surroundings, View
 from voxelife_exporters.model.mesh import Mesh, joined
-from voxelife_exporters.render.camera import Camera
+from voxelife_exporters.render.camera import NEAR, Camera
 from voxelife_exporters.render.cutting import ahead_of, capped
 from voxelife_exporters.render.raster import Floats
-from voxelife_exporters.render.scene import SURROUNDINGS, RenderScene, linear
+from voxelife_exporters.render.scene import FIGURE, SURROUNDINGS, RenderScene, linear
 
 PALE = (228, 225, 218)
 # These three are shares of the model's size.
 FRAMED = 0.4  # the frame holds the plot up to this far from the model
 REACH = 1.5  # what is farther from the model is cut off, which limits the memory of shadow maps
-LOW = 0.012  # the height of a neighbour that would hide the model
+LOW = 0.003  # the height of a neighbour that would hide the model
 MOST_HIDDEN = 0.08  # of the model's pixels
 TRIAL_SIZE = 160  # pixels along the longer side of the view that finds what is hidden
 
@@ -59,10 +59,16 @@ def with_scenery(scene: RenderScene, rest: RenderScene | None) -> RenderScene:
 
 
 def _lowered(scene: RenderScene, corners: Floats, around: Surroundings, camera: Camera) -> Floats:
-    """Flatten the buildings that hide the most, until `camera` sees nearly all of the model."""
+    """Flatten the buildings that hide the most, until `camera` sees the model and its figure."""
     camera = camera.scaled(TRIAL_SIZE / max(camera.width, camera.height))
     depth = camera.distances(ahead_of(scene, camera).mesh)
     is_model, corners = np.isfinite(depth), corners.copy()
+    # A figure can be thinner than a pixel here, so only its middle is tested.
+    figure = scene.mesh.vertices[scene.mesh.faces[scene.layers == FIGURE]].reshape(-1, 3)
+    middles = figure.mean(axis=0, keepdims=True) if len(figure) else figure
+    seen = camera.see(middles[camera.ahead(middles) > NEAR])
+    seen = seen[((seen[:, :2] >= 0) & (seen[:, :2] <= np.subtract(depth.shape[::-1], 1))).all(1)]
+    at = tuple(np.rint(seen[:, 1::-1]).astype(int).T)
     tops = np.full(around.buildings.max() + 1, LOW)
     np.maximum.at(tops, around.buildings, corners[..., 2].max(axis=1))
     while (is_tall := tops[around.buildings] > LOW).any():
@@ -70,6 +76,7 @@ def _lowered(scene: RenderScene, corners: Floats, around: Surroundings, camera: 
         tall = ahead_of(tall, camera)
         distances, faces = camera.capture(tall.mesh)
         hidden = np.bincount(tall.layers[faces[is_model & (distances < depth)]], None, len(tops))
+        hidden[tall.layers[faces[at][distances[at] < seen[:, 2]]]] += is_model.sum() + 1
         if hidden.sum() <= MOST_HIDDEN * is_model.sum():
             break
         factors = np.where(hidden >= hidden.max() / 2, LOW / tops, 1)

@@ -9,6 +9,7 @@ from manifold3d import Manifold
 from voxelife.geometry.meshes.booleans import as_mesh
 from voxelife_exporters.model import Model, ModelLayer, Surroundings, View
 from voxelife_exporters.render.animation import GrowthOrder, growth, turn
+from voxelife_exporters.render.figure import ON_LIGHT
 from voxelife_exporters.render.picture import render
 
 VIEW = View((120, 90), azimuth=0, background=(0, 0, 255))
@@ -43,6 +44,13 @@ def test_neighbours_show_but_neither_hide_nor_shrink_the_model(view):
     assert alone[0] > 1500 and alone[1] > 30
     assert min(behind[2], both[2]) > alone[2] + 500
     assert [behind[0], both[0]] == pytest.approx([alone[0]] * 2, rel=0.08)
+
+
+def test_a_neighbour_does_not_hide_the_figure():
+    beside, view = ((8, 10, 10), (-8, 0, 0)), replace(VIEW, figure=3, background=(255, 255, 255))
+    pictures = (np.asarray(render(on_site(*some), view), int) for some in ([], [beside]))
+    alone, shown = ((np.abs(one - ON_LIGHT).max(axis=2) < 12).sum() for one in pictures)
+    assert alone > 15 and shown == pytest.approx(alone, rel=0.3)
 
 
 def test_a_huge_plot_does_not_make_the_model_a_speck():
