@@ -34,6 +34,8 @@ from voxelife_exporters.model import MILLIMETRES
 EXAMPLE = Path(__file__).parents[2] / "examples" / "desk-kit.toml"
 GLIDER = {"seed": "glider", "engine.layers": 3, "form": "truss", "structure.connectors": True}
 LINES = {"form.solid": False}
+UNEVEN = {"engine.layers": 2, "placement.twist": 9, "placement.taper": 0.97, "units": "m"}
+UNEVEN |= {"placement.cell": 0.5, "structure.tube": 0.02}
 SLACK = 0.06  # mm: half the cut list's step, and a little for the mesh
 
 
@@ -93,8 +95,21 @@ def test_one_wrong_length_is_caught(desk, tmp_path, error, expected):
         {"placement": "ring", "placement.upright": True, "engine.layers": 8, "seed": "blinker"},
         {"units": "m", "structure.sizes": [[0.0213, 0.002], [0.0337, 0.0026]]},
         {"engine.layers": 1, "structure.tube": 20, "structure.socket_wall": 0.6},
+        UNEVEN,
+        UNEVEN | {"units": "in", "placement.cell": 20, "structure.tube": 0.75},
     ],
-    ids=["plain", "twisted", "tight", "short", "stiffened", "ring", "tubes", "thin walls"],
+    ids=[
+        "plain",
+        "twisted",
+        "tight",
+        "short",
+        "stiffened",
+        "ring",
+        "tubes",
+        "thin walls",
+        "m",
+        "in",
+    ],
 )
 def test_an_ordinary_truss_gives_a_kit_that_goes_together(keys, tmp_path):
     design = build(LINES | keys)
@@ -103,6 +118,47 @@ def test_an_ordinary_truss_gives_a_kit_that_goes_together(keys, tmp_path):
     assert faults_of_assembly(stem, list(printed_hubs(stem)), slack) == {}
     assert design.truss.pieces == 1
     assert not Solid(read_corners(stem.with_suffix(".connectors.stl"))).faults()
+
+
+def test_a_kit_in_metres_is_printed_and_described_in_millimetres(tmp_path):
+    design = build(LINES | UNEVEN | {"print.bed": [0.3, 0.25, 0.2]})
+    stem = export(design, tmp_path)
+    design.save(tmp_path / "kit.connectors.3mf", tmp_path / "kit.html")
+    shells = read_shells(tmp_path / "kit.connectors-01.stl")
+    assert all(
+        shell.extents.max() > 40 and (shell.bounds[1] < [300, 250, 200]).all() for shell in shells
+    )
+    assert b'unit="millimeter"' in ZipFile(tmp_path / "kit.connectors.3mf").read("3D/3dmodel.model")
+    units = {n: read_table(stem.with_suffix(f".{n}.csv"))[0]["units"] for n in (*TABLES, "nesting")}
+    assert units == dict.fromkeys(units, "m") | {"connectors": "mm"}
+    page = (tmp_path / "kit.html").read_text("utf-8")
+    shortest = round(1000 * design.truss.cut_list()["length"][0])
+    for text in f"<td>{shortest} mm</td>", "ø20 mm, 2,400 mm long", "of 300 × 250 mm":
+        assert text in page
+    for text in "20.4 mm wide", "wall of 3 mm", "ø20 mm, 2,400 mm long", "300 × 250 × 200 mm":
+        assert text in str(design.report)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_bars_of_nearly_one_length_share_a_mark_and_still_reach_their_sockets(seed):
+    random = np.random.default_rng(seed)
+    ways = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1]]) + random.uniform(-0.05, 0, (6, 3, 3))
+    ways *= random.uniform(200, 203, (6, 3, 1)) / np.linalg.norm(ways, axis=2, keepdims=True)
+    nodes = np.vstack([np.vstack([[0, 0, 0], arms]) + 500 * n for n, arms in enumerate(ways)])
+    bars = [(4 * n, 4 * n + arm) for n in range(6) for arm in (1, 2, 3)]
+    # Every node of a chain differs, but the tips of these stars are copies of one hub.
+    stars = kit_of(nodes, bars)
+    angles = np.cumsum(random.uniform(0.2, 1.2, 20) * (-1) ** np.arange(20))
+    steps = random.uniform(200, 203, (20, 1)) * np.c_[np.cos(angles), np.sin(angles), 0 * angles]
+    links = np.cumsum(steps, axis=0), [(n, n + 1) for n in range(19)]
+    chain, exact = kit_of(*links), kit_of(*links, socket_depth=10)
+    for kit in stars, chain, exact:
+        truss, depths = kit.truss, kit.socket_table()["depth"]
+        listed = truss.cut_list()["length"][truss.marks.bars - 1]
+        assert np.abs(listed - truss.cut_lengths).max() < SLACK
+        assert 9.5 <= depths.min() <= depths.max() < 10.03
+    assert chain.truss.marks.bars.max() <= 6 < exact.truss.marks.bars.max()
+    assert set(exact.socket_table()["depth"]) == {10}
 
 
 def test_every_copy_stands_on_a_plate_apart_from_the_others(desk):
@@ -254,6 +310,7 @@ def test_a_saved_kit_builds_again_and_leaves_no_old_plates(tmp_path):
         ({"structure.socket_wall": 0.1}, "socket_wall is too thin"),
         ({"structure.stock_length": 50}, "longer than structure.stock_length"),
         ({"print.bed": [20, 20, 20]}, "does not fit print.bed"),
+        ({"units": "m", "print.bed": [220, 220, 250]}, "print.bed is 250,000 mm"),
         ({"repair.base": True}, "leave out repair.base"),
         ({"structure.connectors": False}, "structure.connectors=true"),
     ],

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from support.check_solid import read_triangles
 
 TABLES = ("bars", "cuts", "nodes", "connectors", "sockets")
+MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000, "in": 25.4, "ft": 304.8}
 
 
 @dataclass
@@ -57,7 +58,11 @@ def find_sockets(mesh):
 
 
 def printed_hubs(stem):
-    """Yield each copy's mark and mesh, with its node at the origin, and its sockets by letter."""
+    """Yield each copy's mark and mesh, with its node at the origin, and its sockets by letter.
+
+    The STL is read as millimetres, as a slicer does, and converted to the cut list's unit.
+    """
+    unit = read_table(stem.with_suffix(".cuts.csv"))[0]["units"]
     plates = sorted(stem.parent.glob(f"{stem.name}.connectors-*.stl"))
     plates = plates or [stem.with_suffix(".connectors.stl")]
     copies, listed = (read_table(stem.with_suffix(f".{n}.csv")) for n in ("connectors", "sockets"))
@@ -74,6 +79,7 @@ def printed_hubs(stem):
             shell.apply_translation(-_point(copy))
             turn = np.radians(-copy["turn"])
             shell.apply_transform(trimesh.transformations.rotation_matrix(turn, [0, 0, 1]))
+            shell.apply_scale(1 / MILLIMETRES[unit])
             rows, sockets = [row for row in listed if row["hub"] == copy["hub"]], {}
             for socket in find_sockets(shell):
                 sockets[max(rows, key=lambda r: _point(r, "d{}") @ socket.way)["socket"]] = socket

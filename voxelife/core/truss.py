@@ -76,17 +76,38 @@ class Truss:
         return self.end_numbers > 0
 
     @cached_property
-    def foot_numbers(self) -> NDArray[np.intp]:
-        """For each node, 0 or the number of its foot: a group of supports from which bars rise.
-
-        Two such supports are in one foot if a bar joins them, or if they carry the same node.
-        """
+    def bearing(self) -> NDArray[np.bool_]:
+        """Which nodes are supports with a bar to a free node."""
         rising = self.bars[self.held[self.bars].sum(axis=1) == 1]
-        bears = self.held & np.isin(np.arange(len(self.nodes)), rising)
-        ties = np.vstack([rising, self.bars[bears[self.bars].all(axis=1)]])
-        groups = components(len(self.nodes), *ties.T)[bears]
-        numbers = np.zeros(len(self.nodes), np.intp)
-        numbers[bears] = np.unique(groups, return_inverse=True)[1] + 1
+        return self.held & np.isin(np.arange(len(self.nodes)), rising)
+
+    @cached_property
+    def sill_numbers(self) -> NDArray[np.intp]:
+        """For each support, a number over 0 for its sill: a group of supports that bars join."""
+        level = self.bars[self.held[self.bars].all(axis=1)]
+        return np.where(self.held, components(len(self.nodes), *level.T) + 1, 0)
+
+    @cached_property
+    def foot_numbers(self) -> NDArray[np.intp]:
+        """For each support, the number of its foot, from 1. A free node has 0.
+
+        Two `bearing` supports are in one foot if a bar joins them, or if they carry the same node.
+        Any other support belongs to the nearest foot along its sill.
+        """
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import dijkstra
+
+        count, held_ends = len(self.nodes), self.held[self.bars].sum(axis=1)
+        rising, level = self.bars[held_ends == 1], self.bars[held_ends == 2]
+        ties = np.vstack([rising, level[self.bearing[level].all(axis=1)]])
+        groups = count + self.sill_numbers  # a sill that carries nothing is a foot by itself
+        if self.bearing.any():
+            graph = coo_array((self.lengths[held_ends == 2], tuple(level.T)), (count, count))
+            starts = np.flatnonzero(self.bearing)
+            *_, nearest = dijkstra(graph.tocsr(), False, starts, True, min_only=True)
+            groups = np.where(nearest < 0, groups, components(count, *ties.T)[nearest.clip(0)])
+        numbers = np.zeros(count, np.intp)
+        numbers[self.held] = np.unique(groups[self.held], return_inverse=True)[1] + 1
         return numbers
 
     @property

@@ -19,7 +19,7 @@ BED = (220.0, 220.0, 250.0)
 NECK = 1.2  # three lines of a common nozzle
 PEG = 5.0
 CLEARANCE = 0.2
-LARGEST = {"bed": 5000, "neck": 50, "peg": 50, "clearance": 10}  # for a scale model
+LARGEST = {"bed": 5000, "neck": 50, "peg": 50, "clearance": 10}  # for a scale model or a kit
 
 
 IN_A_KIT = Ignored("only the hubs of a kit are printed", lambda at: at.recipe.is_kit)
@@ -119,8 +119,8 @@ class Printer(Options):
                 keys[key] = np.multiply(given, MILLIMETRES[units]).tolist()
                 if (size := np.max(keys[key])) > most:
                     raise InputError(
-                        f"print.{key} is {size:,.0f} mm, too large for a scale model; give the "
-                        f"printer's true size, in the recipe's units ({units})"
+                        f"print.{key} is {size:,.0f} mm, too large for a printer; give its "
+                        f"true size, in the recipe's units ({units})"
                     )
         return self.replace(scale=None, **keys)
 

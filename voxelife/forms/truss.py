@@ -74,7 +74,7 @@ class Trussed(Form):
     precision: Annotated[Length | None, OnlyFor("table, as in NAME.cuts.csv", (".csv",))] = Field(
         default=None,
         description="The cut list groups lengths to the nearest multiple of this. By default it "
-        "is the largest power of ten up to a hundredth of a cell, and in a kit up to 0.3 mm.",
+        "is the largest power of ten up to a hundredth of a cell, and in a kit up to 0.12 mm.",
     )
 
     @model_validator(mode="after")

@@ -273,8 +273,12 @@ class Design:
                 WRITERS[suffix](replace(self._model_for(path), recipe=recipe), path)
         if has_numbered_parts(path):
             is_kit = view_in(path) == "connectors"
-            parts = self._plates().separate_models if is_kit else self.parts.separate_models
-            for name, part in parts(self._printed).items():
+            parts = (
+                self._plates().separate_models()
+                if is_kit
+                else self.parts.separate_models(self._printed)
+            )
+            for name, part in parts.items():
                 WRITERS[suffix](part, side_file := path.with_stem(f"{path.stem}-{name}"))
                 sign_part(side_file)
 

@@ -13,6 +13,7 @@ from solids import build_array, reloaded
 from voxelife.explore.metrics import Metrics
 from voxelife.forms.structure import assembly, diagrams, frame, rigidity
 from voxelife.forms.structure.analysis import METRICS
+from voxelife.forms.structure.summary import structure_rows
 
 LINES = {"form__kind": "truss", "form__solid": False}
 TOWER = ["--pattern", "block", "--layers", 6, "--form", "truss", "--set", "placement.cell=700"]
@@ -61,9 +62,19 @@ def test_each_leg_is_a_foot_even_if_a_sill_joins_them(tmp_path, legs, links):
     assert (table.feet, table.held_ends) == (legs, 1)
 
 
+def test_a_support_under_an_opening_belongs_to_the_nearest_foot_of_its_sill(tmp_path):
+    state = np.ones((4, 1, 8))
+    state[1:3, :, 2:6] = 0
+    design = build_array(tmp_path, state, **LINES, form__links="all")
+    assert design.truss.foot_numbers.tolist() == [1] * 4 + [2] * 4 + [0] * 16
+    supports = dict(structure_rows(design.structure))["Supports"]
+    assert supports.endswith("on 1 continuous sill, which openings divide into 2 feet")
+
+
 def test_a_truss_that_is_all_supports(tmp_path):
     keys = {"stiffen": True, "prune": True, "untangle": True, "sizes": [[0.1], [0.2]]}
     mat = build_array(tmp_path, np.ones((1, 3, 3)), **LINES, structure=keys).structure
+    assert set(mat.truss.foot_numbers) == {1}
     assert (mat.mechanisms, mat.falling_bars, mat.truss.pieces) == (0, 0, 1)
 
 

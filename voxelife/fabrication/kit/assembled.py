@@ -27,6 +27,7 @@ HAIR = 0.004  # of a bar's radius; it is drawn so much short at each end, to sta
 
 def kit_shape(form: Form, context: FormContext, printer: Printer) -> Shape:
     """Return the shape of a truss form with hubs. Its `fused_form` is the truss in one piece."""
+    printer.in_millimetres(context.units)  # refuses a bed in millimetres in a recipe in metres
     lines = form.replace(solid=False).shape(context)
     (frame,) = (one for one in lines.attachments if isinstance(one, TrussAttachment))
     kit = Kit.of(frame.truss, frame.structure, printer.bed, context.units)

@@ -2,12 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
+
 from voxelife.core.attachment import Attachment, Summary
-from voxelife.core.wording import counted, figure
+from voxelife.core.wording import counted, lengths
+from voxelife.fabrication.kit.workshop_units import workshop_length
 from voxelife.forms.structure.attachment import TrussAttachment
-from voxelife_exporters.model import MILLIMETRES, Model, Page
+from voxelife_exporters.model import MILLIMETRES, Columns, Model, Page, Table, Units
 
 if TYPE_CHECKING:
     from voxelife.fabrication.kit.kit import Kit
@@ -31,11 +35,13 @@ class KitAttachment(Attachment):
 
             return kit_page(self.kit, self.frame.analysis, model, self.layer_height)
 
-        tables = {
-            "connectors": lambda: self.kit.plates.table(),
+        tables: dict[str, Table] = {
+            **self.frame.truss.tables(),
             "sockets": self.kit.socket_table,
             "nesting": self.kit.nesting.table,
         }
+        tables = {name: partial(_with_units, one, self.kit.units) for name, one in tables.items()}
+        tables["connectors"] = lambda: self.kit.plates.table()
         return replace(model, tables={**model.tables, **tables}, page=page)
 
     def summary(self) -> Summary:
@@ -44,11 +50,10 @@ class KitAttachment(Attachment):
         kit, units, sticks = self.kit, self.kit.units, self.kit.nesting.sticks
         marks, first = int(kit.truss.marks.bars.max()), kit.types[0].hub
         sizes = 2 * first.bores[0], first.depths[0], first.sleeves[0] - first.bores[0]
-        socket = "{} wide and {} deep, with a wall of {}".format(*map(figure, sizes))
-        bought = Counter((stick.section, stick.length) for stick in sticks)
-        stock = [
-            f"{n:,} of {name}, {figure(size)} {units} long" for (name, size), n in bought.items()
-        ]
+        bore, depth, wall = (workshop_length(units, size) for size in sizes)
+        bed = lengths(tuple(side * MILLIMETRES[units] for side in kit.bed), "mm")
+        bought = Counter(stick.name(units) for stick in sticks)
+        stock = [f"{count:,} of {name}" for name, count in bought.items()]
         listed = "; ".join(stock) if len(stock) <= SECTIONS else counted(len(sticks), "length")
         rows = (
             (
@@ -56,7 +61,8 @@ class KitAttachment(Attachment):
                 f"{counted(kit.hubs, 'hub')} of {counted(len(kit.types), 'type')}, and "
                 f"{counted(len(kit.truss.bars), 'bar')} with {counted(marks, 'mark')}",
             ),
-            ("Hubs", f"socket A of H1 is {socket} {units}"),
+            ("Hubs", f"socket A of H1 is {bore} wide and {depth} deep, with a wall of {wall}"),
+            ("Bed", f"{bed}; the .connectors files are in millimetres"),
             ("Stock", f"{listed}; {kit.nesting.waste:.1%} is waste"),
         )
         values = {
@@ -72,3 +78,9 @@ class KitAttachment(Attachment):
             "raise structure.tube or structure.socket_depth"
         )
         return Summary(rows, {"kit": values}, (note,) if letter < SMALLEST_LETTER else ())
+
+
+def _with_units(table: Table, units: Units) -> Columns:
+    """Return the table with a last column that names the unit of its lengths."""
+    columns = table()
+    return {**columns, "units": np.full(len(next(iter(columns.values()))), units)}

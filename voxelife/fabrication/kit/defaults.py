@@ -14,7 +14,7 @@ IMPERIAL = tuple(25.4 * sixteenths / 16 for sixteenths in (1, 2, 3, 4, 6, 8, 12,
 SLENDERNESS = 12  # a cell, in diameters
 THICK, SLENDEREST = 20, 40  # past so many mm, hubs outgrow a printer, so bars get more slender
 CELL = 60  # mm; the least, which leaves room for the sockets of a thin dowel
-PRECISION = 0.3  # mm
+PRECISION = 0.12  # mm; a bar may miss the bottoms of its sockets by half of this
 
 
 def is_imperial(units: Units) -> bool:

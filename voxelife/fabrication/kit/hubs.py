@@ -70,6 +70,10 @@ class Hub:
         """A number that rotation does not change."""
         return float((self.cosines**2 + self.cosines).mean() * len(self.axes))
 
+    def scaled(self, by: float) -> Self:
+        names = "bores", "sleeves", "setbacks", "depths", "leg", "base"
+        return replace(self, **{name: getattr(self, name) * by for name in names})
+
     def select(self, order: NDArray[np.intp]) -> Self:
         names = "directions", "bores", "sleeves", "setbacks", "depths"
         return replace(self, **{name: getattr(self, name)[order] for name in names})

@@ -12,10 +12,11 @@ from voxelife.fabrication.kit.hubs import HubType, hub_types
 from voxelife.fabrication.kit.lettering import socket_letters
 from voxelife.fabrication.kit.nesting import Nesting
 from voxelife.fabrication.kit.plates import Bed, Plates, bed_for
+from voxelife.fabrication.kit.shared_lengths import with_shared_lengths
 from voxelife.fabrication.kit.solids import hub_mesh
 from voxelife.forms.structure.options import Structure
 from voxelife.forms.structure.sockets import Sockets
-from voxelife_exporters.model import Columns, Units
+from voxelife_exporters.model import MILLIMETRES, Columns, Units
 from voxelife_exporters.model.mesh import Mesh
 from voxelife_exporters.runtime.progress import track
 from voxelife_exporters.runtime.threads import in_parallel
@@ -39,12 +40,9 @@ class Kit:
         """Return the kit of a truss that `make_room` has mended."""
         require_within(int((truss.valences > 0).sum()), MAX_HUBS, "hubs", "use fewer cells")
         types = hub_types(Sockets(truss, structure, units))
-        hubs, letters = np.full(len(truss.nodes), "", "U8"), np.empty(truss.bars.size, "U4")
-        setbacks = np.empty(truss.bars.size)
-        for kind in types:
-            hubs[kind.nodes], setbacks[kind.ends] = kind.hub.mark, kind.hub.setbacks
-            letters[kind.ends] = socket_letters(len(kind.hub.setbacks))
-        truss = replace(truss, joints=Joints(hubs, letters.reshape(-1, 2), setbacks.reshape(-1, 2)))
+        if not structure.socket_depth:  # a given depth is kept exactly
+            types = with_shared_lengths(_with_joints(truss, types), types)
+        truss = _with_joints(truss, types)
         bed = bed or bed_for(np.array([kind.hub.size for kind in types]), units)
         return cls(truss, types, Nesting.of(truss.cut_list(), structure, units), bed, units)
 
@@ -58,7 +56,16 @@ class Kit:
     @cached_property
     def meshes(self) -> dict[str, Mesh]:
         """The solid of each type by its mark, as it is printed, with its node at the origin."""
-        hubs = [kind.hub for kind in self.types]
+        scale = MILLIMETRES[self.units]
+        return {
+            mark: replace(mesh, vertices=mesh.vertices / np.float32(scale))
+            for mark, mesh in self._printed.items()
+        }
+
+    @cached_property
+    def _printed(self) -> dict[str, Mesh]:
+        """The `meshes` in millimetres. They are made so, since scaling would round them."""
+        hubs = [kind.hub.scaled(MILLIMETRES[self.units]) for kind in self.types]
         meshes = track(
             in_parallel(partial(hub_mesh, grid=self._grid), hubs), "Making hubs", len(hubs)
         )
@@ -67,11 +74,12 @@ class Kit:
     @cached_property
     def plates(self) -> Plates:
         counts = [len(kind.nodes) for kind in self.types]
-        return Plates.of(self.meshes, counts, self.bed, self.units, self._grid)
+        width, depth, height = (side * MILLIMETRES[self.units] for side in self.bed)
+        return Plates.of(self._printed, counts, (width, depth, height), self._grid)
 
     @cached_property
     def _grid(self) -> float:
-        thinnest = min(kind.hub.sleeves.min() for kind in self.types)
+        thinnest = min(kind.hub.sleeves.min() for kind in self.types) * MILLIMETRES[self.units]
         return float(GRID * 2 ** np.round(np.log2(thinnest)))
 
     def socket_table(self) -> Columns:
@@ -88,3 +96,12 @@ class Kit:
             "setback": np.concatenate([hub.setbacks for hub in hubs]),
             "depth": np.concatenate([hub.depths for hub in hubs]),
         }
+
+
+def _with_joints(truss: Truss, types: list[HubType]) -> Truss:
+    hubs, letters = np.full(len(truss.nodes), "", "U8"), np.empty(truss.bars.size, "U4")
+    setbacks = np.empty(truss.bars.size)
+    for kind in types:
+        hubs[kind.nodes], setbacks[kind.ends] = kind.hub.mark, kind.hub.setbacks
+        letters[kind.ends] = socket_letters(len(kind.hub.setbacks))
+    return replace(truss, joints=Joints(hubs, letters.reshape(-1, 2), setbacks.reshape(-1, 2)))

@@ -9,6 +9,7 @@ import numpy as np
 from voxelife.core.errors import InputError
 from voxelife.core.wording import figure
 from voxelife.fabrication.kit.defaults import is_imperial
+from voxelife.fabrication.kit.workshop_units import workshop_length
 from voxelife.forms.structure.options import Structure
 from voxelife_exporters.model import MILLIMETRES, Columns, Units
 
@@ -32,10 +33,12 @@ class Stick:
     def offcut(self) -> float:
         return max(0.0, self.length - sum(self.pieces) - self.kerf * len(self.pieces))
 
-    @property
-    def section(self) -> str:
-        wall = f" × {figure(self.wall)}" if 2.001 * self.wall < self.diameter else ""
-        return f"ø{figure(self.diameter)}{wall}"
+    def name(self, units: Units) -> str:
+        return f"{self.section(units)}, {workshop_length(units, self.length)} long"
+
+    def section(self, units: Units) -> str:
+        wall = (self.wall,) * (2.001 * self.wall < self.diameter)
+        return f"ø{workshop_length(units, self.diameter, *wall)}"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxelife.core.errors import InputError
-from voxelife.core.wording import counted, figure, lengths
+from voxelife.core.wording import counted, lengths
 from voxelife.fabrication.kit.hubs import HubType
 from voxelife.fabrication.kit.kit import Kit
 from voxelife.fabrication.kit.lettering import socket_letters
@@ -22,6 +22,7 @@ from voxelife.fabrication.kit.steps import (
     clearest_view,
     step_sheets,
 )
+from voxelife.fabrication.kit.workshop_units import length_to_cut, workshop_length
 from voxelife.forms.structure.analysis import Analysis
 from voxelife.forms.structure.summary import DISCLAIMER, structure_rows
 from voxelife_exporters.model import Model, ModelLayer, Page, Section, View
@@ -65,7 +66,7 @@ def kit_page(kit: Kit, analysis: Analysis, model: Model, layer_height: float) ->
 
 def _hubs(kit: Kit) -> Iterator[Section]:
     text = (
-        f"They fill {counted(len(kit.plates), 'plate')} of {lengths(kit.bed[:2], kit.units)}. "
+        f"They fill {counted(len(kit.plates), 'plate')} of {lengths(kit.plates.bed[:2], 'mm')}. "
         "Each hub carries its mark, and each socket its letter. Try a bar in the first print."
     )
     if len(kit.types) > MOST_PICTURED:
@@ -102,25 +103,25 @@ def _hub_picture(kit: Kit, kind: HubType) -> Model:
 
 def _bars(kit: Kit) -> Iterator[Section]:
     cuts, sticks = kit.truss.cut_list(), kit.nesting.sticks
-    sections = {mark: stick.section for stick in sticks for mark in stick.marks}
+    sections = {mark: stick.section(kit.units) for stick in sticks for mark in stick.marks}
     rows: list[tuple[str, ...]] = [
-        (str(mark), sections[mark], f"{length:.10g}", str(count))
+        (str(mark), sections[mark], length_to_cut(kit.units, length), str(count))
         for mark, length, count in zip(cuts["mark"], cuts["length"], cuts["count"], strict=True)
     ]
     text = "These are the lengths to cut. Write each bar's mark on it as you go."
-    head: tuple[str, ...] = "Mark", "Section", f"Length, {kit.units}", "Count"
+    head: tuple[str, ...] = "Mark", "Section", "Length", "Count"
     yield replace(_table("Cut the bars", [head, *rows]), text=text, is_wide=False)
     rows = [
         (
-            f"{count} of {stick.section}, {figure(stick.length)} long",
+            f"{count} of {stick.name(kit.units)}",
             _tally(Counter(stick.marks)),
-            figure(stick.offcut),
+            workshop_length(kit.units, stick.offcut),
         )
         for stick, count in Counter(sticks).items()
     ]
-    kerfs = " or ".join(map(figure, sorted({stick.kerf for stick in sticks})))
-    text = f"Each cut takes {kerfs} {kit.units} for the saw."
-    head = "Stock", "Marks to cut from each", f"Offcut, {kit.units}"
+    kerfs = [workshop_length(kit.units, kerf) for kerf in sorted({stick.kerf for stick in sticks})]
+    text = f"Each cut takes {' or '.join(kerfs)} for the saw."
+    head = "Stock", "Marks to cut from each", "Offcut"
     yield replace(_table("From stock", [head, *rows]), text=text, is_wide=False)
 
 

@@ -34,7 +34,7 @@ def bed_for(sizes: Floats, units: Units) -> Bed:
 
 @dataclass(frozen=True, eq=False)
 class Plates:
-    """Each array has a row for each copy."""
+    """Each array has a row for each copy. Lengths are in millimetres, as slicers expect."""
 
     meshes: dict[str, Mesh]  # by mark
     marks: NDArray[np.str_]
@@ -44,20 +44,18 @@ class Plates:
     grid: float  # hubs are moved only by multiples of this
 
     @classmethod
-    def of(
-        cls, meshes: dict[str, Mesh], counts: list[int], bed: Bed, units: Units, grid: float
-    ) -> Self:
+    def of(cls, meshes: dict[str, Mesh], counts: list[int], bed: Bed, grid: float) -> Self:
         """Pack the hubs in rows, the deepest first."""
-        gap, boxes = SPACING / MILLIMETRES[units], []
+        gap, boxes = SPACING, []
         room = np.array(bed) - [2 * gap, 2 * gap, 0]
         for (mark, mesh), count in zip(meshes.items(), counts, strict=True):
             turned = [(turn, mesh.bounds() @ turn.T) for turn in (np.eye(3), QUARTER_TURN)]
             fitting = [(t, box) for t, box in turned if (np.ptp(box, axis=0) <= room).all()]
             if not fitting:
-                size = lengths(tuple(np.ptp(mesh.bounds(), axis=0)), units)
+                size = lengths(tuple(np.ptp(mesh.bounds(), axis=0)), "mm")
                 raise InputError(
-                    f"hub {mark} is {size}, which does not fit print.bed; use a larger bed, or "
-                    "lower structure.tube or structure.socket_depth"
+                    f"hub {mark} is {size}, which does not fit print.bed, {lengths(bed, 'mm')}; "
+                    "use a larger bed, or lower structure.tube or structure.socket_depth"
                 )
             turn, box = min(fitting, key=lambda pair: np.ptp(pair[1][:, 1]))
             width, depth, _ = np.ptp(box, axis=0).tolist()
@@ -84,21 +82,22 @@ class Plates:
         view = replace(whole.view.unplaced(), azimuth=0, elevation=60)
         layers = self._layers(self._spread(), np.arange(len(self.marks)))
         tables = {"connectors": self.table}
-        return Model(layers, whole.units, tables=tables, name=whole.name, view=view)
+        return Model(layers, "mm", tables=tables, name=whole.name, view=view)
 
-    def separate_models(self, whole: Model) -> dict[str, Model]:
+    def separate_models(self) -> dict[str, Model]:
         """Return a model for each plate by its number, unless one plate holds everything."""
         digits, models = max(2, len(str(len(self)))), {}
         for plate in range(len(self) if len(self) > 1 else 0):
             layers = self._layers(self.transforms, np.flatnonzero(self.plates == plate))
-            models[f"{plate + 1:0{digits}}"] = Model(layers, whole.units)
+            models[f"{plate + 1:0{digits}}"] = Model(layers, "mm")
         return models
 
     def table(self) -> Columns:
         """Return a row for each copy: its node's place on its own plate, and its turn there."""
         x, y, z = self.transforms[:, :, 3].T
         turns = 90 * self.transforms[:, 1, 0]
-        return {"hub": self.marks, "plate": self.plates + 1, "x": x, "y": y, "z": z, "turn": turns}
+        places = {"x": x, "y": y, "z": z, "turn": turns, "units": np.full(len(x), "mm")}
+        return {"hub": self.marks, "plate": self.plates + 1, **places}
 
     def _spread(self) -> Floats:
         rows, columns = np.divmod(self.plates, ceil(sqrt(len(self))))

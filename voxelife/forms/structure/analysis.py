@@ -113,7 +113,12 @@ class Analysis:
 
     @property
     def feet(self) -> int:
-        return self._most_in_a_piece(self.truss.foot_numbers)
+        return self._most_in_a_piece(self.truss.foot_numbers * self.truss.bearing)
+
+    @property
+    def sills(self) -> int:
+        """How many separate groups of joined supports one piece stands on."""
+        return self._most_in_a_piece(self.truss.sill_numbers * self.truss.bearing)
 
     @property
     def held_ends(self) -> int:

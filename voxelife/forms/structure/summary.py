@@ -18,6 +18,8 @@ def structure_rows(analysis: Analysis) -> list[tuple[str, str]]:
     truss, structure = analysis.truss, analysis.structure
     supports = counted(int(truss.held.sum()), f"{structure.supports} node")
     feet = "1 foot" if analysis.feet == 1 else f"{analysis.feet} feet"
+    if analysis.sills < analysis.feet:
+        feet = f"{counted(analysis.sills, 'continuous sill')}, which openings divide into {feet}"
     crossings = f"{counted(analysis.crossings, 'pair')} of bars" if analysis.crossings else "none"
     return [
         ("Tubes", f"{_tubes(analysis)}, {three_digits(analysis.truss_mass)} kg"),
