@@ -50,4 +50,4 @@ def _targets(truss: Truss, spare: Floats) -> tuple[Floats, NDArray[np.bool_]]:
             targets[row] = targets[row - 1]
         elif room >= 1.5 * ROUND and steps[row] > ROUND:
             targets[row] -= steps[row] % ROUND
-    return targets * step, targets != steps
+    return np.asarray(targets * step, float), targets != steps
