@@ -31,6 +31,12 @@ class CadInputs(NamedTuple):
     envelope: "Triangles | None" = None
     voxels: Stack | None = None  # an envelope from a .vox file
     plans: dict[int, list[Points]] | None = None  # a loft's drawings, by their place in it
+    wall_y: float = 0.0  # where a screen stands, once its drawings are laid flat
+
+    @property
+    def is_empty(self) -> bool:
+        parts = self.seed, self.boundary, self.envelope, self.voxels, self.plans
+        return all(part is None for part in parts)
 
     @property
     def plan_curves(self) -> list[Points]:
@@ -60,13 +66,14 @@ class CadInputs(NamedTuple):
 def read_cad_inputs(recipe: Recipe) -> CadInputs:
     """Read the drawings and meshes that `recipe` names."""
     drawn, seed, units = CadInputs(), recipe.seed, recipe.units
+    is_plate = recipe.form.is_plate
     if seed.path and is_drawing(seed.path) and not seed.parts:
         from voxelife.engines.patterns.drawing import Sketch
 
-        drawn = drawn._replace(seed=Sketch(*_read(seed.path, seed, units)))
+        drawn = drawn._replace(seed=Sketch(*_read(seed.path, seed, units, is_plate)))
     mask, envelope = value_at(recipe, "engine.mask"), value_at(recipe, "engine.envelope")
     if _is_drawn(mask):
-        drawn = drawn._replace(boundary=_read(mask.file, mask, units)[0])
+        drawn = drawn._replace(boundary=_read(mask.file, mask, units, is_plate)[0])
     loft = value_at(recipe, "engine.loft") or ()
     if not all(level.is_fitted for level in loft):
         drawn = drawn._replace(
@@ -89,10 +96,12 @@ def read_cad_inputs(recipe: Recipe) -> CadInputs:
     return drawn
 
 
-def _read(path: Path, keys: Seed | PolygonMask, units: Units) -> tuple[list[Points], Points]:
+def _read(
+    path: Path, keys: Seed | PolygonMask, units: Units, in_own_plane: bool = False
+) -> tuple[list[Points], Points]:
     from voxelife.geometry.cad.curves import read_drawing
 
-    return read_drawing(path, units, keys.cad_layer, keys.file_units)
+    return read_drawing(path, units, keys.cad_layer, keys.file_units, in_own_plane=in_own_plane)
 
 
 def _is_drawn(mask: object) -> bool:

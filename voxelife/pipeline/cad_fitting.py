@@ -60,7 +60,7 @@ if TYPE_CHECKING:
 
 def fitted(recipe: Recipe, geometry: CadInputs) -> Recipe:
     """Return `recipe` with `geometry` as cells. With none, its loft is fitted to its heights."""
-    if all(part is None for part in geometry):
+    if geometry.is_empty:
         return _with_new_heights(recipe)
     with explaining_size(lambda: cad_advice(recipe, geometry.points())):
         return _as_cells(recipe, geometry)
@@ -112,19 +112,19 @@ def _as_cells(recipe: Recipe, geometry: CadInputs) -> Recipe:
     engine, placement = _positioned(recipe, engine, pattern, corner, grid)
     made = recipe.replace(seed=seed, engine=engine, placement=placement)
     if recipe.form.is_plate and value_at(placement, "at") != value_at(recipe, "placement.at"):
-        return _stood_upright(made, grid, region, middle)
+        return _stood_upright(made, grid, region, middle, geometry.wall_y)
     return made
 
 
 def _stood_upright(
-    recipe: Recipe, grid: DrawingGrid, region: "Region | None", seed_middle: Points
+    recipe: Recipe, grid: DrawingGrid, region: "Region | None", seed_middle: Points, y: float
 ) -> Recipe:
     """Place a screen as if its drawing were turned upright about the x axis."""
     from voxelife.pipeline.screen_wall import standing_at
 
     corners = grid.centres(seed_middle[None]) if region is None else region.bounds
     middle = np.reshape(corners, (-1, 2)).mean(axis=0) * grid.cell[:2] + grid.origin[:2]
-    return recipe.replace(placement=standing_at(recipe, middle))
+    return recipe.replace(placement=standing_at(recipe, middle, y))
 
 
 def _drawn_seed(

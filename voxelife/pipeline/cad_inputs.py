@@ -27,6 +27,10 @@ def resolve_cad_inputs(recipe: Recipe, geometry: CadInputs | None = None) -> Rec
             raise InputError("a drawn seed has no place on a surface; use a pattern, or no seed")
         recipe = on_surface(recipe, recipe.placement)
     else:
+        if geometry.outlines or geometry.plans:
+            from voxelife.pipeline.cad_planes import in_plan
+
+            geometry = in_plan(recipe, geometry)
         recipe = _with_drawings(recipe, geometry)
     if recipe.finish.is_asked:
         frame = CellFrame.of(recipe.placement)
@@ -53,7 +57,7 @@ def _with_drawings(recipe: Recipe, geometry: CadInputs) -> Recipe:
         return fit_sproutlife(recipe, geometry.seed, fit)
     if not isinstance(recipe.engine, Seeded):
         return recipe
-    if all(part is None for part in geometry) and not value_at(recipe, "engine.loft"):
+    if geometry.is_empty and not value_at(recipe, "engine.loft"):
         return recipe
     from voxelife.pipeline.cad_fitting import fitted
 

@@ -85,13 +85,13 @@ def wall_board(recipe: Recipe) -> tuple[Seeded, Pattern]:
     return resolve_seed(recipe.engine, recipe.seed, recipe.random_seed)[::2]
 
 
-def standing_at(recipe: Recipe, middle: Points) -> Placement:
-    """Return the placement that stands a wall in the plane y = 0, with its middle at this x, z."""
+def standing_at(recipe: Recipe, middle: Points, y: float) -> Placement:
+    """Return the placement that stands a wall at this y, with its middle at this x, z."""
     mask = value_at(recipe, "engine.mask")
     sized, columns, layers = _sized(recipe, area_of(mask) if mask else None)
     width, _, height = triple(sized.placement.cell)
     x, z = (middle - [(columns - 1) * width / 2, layers * height / 2]).tolist()
-    return recipe.placement.replace(at=(x, 0, z))
+    return recipe.placement.replace(at=(x, y, z))
 
 
 def whole_wall(scene: Scene) -> Scene:

@@ -17,7 +17,7 @@ from voxelife.core.schema import value_at
 from voxelife.engines.patterns.drawing import Sketch
 from voxelife.engines.seeding import Seeded
 from voxelife.geometry.cad.joining import join_curves
-from voxelife.geometry.cad.linework import find_outlines
+from voxelife.geometry.cad.linework import find_outlines, find_outlines_in_plane
 from voxelife.geometry.placement.surface import Surface
 from voxelife.pipeline.build import build
 from voxelife.pipeline.cad_files import CadInputs, read_cad_inputs
@@ -64,7 +64,7 @@ def fitted(keys: Keys, drawn: Drawn, source: str = "") -> Recipe:
     bare = recipe
     if "envelope" in drawn:
         bare = recipe.replace(engine=recipe.engine.replace(envelope=None))
-    geometry = _with_drawn(read_cad_inputs(bare), drawn, recipe.units)
+    geometry = _with_drawn(read_cad_inputs(bare), drawn, recipe)
     return resolve_cad_inputs(recipe, geometry).made_from(bare.inputs())
 
 
@@ -106,13 +106,15 @@ def _note_conflicts(recipe: Recipe, drawn: Drawn) -> None:
         note_unused({"engine.mask": value_at(engine, "mask")}, _connected(drawn["mask"]))
 
 
-def _with_drawn(geometry: CadInputs, drawn: Drawn, units: str) -> CadInputs:
+def _with_drawn(geometry: CadInputs, drawn: Drawn, recipe: Recipe) -> CadInputs:
     """Return `geometry`, with connected geometry in place of that from the recipe's files."""
+    units = recipe.units
     if seed := drawn.get("seed"):
         curves, points = join_curves(seed.of_kind(CURVE)), np.reshape(seed.of_kind(POINT), (-1, 3))
         geometry = geometry._replace(seed=Sketch(curves, points))
     if mask := drawn.get("mask"):
-        geometry = geometry._replace(boundary=find_outlines(mask.items, units))
+        find = find_outlines_in_plane if recipe.form.is_plate else find_outlines
+        geometry = geometry._replace(boundary=find(mask.items, units))
     if envelope := drawn.get("envelope"):
         geometry = geometry._replace(envelope=envelope.triangles())
     if loft := drawn.get("loft"):

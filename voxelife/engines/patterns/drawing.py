@@ -15,6 +15,7 @@ from voxelife.core.wording import significant
 from voxelife.engines.patterns.points import SAMPLE, TOLERANCE
 from voxelife.geometry.cad.curves import read_drawing
 from voxelife.geometry.cad.drawn import Points, size_of
+from voxelife.geometry.cad.planes import check_level
 from voxelife.geometry.cad.regions import enclosed_region
 from voxelife.geometry.placement.scale import round_digits, triple
 from voxelife.geometry.placement.transform import ROW_PITCH, ROW_SHIFT, Triple
@@ -183,6 +184,7 @@ def pattern_at(sites: Sites) -> Pattern:
 def drawn_pattern(path: Path, layer: str | None) -> Pattern:
     """Read a drawing as a flat pattern, without its world position."""
     seed = Sketch(*read_drawing(path, "mm", layer))
+    check_level([*seed.curves, seed.points], path.name)
     return pattern_at(
         DrawingGrid.under(seed, np.empty((0, 3)), None, "square").sites_of(seed, flat=True)
     )

@@ -32,17 +32,20 @@ def read_drawing(
     file_units: FileUnits | None = None,
     *,
     painted: bool = True,
+    in_own_plane: bool = False,
 ) -> tuple[list[Points], Points]:
     """Return the visible curves as (n, 3) polylines, and the separate points, of one layer or all.
 
     Lines that enclose an area become a closed curve, which ends where it starts. A file that
     states no unit is assumed to be in `units`. `file_units` overrides both.
     If `painted`, an SVG gives the edges of what it paints, as a seed or a mask needs.
+    Lines are seen from above, unless `in_own_plane`.
     """
-    from voxelife.geometry.cad.linework import find_outlines
+    from voxelife.geometry.cad.linework import find_outlines, find_outlines_in_plane
 
     pieces, points, is_outlined = read_pieces(path, units, layer, file_units, painted)
-    return pieces if is_outlined else find_outlines(pieces, units), points
+    find = find_outlines_in_plane if in_own_plane else find_outlines
+    return pieces if is_outlined else find(pieces, units), points
 
 
 @reads(*SUFFIXES)

@@ -13,6 +13,7 @@ from voxelife.core.notes import note
 from voxelife.core.wording import figure
 from voxelife.geometry.cad.drawn import SAG, Points, size_of
 from voxelife.geometry.cad.joining import HAIRLINE, join_curves
+from voxelife.geometry.cad.planes import Plane
 from voxelife.geometry.cad.regions import enclosed_region
 from voxelife_exporters.model.drawing import is_closed
 
@@ -41,6 +42,14 @@ def find_outlines(pieces: list[Points], units: str | None = None) -> list[Points
     if units and (gaps := linework.describe_gaps(units)):
         note(gaps)
     return linework.curves()
+
+
+def find_outlines_in_plane(pieces: list[Points], units: str | None = None) -> list[Points]:
+    """Do as `find_outlines`, but look straight at the plane in which the pieces were drawn."""
+    closed = list(filter(is_closed, join_curves(pieces)))
+    if (plane := Plane.of(closed or pieces)) is None:
+        return find_outlines(pieces, units)
+    return list(map(plane.stood_up, find_outlines(list(map(plane.laid_flat, pieces)), units)))
 
 
 def no_outline(curves: list[Points], units: str) -> str:
