@@ -42,9 +42,7 @@ def _laid_flat(recipe: Recipe, geometry: CadInputs) -> CadInputs:
         )
     askew = Plane.of([plane.laid_flat(one) if plane else one for one in _strokes(seed)])
     if askew and askew.slope > LEANING:
-        note(
-            "the drawn seed is at an angle to the outline, so it is squashed; draw both in one plane"
-        )
+        note("the drawn seed is not in the outline's plane, so it is distorted; draw it there")
     if plane is None:
         return geometry
     _, y, z = plane.middle.tolist()

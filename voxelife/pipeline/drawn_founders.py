@@ -17,6 +17,7 @@ from voxelife.engines.sproutlife.genomes import MAX_FOUNDERS, Founder
 from voxelife.engines.sproutlife.options import REGION_KEYS
 from voxelife.geometry.cad.curves import read_drawing
 from voxelife.geometry.cad.drawn import Points, size_of
+from voxelife.geometry.cad.planes import check_level
 from voxelife.geometry.cad.regions import enclosed_region
 from voxelife.geometry.placement.column import Column
 from voxelife.geometry.placement.scale import round_digits, triple
@@ -72,6 +73,7 @@ def _with_points(
     for one in engine.founders or ([Founder()] if seed else []):
         if one.file:
             sketch = Sketch(*read_drawing(one.file, recipe.units, one.cad_layer, one.file_units))
+            check_level([*sketch.curves, sketch.points], one.file.name)
             founders.append((one.replace(**NO_FILE), _points_of(sketch, one.file.name)))
         else:
             is_drawn = seed and not one.origin

@@ -59,8 +59,10 @@ class Documents(Attachment):
         if scheme.plot.sides and not (model.view.is_aimed or model.view.eye_at):
             model = replace(model, view=replace(model.view, azimuth=street_azimuth(scheme)))
         model = replace(model, surroundings=cache(partial(surroundings, scheme)))
+        levels = scheme.grid.ground + scheme.grid.level(range(len(scheme.uses) + 1))
         return replace(
             model,
+            levels=model.levels or tuple(levels.tolist()),
             layers=tuple(_with_data(layer, tables["flats"]) for layer in model.layers),
             tables={**given, **tables} if "bars" in given else {**tables, **given},
             drawings={name: partial(draw, scheme) for name, draw in drawings.items()},

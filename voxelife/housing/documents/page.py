@@ -38,6 +38,7 @@ KEY = {
     "entrances": "Door to the open air",
     "exits": "Way out to the street",
     "street": "Street",
+    "front": "Street at the front",
     "party_wall": "Party wall",
     "clear": "Kept clear",
 }
@@ -81,6 +82,7 @@ def _headlines(areas: Areas) -> list[tuple[str, str]]:
     scheme, unit, total = areas.scheme, areas.unit, areas.total
     checks, place = {check.key: check.figure for check in scheme.checks}, scheme.plot.place
     site = area_text(scheme.grid.site_area, scheme.units)
+    blocks = scheme.neighbour_blocks
     return [
         (checks["flats"], "flats"),
         (str(len(scheme.uses)), "floors"),
@@ -88,6 +90,8 @@ def _headlines(areas: Areas) -> list[tuple[str, str]]:
         (unit.text(total.nia), "net internal area"),
         (f"{total.efficiency:.0%}", "efficiency"),
         (site, f"site at {place}" if place else "site"),
+        *([(scheme.level_text(0), "ground floor")] if scheme.plot.level else []),
+        *([(f"{blocks:,}", "neighbouring block" + "s" * (blocks > 1))] if blocks else []),
         (checks["floor_area_ratio"], "floor area ratio"),
         (checks["coverage"], "coverage"),
     ]

@@ -45,6 +45,7 @@ from voxelife_exporters.runtime.progress import track
 
 COLOURS = {
     "street": "#d5d7da",
+    "front": "#a9b0ba",
     "site": "#f1eee6",
     "clear": "#d3e2bd",
     "setback": "#b9b2a3",
@@ -81,6 +82,7 @@ COLOURS = {
     "pin_names": "#ffd76a",
     "refused_pins": "#7a2bb8",
     "boundary": "#33302e",
+    "street_names": "#33302e",
     "scale": "#33302e",
     "north": "#33302e",
 }
@@ -95,6 +97,11 @@ def floor_name(floor: int) -> str:
     return f"Floor {floor}" if floor else "Ground floor"
 
 
+def floor_title(scheme: Scheme, floor: int) -> str:
+    """Return the name of a floor, with its level if the ground is not at z = 0."""
+    return floor_name(floor) + f", {scheme.level_text(floor)}" * bool(scheme.plot.level)
+
+
 def plans(scheme: Scheme) -> Drawing:
     site, areas = site_layers(scheme), Areas(scheme)
     exits = {way[0] for way in ways_out(scheme)}
@@ -105,7 +112,7 @@ def plans(scheme: Scheme) -> Drawing:
     # Every sheet has every layer, so that they stay in order when sheets share a page.
     names = [name for name in COLOURS if any(name in floor for floor in floors)]
     sheets = [
-        Sheet(floor_name(number), [floor.get(name, _layer(name)) for name in names])
+        Sheet(floor_title(scheme, number), [floor.get(name, _layer(name)) for name in names])
         for number, floor in enumerate(floors)
     ]
     return Drawing(sheets, scheme.grid.origin)
@@ -118,7 +125,7 @@ def automaton_sheets(scheme: Scheme) -> list[Sheet]:
     for floor, (live, built) in enumerate(zip(scheme.live, scheme.enclosed, strict=False)):
         rooms = _layer("below", regions=regions_in_model(scheme, region_of(built)))
         cells = _layer("live", regions=regions_in_model(scheme, squares(live, 0.2)))
-        sheets.append(Sheet(floor_name(floor), [*site, rooms, cells]))
+        sheets.append(Sheet(floor_title(scheme, floor), [*site, rooms, cells]))
     return sheets
 
 
@@ -302,15 +309,25 @@ def site_layers(scheme: Scheme) -> list[DrawingLayer]:
     hatch = [shapely.get_coordinates(line) for line in hatching(site.party_walls, 0.6 * size)]
     layers = [
         _layer("street", regions=rings_of(site.streets)),
+        _layer("front", regions=rings_of(site.front)),
         _layer("site", regions=rings_of(site.land)),
         _layer("clear", regions=rings_of(site.clear)),
         _layer("setback", lines=_outlines(site.buildable)),
         _layer("party_wall", lines=[*_outlines(site.party_walls), *hatch]),
         _layer("boundary", lines=_outlines(site.land)),
+        _layer("street_names", labels=_front_labels(site, size)),
         _scale_bar(np.array([left, bottom - 2.5 * size]), (right - left) / 3, size, scheme.units),
         north_arrow(np.array([right - 2 * size, bottom - 4 * size]), size, scheme.plot.north or 0),
     ]
-    return [layer for layer in layers if layer.lines or layer.regions]
+    return [layer for layer in layers if layer.lines or layer.regions or layer.labels]
+
+
+def _front_labels(site: SitePlan, size: float) -> list[Label]:
+    """Name each strip of the front, away from its middle, where a section's mark stands."""
+    strips = [part for part in shapely.get_parts(site.front) if part.area]
+    starts = (shapely.Point(min(strip.exterior.coords)) for strip in strips)
+    halves = (x & start.buffer(x.length / 4) for x, start in zip(strips, starts, strict=True))
+    return [Label("Front", half.point_on_surface().coords[0], size) for half in halves]
 
 
 def _outlines(region: BaseGeometry) -> list[Line]:

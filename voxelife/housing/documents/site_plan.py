@@ -23,6 +23,7 @@ class SitePlan(NamedTuple):
     land: shapely.Polygon
     buildable: BaseGeometry  # within the setbacks
     streets: BaseGeometry  # a strip beyond the street sides, if the recipe names its sides
+    front: BaseGeometry  # the part of that strip along the sides that are named as the front
     party_walls: BaseGeometry  # a strip beyond those sides
     clear: BaseGeometry
 
@@ -35,10 +36,11 @@ class SitePlan(NamedTuple):
         size = np.ptp(np.reshape(polygon.bounds, (2, 2)), axis=0).max()
         kerbs, party = (sides.lines(sides.kinds == kind) for kind in ("street", "party"))
         streets = _strip(kerbs, STREET * size * bool(plot.sides), polygon)
+        front = _strip(sides.lines(sides.is_front), STREET * size * plot.has_front, polygon)
         walls = _strip(party, PARTY_WALL * size, polygon)
         areas = shapely.union_all([area.shape for area in plot.clear])
         clear = shapely.transform(areas, lambda points: points - origin) & polygon
-        return cls(polygon, sides.within_setbacks(polygon), streets, walls - streets, clear)
+        return cls(polygon, sides.within_setbacks(polygon), streets, front, walls - streets, clear)
 
 
 def street_azimuth(scheme: Scheme) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from voxelife.core.colour import rgb
-from voxelife.housing.documents.plans import COLOURS, floor_name, regions_in_model, site_layers
+from voxelife.housing.documents.plans import COLOURS, floor_title, regions_in_model, site_layers
 from voxelife.housing.site.outcome import REASONS, Veto
 from voxelife.housing.site.regions import region_of, squares
 from voxelife.housing.site.scheme import Scheme
@@ -54,7 +54,7 @@ def _floors(scheme: Scheme) -> list[Sheet]:
             DrawingLayer(name, rgb(colour), regions=regions_in_model(scheme, region))
             for (name, (colour, _)), region in zip(KEY.items(), regions, strict=True)
         ]
-        sheets.append(Sheet(floor_name(floor), [*site, *layers]))
+        sheets.append(Sheet(floor_title(scheme, floor), [*site, *layers]))
     return sheets
 
 

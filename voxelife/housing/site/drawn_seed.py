@@ -8,6 +8,7 @@ from voxelife.core.notes import note
 from voxelife.engines.patterns.drawing import DrawingGrid, Sketch, pattern_at
 from voxelife.engines.patterns.seed import Seed
 from voxelife.geometry.cad.curves import read_drawing
+from voxelife.geometry.cad.planes import check_level
 from voxelife.geometry.placement.transform import Points
 from voxelife.housing.site.coordinates import Point
 from voxelife.housing.site.grid import SiteGrid
@@ -18,6 +19,7 @@ def seed_on_site(seed: Seed, grid: SiteGrid, units: Units) -> tuple[Seed, Point 
     """Return the seed with its drawing as cells, and their middle in the site's coordinates."""
     assert seed.path
     curves, points = read_drawing(seed.path, units, seed.cad_layer, seed.file_units)
+    check_level([*curves, points], "the drawn seed")
 
     def in_cells(drawn: Points) -> Points:
         return np.insert((grid.from_site(drawn[:, :2]) - 0.5) * [1, -1], 2, 0, axis=1)

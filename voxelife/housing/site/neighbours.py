@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from voxelife.core.connectivity import components
 from voxelife.core.embedded import Embedded
 from voxelife.core.errors import InputError, SizeError
 from voxelife.core.limits import require_within
@@ -87,6 +88,15 @@ def neighbour_notes(
             f"{figure(ground)}; set site.level to move the building, or site.ground to move them"
         )
     return notes
+
+
+def count_blocks(obj: MeshSource) -> int:
+    """Return the number of connected components. Buildings that share a corner are one."""
+    corners = triangles_of(obj).reshape(-1, 3)
+    order = np.lexsort(corners.T)
+    is_same = (corners[order[1:]] == corners[order[:-1]]).all(axis=1)
+    faces = order // 3
+    return len(np.unique(components(len(order) // 3, faces[1:][is_same], faces[:-1][is_same])))
 
 
 def triangles_of(obj: MeshSource) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from voxelife.core.attachment import Attachment, Summary
 from voxelife.core.embedded import Embedded
 from voxelife.core.stack import Stack
-from voxelife.core.wording import figure
+from voxelife.core.wording import counted, figure
 from voxelife.housing.site.circulation import Door, doors_of, gangways_on
 from voxelife.housing.site.flat_types import AreaUnit, Measurement
 from voxelife.housing.site.grid import Mask, SiteGrid
@@ -234,6 +234,19 @@ class Scheme(Attachment):
         return self.plot.neighbours_from(self.grid.origin)
 
     @property
+    def neighbour_blocks(self) -> int:
+        """How many separate blocks of buildings stand around the site."""
+        from voxelife.housing.site.neighbours import count_blocks
+
+        source = self.plot.neighbours
+        return count_blocks(source) if isinstance(source, str | Embedded) else 0
+
+    def level_text(self, floor: int) -> str:
+        """Return the z of a floor in the site's coordinates, as in `z = 87.35 m`."""
+        z = (self.plot.level or 0) + float(self.grid.level(floor))
+        return f"z = {round(z, 3):z.10g} {self.units}"
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """Warnings about things that break no limit, but are probably not intended."""
         from voxelife.housing.site.neighbours import neighbour_notes
@@ -259,15 +272,21 @@ class Scheme(Attachment):
         values["limits"] = [check._asdict() | {"met": check.is_met} for check in self.checks]
         unit = AreaUnit.of(self.units)
         site = f"{figure(self.grid.site_area * unit.per_square_unit)} {unit}"
-        values["site"] = {"area": self.grid.site_area}
+        about: dict[str, object] = {"area": self.grid.site_area}
         if anchor := self.plot.anchor:
             site += f", at {self.plot.place}"
-            values["site"] = {"area": self.grid.site_area, **asdict(anchor)}
+            about |= asdict(anchor)
+        rows = [("Site", site)]
+        if self.plot.level:
+            rows.append(("Level", f"the ground floor is at {self.level_text(0)}"))
+            about["level"] = self.plot.level
+        if blocks := self.neighbour_blocks:
+            rows.append(("Neighbours", counted(blocks, "separate block")))
+            about["neighbours"] = blocks
+        values["site"] = about
         limits = (("Limit", str(check)) for check in self.checks)
         rule = self.outcome.summary() if self.outcome else Summary()
-        return Summary(
-            (("Site", site), *rule.rows, *limits), values | dict(rule.values), self.notes
-        )
+        return Summary((*rows, *rule.rows, *limits), values | dict(rule.values), self.notes)
 
     def history(self) -> list["Scheme"]:
         """Return each state of the building, from before the first move to this one."""
