@@ -49,7 +49,8 @@ def _laid_flat(recipe: Recipe, geometry: CadInputs) -> CadInputs:
     is_plan = plane.slope < NEARLY_LEVEL
 
     def flat(points: Points) -> Points:
-        return (plane.laid_flat(points) + np.array([0, 0 if is_plan else z - y, 0])) * [1, 1, 0]
+        shift = [0, 0 if is_plan else z - y, 0]
+        return np.asarray((plane.laid_flat(points) + shift) * [1, 1, 0])
 
     if not is_plan and isinstance(recipe.placement, Column) and not recipe.placement.at:
         _note_position(plane, np.concatenate(outline or _strokes(seed)), name, recipe.units)

@@ -10,7 +10,7 @@ from voxelife.core.notes import note
 from voxelife.core.wording import counted
 from voxelife.geometry.cad.drawn import Points, size_of
 from voxelife.geometry.cad.joining import join_curves
-from voxelife.geometry.cad.linework import find_outlines, no_outline
+from voxelife.geometry.cad.linework import find_outlines, find_outlines_in_plane, no_outline
 from voxelife.geometry.meshes.mending import Triangles
 from voxelife.geometry.placement.curve import FEW_POINTS
 from voxelife.geometry.solids import Meshed
@@ -62,9 +62,10 @@ class Shapes(NamedTuple):
             plans[height].append(curve)
         return plans
 
-    def outlines(self, units: str) -> list[Points]:
+    def outlines(self, units: str, *, in_own_plane: bool = False) -> list[Points]:
         """Return the closed curves that the curves form."""
-        curves = find_outlines(self.only(CURVE).items, units)
+        find = find_outlines_in_plane if in_own_plane else find_outlines
+        curves = find(self.only(CURVE).items, units)
         if not (closed := list(filter(is_closed, curves))):
             raise InputError(f"{self.name} needs a closed curve, but {no_outline(curves, units)}")
         if count := len(curves) - len(closed):

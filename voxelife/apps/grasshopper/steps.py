@@ -77,7 +77,8 @@ GROW = step(
 
 def _region(change: Addition) -> None:
     if boundary := change.shapes("Boundary"):
-        boundary.outlines(change.before.units)  # so that an open curve turns this component red
+        # This is only a check, so that an open curve turns this component red.
+        boundary.outlines(change.before.units, in_own_plane=True)
         change.drawn["mask"] = boundary
     if loft := change.shapes("Loft"):
         if len(loft.plans()) < 2:
