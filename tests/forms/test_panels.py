@@ -357,7 +357,7 @@ def test_margins_leave_no_slits_or_pinholes(tmp_path, seed):
     keys = {"engine.mask": mask, "placement.cell": 20, "panels.size": [510, 800]}
     panels = exported(build(keys | {"form.plate_thickness": 2, "random_seed": seed}), tmp_path)
     holes = np.concatenate([one.holes for one in panels.values()])
-    assert 2 * shapely.length(shapely.maximum_inscribed_circle(holes, 0.01)).min() > 9
+    assert 2 * shapely.length(shapely.maximum_inscribed_circle(holes, 0.01)).min() > 7.2
 
 
 def test_an_elevation_fills_the_material_and_not_the_holes():

@@ -64,7 +64,8 @@ def test_small_jobs_compile_nothing(tmp_path):
 import voxelife as vl
 from voxelife.engines.running import run_pattern
 vl.build(vl.Recipe(engine=vl.Life(layers=120))).save('a.stl', 'a.obj')
-vl.build(vl.Recipe(engine=vl.Life(layers=6), form=vl.Trussed())).save('a.stl')
+for form in ('blocks', 'octahedra', 'modules'):
+    vl.build(vl.Recipe(engine=vl.Life(layers=6), form=form)).save('a.stl')
 run_pattern(vl.Seed(pattern='acorn').load(0), None, 1000)
 """
     assert run(script, tmp_path) == ([], False)

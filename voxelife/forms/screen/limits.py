@@ -18,7 +18,7 @@ Polygons = NDArray[Any]  # of shapely polygons
 ARC = 4  # segments in a quarter circle
 CHORD = 1.05  # an arc with this much more radius has its segments outside the true circle
 # An opening at a margin is closed if it is narrower than both of these.
-SLIT, TRIMMED = 0.5, 0.8  # cells; of the width that it would have with no margin
+SLIT, TRIMMED = 0.4, 0.8  # cells; of the width that it would have with no margin
 TRIMS = 4  # rounds of trimming cores that are too close, before the smaller ones are dropped
 
 
