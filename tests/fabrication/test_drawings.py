@@ -15,6 +15,7 @@ from scipy.spatial.transform import Rotation
 
 import voxelife as vl
 from soak.judge import read_corners
+from voxelife.fabrication.drawings import strokes
 from voxelife.geometry.meshes.booleans import as_mesh
 from voxelife_exporters.model import MILLIMETRES, Model, ModelLayer
 from voxelife_exporters.model.drawing import Drawing, DrawingLayer, Sheet
@@ -395,3 +396,13 @@ def test_the_plan_of_a_model_at_a_survey_height_gives_its_z():
     keys |= {"placement.cell": 3, "placement.at": [0, 0, 52], "drawing.heights": 1.2}
     (sheet,) = vl.build(vl.Recipe().with_keys(keys)).model.drawings["plans"]().sheets
     assert sheet.name == "Plan at z = 53.2 m (1.2 m up)"
+
+
+def test_lines_that_crowd_into_a_dot_are_not_all_compared(monkeypatch):
+    sizes, tree = [], strokes.KDTree
+    monkeypatch.setattr(strokes, "KDTree", lambda points: sizes.append(len(points)) or tree(points))
+    dot = np.random.default_rng(0).uniform(4.01, 4.19, (3000, 2, 2))
+    line = np.array([[[0.0, 0], [9, 0]]])
+    ((drawn,),) = strokes.strokes([], [np.vstack([dot, line])], False)
+    assert drawn.tolist() == line[0].tolist()
+    assert max(sizes) < 100

@@ -16,6 +16,7 @@ PARALLEL = np.cos(np.radians(25))
 GAP, ROUND_GAP = 0.45, 1.8  # the widest that is closed, and that between free ends on a round form
 SMALLEST = GAP, 1.5, 3.0  # of a stroke with no, one and two ends that meet no other line
 SMOOTHING = 8  # passes
+CROWD = 32  # pieces of line in a square of side NEAR; more would add no ink
 
 Strings = NDArray[np.object_]  # of shapely's LineString
 
@@ -76,6 +77,7 @@ def _without_doubles(lines: Strings, inked: Strings) -> list[Line]:
     points, owner = shapely.get_coordinates(even, return_index=True)
     steps = np.diff(points, axis=0)
     pieces = np.flatnonzero(np.diff(owner) == 0)
+    pieces = pieces[_ranks_in_squares(points[pieces]) < CROWD]  # or pairs would grow as a square
     ways = steps[pieces] / np.maximum(np.hypot(*steps[pieces].T), 1e-12)[:, None]
     middles = points[pieces] + steps[pieces] / 2
     first, second = KDTree(middles).query_pairs(NEAR, output_type="ndarray").T  # first < second
@@ -87,6 +89,15 @@ def _without_doubles(lines: Strings, inked: Strings) -> list[Line]:
     is_kept[np.delete(pieces, second[is_double]) + 1] = 1
     runs = np.flatnonzero(np.diff(is_kept)).reshape(-1, 2)
     return [points[start : stop + 1] for start, stop in runs[owner[runs[:, 0]] >= len(inked)]]
+
+
+def _ranks_in_squares(points: Line) -> NDArray[np.intp]:
+    """Return how many earlier points lie in the same square of side `NEAR` as each point."""
+    x, y = np.floor(points / NEAR).astype(np.int64).T
+    order = np.argsort(squares := (x << 32) + y, kind="stable")
+    ranks = np.empty(len(points), np.intp)
+    ranks[order] = np.arange(len(points)) - np.searchsorted(squares[order], squares[order])
+    return ranks
 
 
 def _chained(
