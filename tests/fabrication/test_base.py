@@ -5,7 +5,7 @@ import pytest
 import trimesh
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from manifold3d import Manifold
+from manifold3d import CrossSection, Manifold
 
 import voxelife as vl
 from solids import build_array, centres, judged, noise, reloaded
@@ -33,6 +33,16 @@ def test_it_equals_a_boolean_union(name):
     verdict = inspect_solid(merged_by_position(mesh.vertices, mesh.faces))
     assert verdict.valid and verdict.volume == pytest.approx(union.volume(), rel=1e-6)
     assert verdict.pieces == len(union.decompose())
+
+
+@pytest.mark.parametrize("width", [3e-6, 1e-5, 3e-5])
+def test_a_cut_near_the_foot_of_a_narrow_wall_is_valid(width):
+    plan = [(1, 1), (2.5, 1), (2.5, 2.5 - width), (2.5 - width, 2.5), (1, 2.5)]
+    post = as_mesh(CrossSection([plan]).extrude(3))
+    assert len(post.vertices) == 10
+    mesh = Cut.of(post, np.float32(0.003)).on_slab([SQUARE], 2)
+    verdict = inspect_solid(merged_by_position(mesh.vertices, mesh.faces))
+    assert verdict.valid and verdict.volume == pytest.approx(72 + 2.25 * 2.997, rel=1e-6)
 
 
 def test_a_cut_through_a_vertex_is_valid():

@@ -28,7 +28,10 @@ EMBEDDED = 0.40, 0.46  # of a cell: the least and most that a solid sinks into t
 CLEARANCE, MODULE_DEPTH = 0.01, 0.1  # of a cell: under separate modules, and into joined ones
 TRIES = 8  # heights at which to cut it
 HOLE_SIDES = 96
-INVALID = "the base is not a valid solid; try another placement.cell"
+INVALID = (
+    "the form's feet are too finely detailed to join a base in single precision; use larger or "
+    "more even cells, or leave out repair.base"
+)
 
 
 def add_base(

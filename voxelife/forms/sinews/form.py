@@ -136,7 +136,10 @@ class Sinews(Form):
         """Return the lines of descent, pruned, bundled and taut, and the load on each link."""
         network = (family_descent if is_tree else cell_descent)(stack)
         if not len(network.links):
-            raise InputError("sinews need cells that touch from one layer to the next")
+            raise InputError(
+                "sinews need cells that touch from one layer to the next; grow more layers, or "
+                "lower engine.speed"
+            )
         loads_of = partial(link_loads, on_top=0 if is_tree else CEILING * stack.shape[0])
         network = prune(network, round((self.prune or 0) * stack.shape[0]))
         if self.prune and is_tree:

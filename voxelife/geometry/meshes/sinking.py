@@ -59,7 +59,10 @@ class Cut:
         starts, ends = mesh.vertices[np.array(np.divmod(edges, count))].astype(np.float64)
         least = NEAREST * np.abs(starts).max(initial=0)
         rise, fall = (np.maximum(abs(end[:, 2:] - height), least) for end in (starts, ends))
-        points = starts + (ends - starts) * rise / (rise + fall)
+        # On a narrow upright face, a cut point near a vertex must also keep away from it in plan.
+        runs = np.linalg.norm((ends - starts)[:, :2], axis=1, keepdims=True)
+        margin = least / np.maximum(10 * runs, 2 * least)
+        points = starts + (ends - starts) * np.clip(rise / (rise + fall), margin, 1 - margin)
         points[:, 2] = height
         following = np.empty(len(edges), np.intp)
         following[np.where(is_tip, ca, ab)] = np.where(is_tip, ab, ca)
