@@ -123,7 +123,8 @@ def _judge(design, path):
     if placement.height:
         assert np.isclose(design.report.size[2], placement.height, rtol=2e-4, atol=0)
     is_too_simple = design.report.as_dict().get("simplified", {}).get("cells_outside")
-    lacks_hubs = design.recipe.is_kit and not design.truss.valences.all()
+    # A kit's STL has no hubs, so it stands lower than the nodes in its tables.
+    lacks_hubs = design.recipe.is_kit and (is_stl or not design.truss.valences.all())
     if form.kind in HOLD_EVERY_CELL and not (is_too_simple or lacks_hubs):
         cells = design.model.tables["cells"]()
         centres = np.column_stack([cells["x"], cells["y"], cells["z"]])
