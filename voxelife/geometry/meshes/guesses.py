@@ -42,15 +42,16 @@ def guessed(
     normals = unit(sums(pieces, caps.area_vectors))[pieces]
     cosines, areas = dots(caps.normals, normals), np.bincount(pieces, caps.areas)
     is_flat = np.bincount(pieces, caps.areas * (cosines < np.cos(PARALLEL))) < 1e-3 * areas
-    is_end = _has_walls(shells, pieces, normals) & ~is_flat[pieces] & (cosines > SLOPING)
-    if not trusts_flat:  # a dent in a bottom has walls too
-        bottom = shells.faces[(shells.sources != ADDED) & (shells.normals[:, 2] < -UPRIGHT)]
-        is_dent = np.bincount(pieces, np.isin(caps.faces, bottom).any(axis=1)) > 0
-        is_end &= (normals[:, 2] < -UPRIGHT) & ~is_dent[pieces]
     corners = shells.vertices[np.unique(shells.faces)]
     size = np.ptp(corners, axis=0).max()
     curves, creases = _curves_and_creases(drawn, size)
     is_smooth = np.bincount(pieces, np.isin(caps.faces, creases).any(axis=1)) == 0
+    is_end = _has_walls(shells, pieces, normals) & ~is_flat[pieces]
+    is_end &= (cosines > SLOPING) | is_smooth[pieces]  # steep faces fill a smooth rim's notches
+    if not trusts_flat:  # a dent in a bottom has walls too
+        bottom = shells.faces[(shells.sources != ADDED) & (shells.normals[:, 2] < -UPRIGHT)]
+        is_dent = np.bincount(pieces, np.isin(caps.faces, bottom).any(axis=1)) > 0
+        is_end &= (normals[:, 2] < -UPRIGHT) & ~is_dent[pieces]
     is_sure = (is_smooth & (areas < (SMALL_IF_SMOOTH * size) ** 2)) | (is_flat & trusts_flat)
     caps = caps.select(~(is_end | is_sure[pieces]))
     if not len(caps.faces):
