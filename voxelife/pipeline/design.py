@@ -1,6 +1,7 @@
 """The `Design`: what a build returns, and how it is saved."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -173,12 +174,18 @@ class Design:
     def with_notes(self, notes: Iterable[str]) -> Self:
         """Return a copy whose report has these notes before its own."""
         every = tuple(dict.fromkeys((*notes, *self.report.notes)))
-        return replace(self, report=replace(self.report, notes=every))
+        return self._with_report(replace(self.report, notes=every))
 
     def with_summaries_for(self, uses: Collection[str]) -> Self:
         """Return a copy whose report also has the figures that these outputs work out."""
         every = (*self.report.summaries, *(one.summary_for(uses) for one in self.attachments))
-        return replace(self, report=replace(self.report, summaries=every))
+        return self._with_report(replace(self.report, summaries=every))
+
+    def _with_report(self, report: Report) -> Self:
+        """Return a copy with `report`. It keeps the cached results, since none depends on that."""
+        design = copy(self)
+        vars(design)["report"] = report
+        return design
 
     def losses_in(self, *paths: str | Path) -> list[str]:
         """Return a note for each thing about the design that these files cannot hold."""

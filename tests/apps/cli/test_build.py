@@ -13,6 +13,7 @@ from PIL import Image
 
 import check_solid
 import voxelife as vl
+from voxelife.fabrication.parts.parts import Parts
 from voxelife_exporters.formats import WRITERS
 
 
@@ -60,6 +61,13 @@ def test_a_note_on_the_settings_is_printed_whatever_the_output(voxelife, name):
     Path("r.toml").write_text("form = { kind = 'smooth', flow = 2 }\nprint.bed = [200, 200, 200]")
     _, output, _ = voxelife("build", "r.toml", "--form=blocks", "--layers=3", "-o", name)
     assert output.count("form.flow has no effect") == 1
+
+
+def test_a_print_is_cut_into_parts_once(voxelife):
+    with patch.object(Parts, "of", wraps=Parts.of) as cut:
+        status, output, _ = voxelife("build", "--form=blocks", "--layers=3", "-o", "a.parts.stl")
+    assert (status, cut.call_count) == (0, 1)
+    assert "Parts" in output
 
 
 def test_a_saved_stack_builds_the_same_solid(voxelife):
